@@ -1,0 +1,1 @@
+"""Workyard: hand work to AI agents and trust what comes back."""

@@ -1,0 +1,196 @@
+"""The `Computer` protocol: all that a tool may do to a machine.
+
+It is async and coarse, and its values are plain data, so that it can be served over a connection.
+A method that cannot do its job raises `WorkyardError` with a message meant for the model.
+"""
+
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Protocol
+
+from workyard.policy.boundary import Boundary
+from workyard.values import Changes, Enforcement, FileChange, Image, Span
+
+MAX_READ_LINES = 2_000
+MAX_READ_BYTES = 50_000
+MAX_LINE_CHARS = 2_000
+
+
+@dataclass(frozen=True)
+class Lines:
+    first: int
+    """The number of `lines[0]`, counting from 1."""
+    lines: tuple[str, ...]
+    """Without their line ends. A clipped line says so at its end."""
+    total: int
+    digest: str
+
+
+@dataclass(frozen=True)
+class Picture:
+    image: Image
+    size: int
+
+
+@dataclass(frozen=True)
+class Binary:
+    size: int
+
+
+@dataclass(frozen=True)
+class Listing:
+    names: tuple[str, ...]
+    """Sorted. A folder's name ends in a slash."""
+    total: int
+
+
+@dataclass(frozen=True)
+class Overwrite:
+    content: str
+
+
+@dataclass(frozen=True)
+class Replace:
+    old: str
+    new: str
+    every: bool = False
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    """An edit's result. Digests are of the whole file; `None` stands for no file."""
+
+    before: str | None
+    after: str
+    change: FileChange
+    matches: int
+
+
+class Files(Protocol):
+    """Each `path` but that of `locate` is one that `locate` returned. No link in it is followed."""
+
+    async def locate(self, path: str) -> str:
+        """Where a path really leads, whether or not anything is there. It may be relative or begin `~/`."""
+
+    async def read(self, path: str, offset: int, limit: int) -> Lines | Picture | Binary | Listing: ...
+
+    async def preview(self, path: str, edit: Overwrite | Replace) -> Rewrite:
+        """What `write` would do now."""
+
+    async def write(self, path: str, edit: Overwrite | Replace, expected: str | None) -> Rewrite:
+        """Apply an edit atomically, provided that the file's digest is still `expected`."""
+
+    async def instructions(self, path: str) -> dict[str, str]:
+        """The text of each `AGENTS.md` from the workspace root down to `path`, by relative path."""
+
+
+@dataclass(frozen=True)
+class Found:
+    lines: tuple[str, ...]
+    complete: bool
+
+
+class Search(Protocol):
+    async def glob(self, pattern: str, path: str, limit: int) -> Found: ...
+
+    async def grep(
+        self, pattern: str, path: str, limit: int, *, glob: str | None, ignore_case: bool, context: int
+    ) -> Found: ...
+
+
+@dataclass(frozen=True)
+class Progress:
+    """A process, as of one look at it."""
+
+    output: str
+    """What it wrote to stdout and stderr since the last look: the head and the tail, with a marked cut."""
+    exit_code: int | None
+    """`None` while it runs; 128 plus the signal's number if a signal ended it."""
+    spill: str | None
+    """Where `output` was cut: the file that holds more of it."""
+
+
+class Processes(Protocol):
+    """Commands share one sandbox, which starts with the first and ends with the computer."""
+
+    async def start(self, process: str, command: str) -> None:
+        """Start Bash on `command` in the workspace, under an id of the caller's choosing."""
+
+    async def wait(self, process: str, seconds: float) -> bool:
+        """Whether its shell ended in time. What it left in the background is not waited for."""
+
+    async def look(self, process: str) -> Progress: ...
+
+    async def kill(self, process: str) -> None:
+        """End it with all its descendants, and return once they are gone. Its output is kept."""
+
+
+@dataclass(frozen=True)
+class Reversal:
+    changes: Changes
+    """What taking the spans back does to the workspace as it is now."""
+    caches: tuple[str, ...]
+    """Cache folders that the spans created, which go too."""
+    conflicts: tuple[str, ...]
+    """Paths that someone else has changed since, or between two of the spans."""
+    span: Span | None
+    """Brackets the reversal itself, once it is carried out."""
+
+
+class Snapshots(Protocol):
+    def exclusive(self) -> AbstractAsyncContextManager[None]:
+        """The workspace's write lock, across processes. `take`, `revert` and `collect` need it held."""
+
+    async def take(self, only: str | None = None) -> str:
+        """Durably record the workspace, or just one located file in it. Equal states get equal ids."""
+
+    async def retake(self, before: str, until: datetime | None = None) -> str:
+        """Record again whatever `before` covered, leaving out the changes made after `until`."""
+
+    async def changes(self, spans: Sequence[Span], *, diffs: bool) -> Changes:
+        """The net effect of the spans, oldest first, without what happened between them."""
+
+    async def revert(self, spans: Sequence[Span], *, apply: bool, skip_conflicts: bool = False) -> Reversal:
+        """Work out the reversal and, with `apply`, carry it out. Unless skipped, a conflict stops it all."""
+
+    async def collect(self, keep: Sequence[str]) -> int:
+        """Drop whatever the snapshots in `keep` do not need, and return the number of bytes freed."""
+
+
+@dataclass(frozen=True)
+class Admission:
+    allowed: bool
+    reason: str
+    private: bool = False
+    """Whether the name may lead to a loopback or private address."""
+
+
+Admit = Callable[[str, int], Awaitable[Admission]]
+"""Asked about a host and port before each connection. It may wait on a person, and may be cancelled."""
+
+
+class Computer(Protocol):
+    """One workspace on one machine, under one conversation's access."""
+
+    @property
+    def boundary(self) -> Boundary: ...
+
+    @property
+    def enforcement(self) -> Enforcement: ...
+
+    @property
+    def files(self) -> Files: ...
+
+    @property
+    def search(self) -> Search: ...
+
+    @property
+    def processes(self) -> Processes: ...
+
+    @property
+    def snapshots(self) -> Snapshots: ...
+
+    async def close(self) -> None:
+        """End every process that its commands started."""

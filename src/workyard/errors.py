@@ -1,0 +1,21 @@
+"""Failures that a person or a model is meant to read. Each names its cause and, if it can, the fix."""
+
+
+class WorkyardError(Exception):
+    """Something could not be done, for a reason that its message gives in full."""
+
+
+class InvalidInput(WorkyardError):
+    """The request is wrong as it stands, so repeating it cannot help."""
+
+
+class NotFound(WorkyardError):
+    """The thing does not exist, or the caller may not know that it does."""
+
+
+class Conflict(WorkyardError):
+    """The request was sound, but something else happened first."""
+
+
+class LeaseLost(Conflict):
+    """Another process now advances this conversation, so this one may no longer write to it."""

@@ -1,0 +1,1 @@
+"""The gate and what it reasons with. Nothing here does any I/O."""

@@ -1,0 +1,42 @@
+"""Which paths a conversation can read and write: one value for the gate and the sandbox alike."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Mode = Literal["hidden", "read", "write"]
+Purpose = Literal["workspace", "scratch", "extra", "outside", "system", "git", "credentials", "state"]
+
+
+@dataclass(frozen=True)
+class Zone:
+    """A real absolute path, and with it everything below that no deeper zone claims."""
+
+    path: str
+    mode: Mode
+    purpose: Purpose
+
+
+@dataclass(frozen=True)
+class Boundary:
+    root: str
+    """The workspace."""
+    scratch: str
+    """The conversation's own temporary folder, which its commands share."""
+    zones: tuple[Zone, ...]
+
+    def zone_of(self, path: str) -> Zone | None:
+        """The deepest zone around a real absolute path. A path in no zone is out of reach."""
+        around = (zone for zone in self.zones if is_within(path, zone.path))
+        return max(around, key=lambda zone: len(zone.path), default=None)
+
+    def can_read(self, path: str) -> bool:
+        zone = self.zone_of(path)
+        return zone is not None and zone.mode != "hidden"
+
+    def can_write(self, path: str) -> bool:
+        zone = self.zone_of(path)
+        return zone is not None and zone.mode == "write"
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip("/") + "/")

@@ -1,0 +1,148 @@
+"""The values that events carry. Their JSON is public: add fields with defaults, and change none."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
+
+Guard = Literal["safe", "balanced", "auto"]
+Profile = Literal["read-only", "workspace", "unconfined"]
+Network = Literal["none", "listed", "any"]
+Outside = Literal["none", "read", "read-write"]
+GitLevel = Literal["local", "commit", "push", "pull-request", "full"]
+Effort = Literal["off", "low", "medium", "high"]
+Backend = Literal["bubblewrap", "landlock", "seatbelt", "none"]
+
+
+class Value(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Access(Value):
+    """What a conversation can touch. It is fixed when the conversation starts."""
+
+    profile: Profile = "workspace"
+    network: Network = "listed"
+    hosts: tuple[str, ...] = ()
+    """Added to the list: `name`, `name:port` or `*.suffix`."""
+    outside: Outside = "none"
+    folders: tuple[str, ...] = ()
+    """Real absolute paths that are as open as the workspace is."""
+    git: GitLevel = "commit"
+    env: tuple[str, ...] = ()
+    """Names of the variables that commands get beyond the harmless ones. Values are never stored."""
+
+
+class Enforcement(Value):
+    """What really confines commands, and each part of the access that it cannot enforce."""
+
+    backend: Backend
+    diagnostics: tuple[str, ...] = ()
+
+
+class Rule(Value):
+    """What "always allow" stores, for one person in one workspace."""
+
+    kind: Literal["command", "unsandboxed_command", "write", "host"]
+    pattern: str
+
+
+class Verdict(Value):
+    """The gate's answer. Screens show it as it is, and never work it out again."""
+
+    action: Literal["run", "ask", "refuse"]
+    layer: Literal["grants", "access", "guard", "always", "gate"]
+    rule: str
+    reason: str
+    always: tuple[Rule, ...] = ()
+    """With `ask`: what "always allow" would store. Empty where no rule could be trusted."""
+    needs: Access | None = None
+    """With `refuse`: the least access under which the call would not be refused, if there is one."""
+
+
+class Budget(Value):
+    """The limits of one turn. Time spent waiting on a person is not counted."""
+
+    steps: int | None = Field(default=200, gt=0)
+    tool_calls: int | None = Field(default=None, gt=0)
+    minutes: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    usd: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+
+
+class ModelChoice(Value):
+    name: str
+    """`provider:name`, or with `base_url` the name that the server knows."""
+    base_url: str | None = None
+    context_window: int | None = Field(default=None, gt=0)
+    effort: Effort | None = None
+    """How hard to think; `None` leaves it to the provider."""
+
+
+class Usage(Value):
+    model: str
+    input_tokens: int = 0
+    """All of the input, the cached part included."""
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    estimated_usd: float | None = None
+    """At list prices. `None` where the price is unknown."""
+
+
+class Image(Value):
+    media_type: Literal["image/png", "image/jpeg", "image/gif", "image/webp"]
+    base64: str
+
+
+class Text(Value):
+    kind: Literal["text"] = "text"
+    text: str
+    opaque: dict[str, JsonValue] = Field(default_factory=dict)
+    """What the provider wants back unchanged, such as an item id or a signature."""
+
+
+class Thinking(Value):
+    kind: Literal["thinking"] = "thinking"
+    text: str
+    opaque: dict[str, JsonValue] = Field(default_factory=dict)
+
+
+class Call(Value):
+    kind: Literal["call"] = "call"
+    id: str
+    """Unique within its conversation, whatever the provider sent."""
+    tool: str
+    arguments: dict[str, JsonValue]
+    malformed: str | None = None
+    """What the model wrote, where that was not a JSON object. `arguments` is then empty."""
+    opaque: dict[str, JsonValue] = Field(default_factory=dict)
+
+
+Part = Annotated[Text | Thinking | Call, Field(discriminator="kind")]
+
+
+class Span(Value):
+    """The snapshots taken just before and just after something changed the workspace."""
+
+    before: str
+    after: str
+
+
+class FileChange(Value):
+    path: str
+    """Relative to the workspace, with bytes that are not UTF-8 escaped."""
+    change: Literal["added", "modified", "deleted"]
+    lines_added: int | None = None
+    """`None`, like `lines_removed`, for a file that is not text."""
+    lines_removed: int | None = None
+    diff: str | None = None
+    """Unified hunks without a file header, cut where they are long."""
+
+
+class Changes(Value):
+    """A bounded account of what changed. The snapshots hold all of it."""
+
+    files: tuple[FileChange, ...] = ()
+    more_files: int = 0
+    """How many changed files are left off `files`."""
+    uncovered: tuple[str, ...] = ()
+    """What changed or appeared that cannot be restored, each with why: `data.bin (over 20 MB)`."""

@@ -1,0 +1,1 @@
+"""Real parts that tests share: a scripted model over HTTP, and ways to run Workyard."""
