@@ -1,0 +1,118 @@
+"""What a scripted model can answer, in no provider's dialect. Replies join with `+`."""
+
+import json
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+Json = dict[str, Any]
+Finish = Literal["complete", "length", "filtered"]
+
+
+@dataclass(frozen=True)
+class Say:
+    pieces: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Think:
+    pieces: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Call:
+    tool: str
+    arguments: str
+    id: str | None
+
+
+@dataclass(frozen=True)
+class Raw:
+    event: Json
+
+
+class Hang:
+    pass
+
+
+@dataclass(frozen=True)
+class Tokens:
+    input: int
+    """All of the input, the cached part included."""
+    output: int = 20
+    cached: int = 0
+
+
+@dataclass(frozen=True)
+class Reply:
+    blocks: tuple[Say | Think | Call | Raw | Hang, ...] = ()
+    finish: Finish = "complete"
+    tokens: Tokens | None = None
+    cut: bool = False
+
+    def __add__(self, other: "Reply") -> "Reply":
+        return replace(other, blocks=self.blocks + other.blocks)
+
+    def finishing(self, finish: Finish) -> "Reply":
+        return replace(self, finish=finish)
+
+    def using(self, input_tokens: int, output_tokens: int = 20, *, cached: int = 0) -> "Reply":
+        """Report this usage, in place of one worked out from the request's size."""
+        return replace(self, tokens=Tokens(input_tokens, output_tokens, cached))
+
+    @property
+    def has_calls(self) -> bool:
+        return any(isinstance(block, Call) for block in self.blocks)
+
+
+@dataclass(frozen=True)
+class Failure:
+    status: int
+    body: Json | str
+    headers: dict[str, str] = field(default_factory=dict)
+
+
+def say(*pieces: str) -> Reply:
+    return Reply((Say(pieces),))
+
+
+def think(*pieces: str) -> Reply:
+    return Reply((Think(pieces),))
+
+
+def call(tool: str, /, *, call_id: str | None = None, raw: str | None = None, **arguments: Any) -> Reply:
+    """`call_id` fixes the id, which is otherwise fresh. `raw` is the arguments' text, JSON or not."""
+    return Reply((Call(tool, json.dumps(arguments) if raw is None else raw, call_id),))
+
+
+def calls(*replies: Reply) -> Reply:
+    return sum(replies, Reply())
+
+
+def hang() -> Reply:
+    """Go silent here until `ScriptedModel.release()`, or until the client goes."""
+    return Reply((Hang(),))
+
+
+def cut(reply: Reply) -> Reply:
+    """Drop the connection where the reply should end: halfway through its arguments, if it ends in a call."""
+    *blocks, last = reply.blocks
+    if isinstance(last, Call):
+        last = replace(last, arguments=last.arguments[: len(last.arguments) // 2])
+    return replace(reply, blocks=(*blocks, last), cut=True)
+
+
+def chunks(*events: Json) -> Reply:
+    """Events in the dialect's own form. In chat completions they must bring their own finish reason."""
+    return Reply(tuple(map(Raw, events)))
+
+
+def chunk(finish: str | None = None, **delta: Any) -> Json:
+    """One chat-completions event, for `chunks`."""
+    return {"choices": [{"index": 0, "delta": delta, "finish_reason": finish}]}
+
+
+def fail(
+    status: int, message: str = "Scripted failure", *, retry_after: float | str | None = None
+) -> Failure:
+    headers = {} if retry_after is None else {"Retry-After": str(retry_after)}
+    return Failure(status, {"type": "error", "error": {"type": "api_error", "message": message}}, headers)
