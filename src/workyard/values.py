@@ -4,13 +4,13 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
-Guard = Literal["safe", "balanced", "auto"]
-Profile = Literal["read-only", "workspace", "unconfined"]
-Network = Literal["none", "listed", "any"]
-Outside = Literal["none", "read", "read-write"]
-GitLevel = Literal["local", "commit", "push", "pull-request", "full"]
-Effort = Literal["off", "low", "medium", "high"]
-Backend = Literal["bubblewrap", "landlock", "seatbelt", "none"]
+from workyard.words import Backend as Backend
+from workyard.words import Effort as Effort
+from workyard.words import GitLevel as GitLevel
+from workyard.words import Guard as Guard
+from workyard.words import Network as Network
+from workyard.words import Outside as Outside
+from workyard.words import Profile as Profile
 
 
 class Value(BaseModel):
@@ -87,6 +87,17 @@ class Usage(Value):
     estimated_usd: float | None = None
     """At list prices. `None` where the price is unknown."""
 
+    def __add__(self, other: "Usage") -> "Usage":
+        mine, theirs = self.estimated_usd, other.estimated_usd
+        return Usage(
+            model=self.model,
+            input_tokens=self.input_tokens + other.input_tokens,
+            output_tokens=self.output_tokens + other.output_tokens,
+            cache_read_tokens=self.cache_read_tokens + other.cache_read_tokens,
+            cache_write_tokens=self.cache_write_tokens + other.cache_write_tokens,
+            estimated_usd=None if mine is None or theirs is None else mine + theirs,
+        )
+
 
 class Image(Value):
     media_type: Literal["image/png", "image/jpeg", "image/gif", "image/webp"]
@@ -146,3 +157,88 @@ class Changes(Value):
     """How many changed files are left off `files`."""
     uncovered: tuple[str, ...] = ()
     """What changed or appeared that cannot be restored, each with why: `data.bin (over 20 MB)`."""
+
+
+class CommandSubject(Value):
+    kind: Literal["command"] = "command"
+    command: str
+    folder: str
+    background: bool = False
+
+
+class FileSubject(Value):
+    kind: Literal["file"] = "file"
+    path: str
+    """Where the call's path really leads."""
+    change: FileChange | None = None
+    """In an approval: what would happen to the file."""
+    digest: str | None = None
+    """In an approval: the content that `change` was worked out from."""
+
+
+class HostSubject(Value):
+    kind: Literal["host"] = "host"
+    host: str
+    port: int
+    url: str | None = None
+
+
+class Question(Value):
+    kind: Literal["question"] = "question"
+    question: str
+    options: tuple[str, ...] = ()
+    recommended: str | None = None
+
+
+Subject = Annotated[CommandSubject | FileSubject | HostSubject | Question, Field(discriminator="kind")]
+"""Exactly what a call or a decision is about."""
+
+
+class FileDetails(Value):
+    """The state in which the model now knows a file."""
+
+    kind: Literal["file"] = "file"
+    path: str
+    digest: str
+
+
+class JobDetails(Value):
+    kind: Literal["job"] = "job"
+    job: int
+    exit_code: int | None
+    """`None` while it runs."""
+    timed_out: bool = False
+    spill: str | None = None
+
+
+class Todo(Value):
+    text: str
+    status: Literal["pending", "doing", "done"] = "pending"
+
+
+class Todos(Value):
+    kind: Literal["todos"] = "todos"
+    steps: tuple[Todo, ...]
+    goal: str | None = None
+    done_when: tuple[str, ...] = ()
+
+
+Details = Annotated[FileDetails | JobDetails | Todos, Field(discriminator="kind")]
+"""The part of a result that is for programs and screens."""
+
+
+class CommandRecord(Value):
+    command: str
+    exit_code: int | None = None
+    """`None` if its end was not seen: it was left in the background, or Workyard was interrupted."""
+
+
+class Evidence(Value):
+    """What a turn did, as the system saw it. The model has no say in this."""
+
+    changes: Changes
+    commands: tuple[CommandRecord, ...]
+    usage: tuple[Usage, ...]
+    """One for each model."""
+    steps: int
+    seconds: float

@@ -1,0 +1,11 @@
+"""The choices that people make by name. They stand apart so that `--help` loads no library."""
+
+from typing import Literal
+
+Guard = Literal["safe", "balanced", "auto"]
+Profile = Literal["read-only", "workspace", "unconfined"]
+Network = Literal["none", "listed", "any"]
+Outside = Literal["none", "read", "read-write"]
+GitLevel = Literal["local", "commit", "push", "pull-request", "full"]
+Effort = Literal["off", "low", "medium", "high"]
+Backend = Literal["bubblewrap", "landlock", "seatbelt", "none"]
