@@ -1,0 +1,167 @@
+"""The one gate. It asks whether the tool exists here, then what access allows, then what the guard says."""
+
+import posixpath
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, assert_never
+
+from workyard.errors import InvalidInput
+from workyard.policy import hosts, patterns, refusals
+from workyard.policy.boundary import Boundary, is_within
+from workyard.policy.effects import Effect, Reaches, Reads, Runs, Stays, Writes
+from workyard.policy.readonly import script_only_reads
+from workyard.policy.shell import analyse
+from workyard.values import Access, Guard, Rule, Verdict
+
+Action = Literal["run", "ask", "refuse"]
+
+
+@dataclass(frozen=True)
+class Policy:
+    tools: frozenset[str]
+    """The names of the granted tools."""
+    access: Access
+    boundary: Boundary
+    sandboxed: bool
+    """Whether a real backend confines commands."""
+    guard: Guard
+    rules: tuple[Rule, ...] = ()
+    approved_hosts: frozenset[str] = frozenset()
+    """What a person has approved in this conversation, as `hosts.entry` spells it."""
+
+
+GUARD: dict[str, tuple[Action, Action, Action, str]] = {
+    # rule: Safe, Balanced, Auto, reason
+    "stays": ("run", "run", "run", "It touches nothing but the conversation."),
+    "read": ("run", "run", "run", "It only reads."),
+    "read-only-command": ("run", "run", "run", "The command only reads."),
+    "allowed-host": ("run", "run", "run", "{} is allowed by the network rule."),
+    "edit": ("ask", "run", "run", "It changes a file in the workspace."),
+    "command": ("ask", "run", "run", "The command runs in the sandbox, and may do more than read."),
+    "write-outside": ("ask", "ask", "run", "It writes {}, outside the workspace, where undo does not reach."),
+    "unconfined-command": ("ask", "ask", "run", "The command runs unconfined, and may do more than read."),
+    "unlisted-host": ("ask", "ask", "refuse", "{} is not on the network list."),
+    "no-sandbox": ("ask", "ask", "refuse", "This computer has no sandbox, so nothing confines the command."),
+}
+_COLUMNS: dict[Guard, Literal[0, 1, 2]] = {"safe": 0, "balanced": 1, "auto": 2}
+
+
+@dataclass(frozen=True)
+class _Case:
+    """A call that access does not rule out, as the guard sees it."""
+
+    rule: str
+    subject: str = ""
+    always_allowed: bool = False
+    always: Sequence[Rule] = ()
+    needs: Access | None = None
+
+
+def judge(tool: str | None, effect: Effect, policy: Policy) -> Verdict:
+    """`tool` is `None` for a connection that a running command makes, which needs no grant of its own."""
+    try:
+        if tool is not None and tool not in policy.tools:
+            reason = f"The tool {tool} is not granted here."
+            return Verdict(action="refuse", layer="grants", rule="not-granted", reason=reason)
+        return refusals.beyond_access(effect, policy.access, policy.boundary) or _guard(effect, policy)
+    except Exception as error:
+        reason = str(error) if isinstance(error, InvalidInput) else f"The gate failed: {error!r}"
+        return Verdict(action="refuse", layer="gate", rule="error", reason=reason)
+
+
+def only_reads(effect: Effect) -> bool:
+    """Whether it is certain to change no file, so that it needs no snapshot and can run beside others."""
+    if isinstance(effect, Runs):
+        return script_only_reads(analyse(effect.command))
+    return isinstance(effect, Reads | Reaches | Stays)
+
+
+def _guard(effect: Effect, policy: Policy) -> Verdict:
+    case = _case(effect, policy)
+    row = GUARD[case.rule]
+    action, reason = row[_COLUMNS[policy.guard]], row[-1].format(case.subject)
+    if action == "refuse":
+        reason += " The Auto guard asks nobody, so it is refused."
+        return Verdict(action=action, layer="guard", rule=case.rule, reason=reason, needs=case.needs)
+    if action == "ask" and case.always_allowed:
+        return Verdict(action="run", layer="always", rule=case.rule, reason="A stored rule always allows it.")
+    always = tuple(case.always) if action == "ask" else ()
+    return Verdict(action=action, layer="guard", rule=case.rule, reason=reason, always=always)
+
+
+def _case(effect: Effect, policy: Policy) -> _Case:
+    match effect:
+        case Stays():
+            return _Case("stays")
+        case Reads():
+            return _Case("read")
+        case Writes(path):
+            return _write(path, policy)
+        case Runs(command):
+            return _command(command, policy)
+        case Reaches(host, port):
+            return _connection(host, port, policy)
+    assert_never(effect)
+
+
+def _stored(kind: str, policy: Policy) -> list[str]:
+    return [rule.pattern for rule in policy.rules if rule.kind == kind]
+
+
+def _is_inside(path: str, boundary: Boundary) -> bool:
+    return is_within(path, boundary.root) or is_within(path, boundary.scratch)
+
+
+def _write(path: str, policy: Policy) -> _Case:
+    inside = _is_inside(path, policy.boundary)
+    folder = policy.boundary.root if inside else posixpath.dirname(path)
+    allowed = any(stored and is_within(folder, stored) for stored in _stored("write", policy))
+    return _Case("edit" if inside else "write-outside", path, allowed, [Rule(kind="write", pattern=folder)])
+
+
+def _command(command: str, policy: Policy) -> _Case:
+    unconfined = policy.access.profile == "unconfined"
+    confined = policy.sandboxed and not unconfined
+    reads_are_free = confined or unconfined
+    if reads_are_free and only_reads(Runs(command)):
+        return _Case("read-only-command")
+    outside = _redirects_outside(command, policy) if confined else ""
+    if confined:
+        rule = "write-outside" if outside else "command"
+    else:
+        rule = "unconfined-command" if unconfined else "no-sandbox"
+    kind: Literal["command", "unsandboxed_command"] = "command" if confined else "unsandboxed_command"
+    stored = _stored(kind, policy)
+    return _Case(
+        rule,
+        outside,
+        patterns.allow(stored, command, reads_are_free=reads_are_free),
+        [Rule(kind=kind, pattern=p) for p in patterns.offer(stored, command, reads_are_free=reads_are_free)],
+        needs=policy.access.model_copy(update={"profile": "unconfined"}),
+    )
+
+
+def _redirects_outside(command: str, policy: Policy) -> str:
+    """The first file outside the workspace that the command visibly writes and the sandbox would let it."""
+    boundary = policy.boundary
+    for output in analyse(command).outputs:
+        if output.startswith("~") and policy.access.outside == "read-write":
+            return output
+        path = posixpath.normpath(posixpath.join(boundary.root, output))
+        zone = boundary.zone_of(path)
+        if zone is None or zone.mode != "write" or _is_inside(path, boundary):
+            continue
+        # A sandbox has a /tmp and a /dev of its own, except for the zones that lie in them.
+        if not any(is_within(path, own) and not is_within(zone.path, own) for own in ("/tmp", "/dev")):
+            return path
+    return ""
+
+
+def _connection(host: str, port: int, policy: Policy) -> _Case:
+    access, entry = policy.access, hosts.entry(host, port)
+    listed = hosts.is_built_in(host, port) or hosts.is_on(access.hosts, host, port)
+    if access.network == "any" or listed or entry in policy.approved_hosts:
+        return _Case("allowed-host", entry)
+    allowed = hosts.is_on(_stored("host", policy), host, port)
+    needs = access.model_copy(update={"hosts": (*access.hosts, entry)})
+    return _Case("unlisted-host", entry, allowed, [Rule(kind="host", pattern=entry)], needs)

@@ -1,0 +1,78 @@
+"""What lies beyond a conversation's access, and the least access that would reach it.
+
+Neither the guard nor a stored rule is passed in here, so neither can widen access.
+"""
+
+import posixpath
+
+from workyard.errors import InvalidInput
+from workyard.policy import hosts
+from workyard.policy.boundary import Boundary, is_within
+from workyard.policy.effects import Effect, Reaches, Reads, Writes
+from workyard.values import Access, Verdict
+
+_SECRET = {"credentials": "credentials", "state": "Workyard's own data"}
+_TEMPORARY = ("/tmp", "/private/tmp")
+
+
+def beyond_access(effect: Effect, access: Access, boundary: Boundary) -> Verdict | None:
+    """A command is never refused here: the sandbox holds it to the access, whatever it tries."""
+    match effect:
+        case Reads(path) | Writes(path) if path != posixpath.normpath(f"/{path.lstrip('/')}"):
+            raise InvalidInput(f"{path!r} is not a real absolute path.")
+        case Reads(path) if not boundary.can_read(path):
+            return _path(path, access, boundary, writing=False)
+        case Writes(path) if not boundary.can_write(path):
+            return _path(path, access, boundary, writing=True)
+        case Reaches(host, port):
+            return _connection(host, port, access)
+    return None
+
+
+def _refuse(rule: str, reason: str, needs: Access | None = None) -> Verdict:
+    return Verdict(action="refuse", layer="access", rule=rule, reason=reason, needs=needs)
+
+
+def _wider(access: Access, **changes: object) -> Access | None:
+    wider = access.model_copy(update=changes)
+    return None if wider == access else wider
+
+
+def _path(path: str, access: Access, boundary: Boundary, *, writing: bool) -> Verdict:
+    zone = boundary.zone_of(path)
+    purpose = zone.purpose if zone else "outside"
+    unconfined = _wider(access, profile="unconfined")
+    if purpose in _SECRET:
+        return _refuse(purpose, f"{path} is out of reach, as a place for {_SECRET[purpose]}.")
+    if writing and access.profile == "read-only" and purpose in ("workspace", "scratch", "extra"):
+        reason = f"{path} cannot be changed: this conversation is read-only."
+        return _refuse("read-only", reason, _wider(access, profile="workspace"))
+    if purpose == "git":
+        return _refuse("git", f"{path} is Git's own, and is protected. Use git commands instead.", unconfined)
+    if purpose == "system":
+        return _refuse("system", f"{path} belongs to the system, and is protected.", unconfined)
+
+    reason = f"{path} is outside the workspace, and cannot be {'changed' if writing else 'read'}."
+    if any(is_within(path, folder) for folder in _TEMPORARY):
+        reason += f" Use {boundary.scratch}, which commands see as their temporary folder."
+    if not writing:
+        return _refuse(
+            "outside", reason, _wider(access, outside="read") if access.outside == "none" else None
+        )
+    folders = (*access.folders, posixpath.dirname(path))
+    return _refuse("outside", reason, _wider(access, profile="workspace", folders=folders))
+
+
+def _connection(host: str, port: int, access: Access) -> Verdict | None:
+    if not 0 < port < 65_536:
+        raise InvalidInput(f"{port} is not a port.")
+    private = hosts.is_plainly_private(host) and not hosts.may_be_private(host, port, access)
+    entry = hosts.exact_entry(host, port) if private else hosts.entry(host, port)
+    if access.network == "none":
+        listed = not private and (hosts.is_built_in(host, port) or hosts.is_on(access.hosts, host, port))
+        needs = _wider(access, network="listed", hosts=access.hosts if listed else (*access.hosts, entry))
+        return _refuse("no-network", f"{entry} is out of reach: this conversation has no network.", needs)
+    if private:
+        reason = f"{entry} is this machine or a private network, which is reached only if listed by name."
+        return _refuse("private-host", reason, _wider(access, hosts=(*access.hosts, entry)))
+    return None
