@@ -1,0 +1,63 @@
+"""Our `Model`, on top of any model of Pydantic AI."""
+
+from collections.abc import Callable
+
+import httpx2
+from pydantic_ai import direct, models
+from pydantic_ai import messages as ai
+from pydantic_ai.exceptions import AgentRunError, UserError
+from pydantic_ai.settings import ModelSettings
+
+from workyard.models import failures, incoming, outgoing
+from workyard.models.catalog import find_listing, usage_of
+from workyard.models.endpoints import Endpoint
+from workyard.models.protocol import Delta, Reply, Request
+from workyard.values import ModelChoice
+
+
+class Adapter:
+    def __init__(
+        self, choice: ModelChoice, endpoint: Endpoint, http: httpx2.AsyncClient, model: models.Model
+    ) -> None:
+        self._endpoint = endpoint
+        self._http = http
+        self._model = model
+        self._listing = find_listing(endpoint)
+        self.name = choice.name
+        self.priced = self._listing is not None
+        self.context_window = choice.context_window or (
+            self._listing.context_window if self._listing else None
+        )
+
+    async def reply(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
+        messages, settings = await self._history(request)
+        if request.max_output_tokens:
+            settings["max_tokens"] = request.max_output_tokens
+        try:
+            async with direct.model_request_stream(
+                self._model,
+                messages,
+                model_settings=settings,
+                model_request_parameters=outgoing.parameters(request),
+                instrument=False,
+            ) as stream:
+                async for event in stream:
+                    if delta := incoming.delta(event):
+                        on_delta(delta)
+                response = stream.get()
+        except (AgentRunError, UserError) as error:
+            # The cause stays behind, since a server's own words can repeat the key.
+            raise failures.explain(error, self._endpoint) from None
+        usage = usage_of(response, self.name, self._listing)
+        return Reply(incoming.parts(response), usage, incoming.finish(response))
+
+    async def close(self) -> None:
+        await self._http.aclose()
+
+    async def _history(self, request: Request) -> tuple[list[ai.ModelMessage], ModelSettings]:
+        """The messages for Pydantic AI, and any settings that go with them."""
+        translated = map(self._translate, outgoing.groups(request.messages))
+        return [message for message in translated if message.parts], ModelSettings()
+
+    def _translate(self, group: outgoing.Group) -> ai.ModelMessage:
+        return outgoing.message(group, reader=self.name, provider=self._model.system)

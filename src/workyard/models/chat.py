@@ -1,0 +1,98 @@
+"""Chat completions, for Ollama and any compatible server, at a cost that does not grow with the history.
+
+Pydantic AI and the SDK each walk the whole history for every request. Here each message passes
+through them once, and its JSON is kept and spliced into the requests that follow.
+"""
+
+from collections.abc import AsyncIterator
+from typing import Any, cast
+
+import httpx2
+from openai._models import FinalRequestOptions
+from openai.types.chat import ChatCompletionChunk
+from pydantic_ai import messages as ai
+from pydantic_ai._special_tokens import break_special_tokens_in_messages
+from pydantic_ai.models import ModelRequestParameters
+from pydantic_ai.models.openai import OpenAIChatModel, OpenAIChatModelSettings, OpenAIStreamedResponse
+from pydantic_ai.profiles.openai import OpenAIModelProfile
+from pydantic_ai.providers.ollama import OllamaProvider
+from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
+from pydantic_ai.settings import ModelSettings
+from pydantic_core import to_json
+
+from workyard.models import outgoing
+from workyard.models.adapter import Adapter
+from workyard.models.call_fragments import CallFragments
+from workyard.models.endpoints import COMPATIBLE, Endpoint
+from workyard.models.openai_client import OpenAIClient
+from workyard.models.protocol import Request
+from workyard.values import ModelChoice
+
+_HISTORY = "encoded_history"
+_PROFILE = OpenAIModelProfile(
+    # Otherwise a stream that was closed early would pass for a whole reply.
+    openai_chat_streaming_requires_finish_reason=True,
+    # Some servers put the running total in every chunk, and the rest send it once.
+    openai_chat_streaming_repeats_usage_totals=True,
+    # `max_tokens` is the name that they all know.
+    openai_chat_supports_max_completion_tokens=False,
+)
+
+
+class ChatAdapter(Adapter):
+    _model: "_ChatModel"
+
+    def __init__(self, choice: ModelChoice, endpoint: Endpoint, http: httpx2.AsyncClient) -> None:
+        client = _SplicingClient(endpoint, http)
+        provider = (
+            OpenAICompatibleProvider(COMPATIBLE, openai_client=client)
+            if endpoint.provider == COMPATIBLE
+            else OllamaProvider(openai_client=client)
+        )
+        settings = OpenAIChatModelSettings()
+        if choice.effort:
+            # The `thinking` setting would be dropped for a model that Pydantic AI has not heard of.
+            settings["openai_reasoning_effort"] = "none" if choice.effort == "off" else choice.effort
+        model = _ChatModel(endpoint.model, provider=provider, profile=_PROFILE, settings=settings)
+        super().__init__(choice, endpoint, http, model)
+        self._encoded: dict[outgoing.Group, bytes] = {}
+
+    async def _history(self, request: Request) -> tuple[list[ai.ModelMessage], ModelSettings]:
+        known = self._encoded
+        history = [
+            (group, known.get(group) or await self._model.encode(self._translate(group)))
+            for group in outgoing.groups(request.messages)
+        ]
+        self._encoded = dict(history)
+        return [], ModelSettings(extra_body={_HISTORY: [encoded for _, encoded in history if encoded]})
+
+
+class _ChatModel(OpenAIChatModel):
+    async def encode(self, message: ai.ModelMessage) -> bytes:
+        """What stands for the message in a request's list, which can be several items or none."""
+        # On an open model, a literal `<|im_start|>` in a file could otherwise open a turn of its own.
+        safe = break_special_tokens_in_messages([message], self.profile, self.accepts_stateless_artifacts)
+        return b",".join(map(to_json, await self._map_messages(safe, ModelRequestParameters())))
+
+    @property
+    def streamed_response_cls(self) -> type[OpenAIStreamedResponse]:
+        return _MendedStream
+
+
+class _MendedStream(OpenAIStreamedResponse):
+    async def validate_chunks(self) -> AsyncIterator[ChatCompletionChunk]:
+        fragments = CallFragments()
+        async for chunk in super().validate_chunks():
+            if chunk.choices and (delta := chunk.choices[0].delta):
+                for fragment in delta.tool_calls or ():
+                    fragments.mend(fragment)
+            yield chunk
+
+
+class _SplicingClient(OpenAIClient):
+    async def _prepare_options(self, options: FinalRequestOptions) -> FinalRequestOptions:
+        body = cast(dict[str, Any], options.json_data) | dict(options.extra_json or {})
+        messages = b",".join([*map(to_json, body.pop("messages")), *body.pop(_HISTORY)])
+        content = b'{"messages":[%b],%b' % (messages, to_json(body).removeprefix(b"{"))
+        spliced = options.model_copy(update={"content": content, "json_data": None, "extra_json": None})
+        return await super()._prepare_options(spliced)

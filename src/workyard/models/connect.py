@@ -1,0 +1,98 @@
+"""Sets up each provider's client. An SDK is imported only when its provider is used."""
+
+from urllib.parse import urlsplit
+
+import httpx2
+from pydantic_ai.settings import ModelSettings
+
+from workyard.models.adapter import Adapter
+from workyard.models.endpoints import COMPATIBLE, Endpoint
+from workyard.values import Effort, ModelChoice
+
+# A model that thinks unseen, or a local one that reads a long prompt, is silent for minutes.
+TIMEOUT = httpx2.Timeout(600, connect=15)
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+
+def connect(choice: ModelChoice, endpoint: Endpoint) -> Adapter:
+    # HTTP_PROXY and its kin apply, except to this machine, which a proxy could not reach.
+    http = httpx2.AsyncClient(timeout=TIMEOUT, trust_env=urlsplit(endpoint.url).hostname not in _LOOPBACK)
+    return _ADAPTERS[endpoint.provider](choice, endpoint, http)
+
+
+def _anthropic(choice: ModelChoice, endpoint: Endpoint, http: httpx2.AsyncClient) -> Adapter:
+    from anthropic import AsyncAnthropic
+    from pydantic_ai.models.anthropic import AnthropicModel
+    from pydantic_ai.providers.anthropic import AnthropicProvider
+
+    client = AsyncAnthropic(api_key=endpoint.key, base_url=endpoint.url, http_client=http, max_retries=0)
+    provider = AnthropicProvider(anthropic_client=client)
+    settings = _thinking(choice.effort) | ModelSettings(cache=True)
+    return Adapter(
+        choice, endpoint, http, AnthropicModel(endpoint.model, provider=provider, settings=settings)
+    )
+
+
+def _openai(choice: ModelChoice, endpoint: Endpoint, http: httpx2.AsyncClient) -> Adapter:
+    from pydantic_ai.models.openai import OpenAIResponsesModel, OpenAIResponsesModelSettings
+    from pydantic_ai.providers.openai import OpenAIProvider
+
+    from workyard.models.openai_client import OpenAIClient
+
+    provider = OpenAIProvider(openai_client=OpenAIClient(endpoint, http))
+    settings = OpenAIResponsesModelSettings(**_thinking(choice.effort), openai_store=False)
+    if settings.get("thinking"):
+        # Not by default: OpenAI may refuse summaries to an organization that it has not verified.
+        settings["thinking_summary"] = True
+    model = OpenAIResponsesModel(endpoint.model, provider=provider, settings=settings)
+    return Adapter(choice, endpoint, http, model)
+
+
+def _google(choice: ModelChoice, endpoint: Endpoint, http: httpx2.AsyncClient) -> Adapter:
+    from google.genai.types import HttpRetryOptions
+    from pydantic_ai.models.google import GoogleModel
+    from pydantic_ai.providers.google import GoogleProvider
+
+    provider = GoogleProvider(
+        api_key=endpoint.key,
+        base_url=endpoint.url,
+        http_client=http,
+        retry_options=HttpRetryOptions(attempts=1),
+    )
+    model = GoogleModel(endpoint.model, provider=provider, settings=_thinking(choice.effort))
+    return Adapter(choice, endpoint, http, model)
+
+
+def _openrouter(choice: ModelChoice, endpoint: Endpoint, http: httpx2.AsyncClient) -> Adapter:
+    from pydantic_ai.models.openrouter import OpenRouterModel
+    from pydantic_ai.providers.openrouter import OpenRouterProvider
+
+    from workyard.models.openai_client import OpenAIClient
+
+    provider = OpenRouterProvider(openai_client=OpenAIClient(endpoint, http))
+    settings = _thinking(choice.effort) | ModelSettings(cache=True)
+    return Adapter(
+        choice, endpoint, http, OpenRouterModel(endpoint.model, provider=provider, settings=settings)
+    )
+
+
+def _chat(choice: ModelChoice, endpoint: Endpoint, http: httpx2.AsyncClient) -> Adapter:
+    from workyard.models.chat import ChatAdapter
+
+    return ChatAdapter(choice, endpoint, http)
+
+
+def _thinking(effort: Effort | None) -> ModelSettings:
+    if effort is None:
+        return ModelSettings()
+    return ModelSettings(thinking=False if effort == "off" else effort)
+
+
+_ADAPTERS = {
+    "anthropic": _anthropic,
+    "openai": _openai,
+    "google": _google,
+    "openrouter": _openrouter,
+    "ollama": _chat,
+    COMPATIBLE: _chat,
+}
