@@ -1,0 +1,239 @@
+"""The file tools' way to this machine's disk. It runs outside the sandbox, so it checks the boundary."""
+
+import errno
+import hashlib
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from difflib import get_close_matches
+from itertools import islice
+from pathlib import PurePosixPath
+
+from workyard.computer.descriptors import (
+    open_file,
+    open_folder,
+    printable,
+    read_start,
+    replace_file,
+    status_of,
+)
+from workyard.computer.diffs import compare
+from workyard.computer.edits import MAX_EDIT_BYTES, apply_edit
+from workyard.computer.protocol import (
+    MAX_READ_BYTES,
+    MAX_READ_LINES,
+    Binary,
+    Lines,
+    Listing,
+    Overwrite,
+    Picture,
+    Replace,
+    Rewrite,
+)
+from workyard.computer.reading import read_file
+from workyard.computer.threads import run_to_end
+from workyard.errors import Conflict, InvalidInput, NotFound, WorkyardError
+from workyard.policy.boundary import Boundary, is_within
+
+MAX_NAME_BYTES = 255
+MAX_PATH_BYTES = 4_096
+MAX_INSTRUCTION_BYTES = 32_000
+"""For each `AGENTS.md`."""
+MAX_INSTRUCTION_FILES = 8
+NEAR_NAME_CANDIDATES = 5_000
+
+
+class LocalFiles:
+    def __init__(self, boundary: Boundary, user_home: str) -> None:
+        self._boundary = boundary
+        self._user_home = user_home
+
+    async def locate(self, path: str) -> str:
+        _check_spelling(path)
+        if path == "~" or path.startswith("~/"):
+            path = self._user_home + path[1:]
+        return await run_to_end(lambda: self._locate(path))
+
+    async def read(self, path: str, offset: int, limit: int) -> Lines | Picture | Binary | Listing:
+        if offset < 1 or limit < 1:
+            raise InvalidInput("`offset` and `limit` count lines from 1.")
+        return await run_to_end(lambda: self._read(path, offset, limit))
+
+    async def preview(self, path: str, edit: Overwrite | Replace) -> Rewrite:
+        return await run_to_end(lambda: self._preview(path, edit))
+
+    async def write(self, path: str, edit: Overwrite | Replace, expected: str | None) -> Rewrite:
+        return await run_to_end(lambda: self._write(path, edit, expected))
+
+    async def instructions(self, path: str) -> dict[str, str]:
+        return await run_to_end(lambda: dict(islice(self._instructions(path), MAX_INSTRUCTION_FILES)))
+
+    def _locate(self, path: str) -> str:
+        try:
+            real = os.path.realpath(os.path.join(self._boundary.root, path))
+        except (OSError, RecursionError):
+            raise WorkyardError(f"The links in {path} cannot be followed to an end.") from None
+        if printable(real) != real:
+            raise InvalidInput(f"{path} leads to {printable(real)}, a name that is not UTF-8. Use a command.")
+        return real
+
+    def _read(self, path: str, offset: int, limit: int) -> Lines | Picture | Binary | Listing:
+        parent, name = os.path.split(path)
+        with self._reaching(path, write=False), open_folder(parent) as folder:
+            status = os.lstat(name or ".", dir_fd=folder)
+            if stat.S_ISDIR(status.st_mode):
+                return _page(self._names_in(path), offset, limit)
+            self._check_regular(path, status)
+            with open_file(folder, name) as file:
+                return read_file(self._shown(path), file, offset, limit)
+
+    def _preview(self, path: str, edit: Overwrite | Replace) -> Rewrite:
+        with self._reaching(path, write=True):
+            before, _ = self._editable(path)
+            return self._edited(path, before, edit)[1]
+
+    def _write(self, path: str, edit: Overwrite | Replace, expected: str | None) -> Rewrite:
+        parent, name = os.path.split(path)
+        with self._reaching(path, write=True):
+            before, status = self._editable(path)
+            changed = Conflict(f"{self._shown(path)} has changed since it was read. Read it again.")
+            if (None if before is None else _digest(before)) != expected:
+                raise changed
+            after, rewrite = self._edited(path, before, edit)
+            if after != before:
+                with open_folder(parent, create=True) as folder:
+                    if _version(status_of(folder, name)) != _version(status):
+                        raise changed
+                    replace_file(folder, name, after, stat.S_IMODE(status.st_mode) if status else None)
+                    os.fsync(folder)
+            return rewrite
+
+    def _editable(self, path: str) -> tuple[bytes, os.stat_result] | tuple[None, None]:
+        parent, name = os.path.split(path)
+        with suppress(FileNotFoundError), open_folder(parent) as folder:
+            status = os.lstat(name or ".", dir_fd=folder)
+            self._check_regular(path, status)
+            if status.st_size > MAX_EDIT_BYTES:
+                raise InvalidInput(
+                    f"{self._shown(path)} is over the limit of {MAX_EDIT_BYTES // 10**6} MB. Use a command."
+                )
+            if not os.access(name, os.W_OK, dir_fd=folder):  # A rename would not ask.
+                raise WorkyardError(f"{self._shown(path)} is read-only.")
+            return read_start(folder, name, MAX_EDIT_BYTES), status
+        return None, None
+
+    def _edited(self, path: str, before: bytes | None, edit: Overwrite | Replace) -> tuple[bytes, Rewrite]:
+        if before is None and isinstance(edit, Replace):
+            raise self._missing(path)
+        after, matches = apply_edit(self._shown(path), before or b"", edit)
+        change = compare(self._shown(path), before, after)
+        return after, Rewrite(None if before is None else _digest(before), _digest(after), change, matches)
+
+    def _instructions(self, path: str) -> Iterator[tuple[str, str]]:
+        root = self._boundary.root
+        if "\0" in path or not is_within(path := os.path.normpath(path), root):
+            return
+        relative = PurePosixPath(path).relative_to(root)
+        for folder in (*reversed(relative.parents), relative):
+            with suppress(OSError, RecursionError):
+                real = os.path.realpath(os.path.join(root, folder, "AGENTS.md"), strict=True)
+                if is_within(real, root) and self._boundary.can_read(real):
+                    yield printable(str(folder / "AGENTS.md")), _read_instructions(real)
+
+    @contextmanager
+    def _reaching(self, path: str, *, write: bool) -> Iterator[None]:
+        """Check the boundary first, and put what the system then refuses into words."""
+        _check_spelling(path)
+        verb = "written" if write else "read"
+        located = path == "/" + os.path.normpath(path).lstrip("/")
+        if not (located and (self._boundary.can_write if write else self._boundary.can_read)(path)):
+            raise WorkyardError(f"{path} cannot be {verb}: it is beyond this conversation's access.")
+        try:
+            yield
+        except FileNotFoundError:
+            raise self._missing(path) from None
+        except OSError as error:
+            in_the_way = error.errno in (errno.ENOTDIR, errno.ELOOP)
+            cause = "a part of its path is a file or a link, not a folder" if in_the_way else error.strerror
+            raise WorkyardError(f"{self._shown(path)} cannot be {verb}: {cause}.") from error
+
+    def _check_regular(self, path: str, status: os.stat_result) -> None:
+        if not stat.S_ISREG(status.st_mode):
+            kinds = {
+                stat.S_IFDIR: "folder",
+                stat.S_IFLNK: "link",
+                stat.S_IFIFO: "pipe",
+                stat.S_IFSOCK: "socket",
+            }
+            kind = kinds.get(stat.S_IFMT(status.st_mode), "device")
+            raise InvalidInput(f"{self._shown(path)} is a {kind}, not a regular file.")
+
+    def _names_in(self, path: str) -> list[str]:
+        hidden = {os.path.split(zone.path) for zone in self._boundary.zones if zone.mode == "hidden"}
+        with open_folder(path) as folder, os.scandir(folder) as entries:
+            return sorted(
+                printable(entry.name) + "/" * entry.is_dir(follow_symlinks=False)
+                for entry in entries
+                if (path, entry.name) not in hidden
+            )
+
+    def _missing(self, path: str) -> NotFound:
+        """Suggests names like the first one on the path that is not there."""
+        near: list[str] = []
+        folder, name = os.path.split(path)
+        while not os.path.lexists(folder):
+            folder, name = os.path.split(folder)
+        if self._boundary.can_read(folder):
+            with suppress(OSError):
+                names = {other.casefold(): other for other in self._names_in(folder)[:NEAR_NAME_CANDIDATES]}
+                alike = get_close_matches(name.casefold(), names)
+                near = [self._shown(os.path.join(folder, names[other])) for other in alike]
+        hint = f" Did you mean {' or '.join(near)}?" if near else ""
+        return NotFound(f"{self._shown(path)} does not exist.{hint}")
+
+    def _shown(self, path: str) -> str:
+        return path.removeprefix(self._boundary.root + "/")
+
+
+def _check_spelling(path: str) -> None:
+    try:
+        encoded = path.encode()
+    except UnicodeEncodeError:
+        raise InvalidInput("The path holds half of a surrogate pair, which is not text.") from None
+    if not path:
+        raise InvalidInput("The path is empty. The workspace itself is `.`.")
+    if "\0" in path:
+        raise InvalidInput("The path holds a NUL character, which no file name can.")
+    if len(encoded) > MAX_PATH_BYTES or max(map(len, encoded.split(b"/"))) > MAX_NAME_BYTES:
+        raise InvalidInput(
+            f"The path is over the limit of {MAX_PATH_BYTES:,} bytes, or a name in it over {MAX_NAME_BYTES}."
+        )
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _version(status: os.stat_result | None) -> tuple[int, int, int] | None:
+    return (status.st_ino, status.st_size, status.st_ctime_ns) if status else None
+
+
+def _page(names: list[str], offset: int, limit: int) -> Listing:
+    page, room = [], MAX_READ_BYTES
+    for name in names[offset - 1 :][: min(limit, MAX_READ_LINES)]:
+        room -= len(name.encode()) + 1
+        if room < 0:
+            break
+        page.append(name)
+    return Listing(tuple(page), len(names))
+
+
+def _read_instructions(path: str) -> str:
+    parent, name = os.path.split(path)
+    with open_folder(parent) as folder:
+        content = read_start(folder, name, MAX_INSTRUCTION_BYTES + 1)
+    text = content[:MAX_INSTRUCTION_BYTES].decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    if len(content) > MAX_INSTRUCTION_BYTES:
+        text += f"\n[Cut at {MAX_INSTRUCTION_BYTES:,} bytes. Read the file for the rest.]"
+    return text

@@ -1,0 +1,185 @@
+"""Recording a whole workspace at the cost of one `lstat` a file, reading only those that changed."""
+
+import os
+import stat
+import time
+from concurrent.futures import CancelledError
+
+from workyard.computer.descriptors import open_folder
+from workyard.computer.snapshots import coverage
+from workyard.computer.snapshots.coverage import MAX_DEPTH, MAX_FILE_BYTES, Rules
+from workyard.computer.snapshots.entries import Entry, Kind, Snapshot, Tree, is_folder, join
+from workyard.computer.snapshots.recording import GONE, Site, record_leaf
+from workyard.computer.snapshots.store import Sighting, Stamps
+from workyard.errors import WorkyardError
+
+# A file's times move in ticks, so it can change twice and show it once. Its stamp is trusted only if
+# the tick was over before the walk began. Some file systems count in whole seconds, even in twos.
+_TICK_NS = 50_000_000
+_COARSE_TICK_NS = 3_000_000_000
+
+# Effort is counted in files looked at closely, with one more for so many bytes read.
+_BYTES_PER_EFFORT = 20_000
+_EFFORT_WORTH_SAVING = 100
+_EFFORT_WORTH_A_SURVEY = 3_000
+
+
+class TooLarge(WorkyardError):
+    def __init__(self) -> None:
+        super().__init__(
+            f"This workspace is too large to snapshot: the limit is {coverage.MAX_FILES:,} files and "
+            f"{coverage.MAX_TOTAL_BYTES // 10**9} GB. Work in a smaller folder, or name its big folders in "
+            ".gitignore and run `workyard clean`."
+        )
+
+
+def record_workspace(site: Site, before: Snapshot | None = None) -> Snapshot:
+    """A folder that was covered stays covered, and with `before`, one that it skipped stays skipped.
+
+    So no edit to a `.gitignore` makes files seem to come or go, or hides their deletion.
+    """
+    if before is None:
+        latest = site.store.sighting("")
+        return _Recorder(site, Snapshot(latest.tree, None, {}) if latest else None).record()
+    try:
+        return _Recorder(site, before).record()
+    except TooLarge:
+        # The call has happened, and what it did to the folders that were there must still be undoable.
+        return _Recorder(site, before, new_folders=False).record()
+
+
+class _Survey:
+    """Decides which folders to enter and holds the workspace to its limits. It reads no content."""
+
+    def __init__(self, site: Site, earlier: Snapshot | None, *, new_folders: bool = True) -> None:
+        self._site = site
+        self._earlier = earlier
+        self._new_folders = new_folders
+        self._holds_hidden = {os.path.dirname(path) for path in site.hidden}
+        self._skipped: dict[str, Kind] = {}
+        self._files = self._bytes = 0
+
+    def run(self) -> str:
+        return self._enter(self._site.root, "", os.listdir(self._site.root), ())
+
+    def _enter(self, folder: int, path: str, names: list[str], rules: Rules) -> str:
+        self._files += len(names)
+        self._check()
+        if path in self._holds_hidden:
+            names = [name for name in names if join(path, name) not in self._site.hidden]
+        leaves: dict[str, os.stat_result] = {}
+        folders: dict[str, os.stat_result] = {}
+        for name in names:
+            if name != ".git":
+                try:
+                    status = os.lstat(name, dir_fd=folder)
+                except FileNotFoundError:
+                    continue
+                (folders if stat.S_ISDIR(status.st_mode) else leaves)[name] = status
+        self._bytes += sum([each.st_size for each in leaves.values() if each.st_size <= MAX_FILE_BYTES])
+        self._check()
+
+        if folders and ".gitignore" in leaves:
+            rules = coverage.with_gitignore(rules, folder, path)
+        subtrees = {
+            name: entry
+            for name, status in folders.items()
+            if (entry := self._subfolder(folder, join(path, name), stat.S_IMODE(status.st_mode), rules))
+        }
+        return self._tree(folder, path, leaves, subtrees)
+
+    def _subfolder(self, parent: int, path: str, mode: int, rules: Rules) -> Entry | None:
+        try:
+            with open_folder(os.path.basename(path), parent) as folder:
+                names = os.listdir(folder)
+                kind = self._classify(folder, path, names, rules)
+                if kind == Kind.FOLDER:
+                    return Entry(kind, mode, self._enter(folder, path, names, rules))
+                self._skipped[path] = kind
+                if kind == Kind.CACHE:
+                    return Entry(kind)
+                return Entry(kind, mode, coverage.glance(folder, path, self._site.hidden))
+        except OSError as error:
+            return None if error.errno in GONE else Entry(Kind.SEALED, mode)
+
+    def _classify(self, folder: int, path: str, names: list[str], rules: Rules) -> Kind:
+        if self._earlier and path in self._earlier.skipped:
+            return self._earlier.skipped[path]
+        if path.count("/") >= MAX_DEPTH:
+            return Kind.SEALED
+        kind = coverage.classify(folder, path, names, rules)
+        if kind == Kind.FOLDER and not self._new_folders:
+            kind = Kind.EXCESS
+        if (
+            kind != Kind.FOLDER
+            and self._earlier
+            and is_folder(self._site.store.find(self._earlier.tree, path))
+        ):
+            return Kind.FOLDER
+        return kind
+
+    def _tree(self, folder: int, path: str, leaves: dict[str, os.stat_result], subtrees: Tree) -> str:
+        return ""
+
+    def _check(self) -> None:
+        if self._site.cancelled.is_set():
+            raise CancelledError
+        if self._files > coverage.MAX_FILES or self._bytes > coverage.MAX_TOTAL_BYTES:
+            raise TooLarge
+
+
+class _Recorder(_Survey):
+    def __init__(self, site: Site, earlier: Snapshot | None, *, new_folders: bool = True) -> None:
+        super().__init__(site, earlier, new_folders=new_folders)
+        self._began_ns = time.time_ns()
+        self._sightings: dict[str, Sighting] = {}
+        self._changed = self._surveyed = False
+        self._effort = 0
+
+    def record(self) -> Snapshot:
+        tree = self.run()
+        if self._changed or self._effort > _EFFORT_WORTH_SAVING:
+            self._site.store.put_sightings(self._sightings)
+        return Snapshot(tree, None, self._skipped)
+
+    def _tree(self, folder: int, path: str, leaves: dict[str, os.stat_result], subtrees: Tree) -> str:
+        store = self._site.store
+        stamps: Stamps = {
+            name: hash((each.st_ino, each.st_mode, each.st_size, each.st_mtime_ns, each.st_ctime_ns))
+            for name, each in leaves.items()
+        }
+        stamps.update({name: f"{kind} {mode} {ref}" for name, (kind, mode, ref) in subtrees.items()})
+        seen = store.sighting(path)
+        if seen and seen.stamps == stamps:
+            return seen.tree
+
+        known = store.tree(seen.tree) if seen else {}
+        tree = dict(subtrees)
+        for name, status in leaves.items():
+            if seen and seen.stamps.get(name) == stamps[name]:
+                tree[name] = known[name]
+                continue
+            self._spend(min(status.st_size, MAX_FILE_BYTES) // _BYTES_PER_EFFORT + 1)
+            if entry := record_leaf(store, folder, name, status):
+                tree[name] = entry
+            if entry is None or entry.kind == Kind.UNREADABLE or not self._has_settled(status):
+                stamps[name] = None
+        self._effort += len(tree) // 10
+
+        ref = seen.tree if seen and tree == known else store.put_tree(tree)
+        if (ref, stamps) != seen:
+            self._sightings[path] = Sighting(ref, stamps)
+            self._changed |= seen is None or seen.tree != ref
+        return ref
+
+    def _has_settled(self, status: os.stat_result) -> bool:
+        tick = _TICK_NS if status.st_ctime_ns % 10_000_000 else _COARSE_TICK_NS
+        return status.st_ctime_ns + tick < self._began_ns
+
+    def _spend(self, effort: int) -> None:
+        """Before reading much, make sure that it will not all end in `TooLarge`."""
+        self._check()
+        self._effort += effort
+        if self._effort > _EFFORT_WORTH_A_SURVEY and not self._surveyed:
+            self._surveyed = True
+            _Survey(self._site, self._earlier, new_folders=self._new_folders).run()
