@@ -1,0 +1,66 @@
+"""Git's settings inside the sandbox, where the person's own configuration is out of sight."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from workyard.computer.survey import Site, Survey
+
+_CARRIED = ("user.name", "user.email", "init.defaultbranch", "core.autocrlf", "safe.directory")
+_FORCED = {
+    "commit.gpgsign": "false",  # the keys are hidden
+    "tag.gpgsign": "false",
+    "gc.auto": "0",  # it would prune the working trees that it cannot see
+    "maintenance.auto": "false",
+}
+
+
+def configure_git(site: Site, found: Survey) -> dict[str, str]:
+    """Write the settings to the conversation's folder, and return the variables that put them to use.
+
+    They stand in for the system's, so that a repository's own still come first.
+    """
+    config, ignore = site.folder / "gitconfig", site.folder / "gitignore"
+    personal = [(each.key, each.value) for each in found.git_settings if each.scope in ("system", "global")]
+    entries = [
+        ("include.path", "/etc/gitconfig"),
+        ("core.excludesfile", str(ignore)),
+        *((key, value) for key, value in personal if key in _CARRIED),
+    ]
+    config.write_bytes(os.fsencode("".join(_entry(key, value) for key, value in entries)))
+    ignore.write_bytes(
+        _personal_ignores(site, found, dict(personal)) + os.fsencode(_hidden_neighbours(found))
+    )
+    variables = {"GIT_CONFIG_SYSTEM": str(config), "GIT_CONFIG_COUNT": str(len(_FORCED))}
+    for index, (key, value) in enumerate(_FORCED.items()):
+        variables |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+    return variables
+
+
+def _entry(key: str, value: str) -> str:
+    section, name = key.split(".")
+    quoted = re.sub(r'["\\]', r"\\\g<0>", value).replace("\n", r"\n")
+    return f'[{section}]\n\t{name} = "{quoted}"\n'
+
+
+def _personal_ignores(site: Site, found: Survey, personal: dict[str, str]) -> bytes:
+    named = personal.get("core.excludesfile", ".config/git/ignore")
+    file = Path(os.path.realpath(site.user_home / named.removeprefix("~/")))
+    zone = found.boundary.zone_of(str(file))
+    with suppress(OSError):
+        if file.is_file() and (zone is None or zone.mode != "hidden"):
+            return file.read_bytes()
+    return b""
+
+
+def _hidden_neighbours(found: Survey) -> str:
+    """Patterns for the untracked files around a subfolder, on whose masks `git add -A` would trip."""
+    if found.committable is None:
+        return ""
+    top = found.committable.top
+    hidden = (
+        Path(zone.path) for zone in found.boundary.zones if (zone.mode, zone.purpose) == ("hidden", "outside")
+    )
+    names = (str(path.relative_to(top)).replace("\n", "\0") for path in hidden)
+    return "".join("\n/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", name).replace("\0", "?") for name in names)

@@ -1,0 +1,50 @@
+"""Choosing a backend, by trying them."""
+
+import sys
+from dataclasses import dataclass
+
+from workyard.computer.sandbox.bubblewrap import Bubblewrap
+from workyard.computer.sandbox.confinement import Confinement, Unavailable
+from workyard.computer.sandbox.seatbelt import Seatbelt
+from workyard.errors import InvalidInput
+from workyard.values import Backend
+
+
+@dataclass(frozen=True)
+class BackendReport:
+    backend: Backend
+    problem: str | None = None
+    """`None` if it works."""
+    fix: str | None = None
+
+
+async def report(path: str) -> list[BackendReport]:
+    return [await _try(candidate, path) for candidate in _best_first()]
+
+
+async def choose(name: Backend | None, path: str) -> type[Confinement]:
+    """The named backend or, with no name, the best that works."""
+    for candidate in [*_best_first(), Confinement]:
+        if name in (None, candidate.name):
+            tried = await _try(candidate, path)
+            if tried.problem is None:
+                return candidate
+            if name:
+                raise InvalidInput(f"{tried.problem} {tried.fix}")
+    raise InvalidInput(f"The {name} sandbox does not exist on this operating system.")
+
+
+def _best_first() -> list[type[Confinement]]:
+    if sys.platform == "linux":
+        from workyard.computer.sandbox.landlock import Landlock
+
+        return [Bubblewrap, Landlock]
+    return [Seatbelt] if sys.platform == "darwin" else []
+
+
+async def _try(candidate: type[Confinement], path: str) -> BackendReport:
+    try:
+        await candidate.probe(path)
+    except Unavailable as error:
+        return BackendReport(candidate.name, error.problem, error.fix)
+    return BackendReport(candidate.name)

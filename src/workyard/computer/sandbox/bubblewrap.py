@@ -1,0 +1,95 @@
+"""bubblewrap: the boundary becomes mounts, in namespaces of the sandbox's own."""
+
+import os
+import shutil
+from pathlib import Path
+
+from workyard.computer.sandbox.confinement import Confinement, Launch, Unavailable, complaint_of
+from workyard.policy.boundary import is_within
+
+_NAMESPACES = ("--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try")
+# As the namespace's first process, the supervisor gets no signal from inside and takes all along at its end.
+_ISOLATION = (*_NAMESPACES, "--as-pid-1", "--die-with-parent", "--cap-drop", "ALL")
+_ONE_USER = ("--unshare-user",)
+_ANY_OWNER = ("--cap-add", "CAP_DAC_OVERRIDE", "--cap-add", "CAP_FOWNER")
+_KERNEL = {"/proc": ("--proc", "/proc"), "/dev": ("--dev", "/dev")}
+
+
+class Bubblewrap(Confinement):
+    name = "bubblewrap"
+
+    @classmethod
+    async def probe(cls, path: str) -> None:
+        mounts = ("--ro-bind", "/", "/", *_KERNEL["/proc"], *_KERNEL["/dev"])
+        if said := await complaint_of(_program(path), *_ISOLATION, *_ONE_USER, *mounts, "/bin/sh", "-c", ":"):
+            raise Unavailable(
+                f"bubblewrap cannot make a sandbox here ({said}).",
+                "Allow it user namespaces: on Ubuntu with an AppArmor profile for bwrap, "
+                "in a container through the container's security options.",
+            )
+
+    @property
+    def tmp(self) -> str:
+        """A workspace or extra folder that is /tmp itself keeps that name."""
+        return self.boundary.scratch if any(zone.path == "/tmp" for zone in self.boundary.zones) else "/tmp"
+
+    def launch(self) -> Launch:
+        self._clear_mount_points()
+        identity = _ANY_OWNER if self.is_root_in_anothers_folder else _ONE_USER
+        return Launch(
+            [_program(self.path), *_ISOLATION, *identity, *self._mounts(), "--"], {"leave_keyring": True}
+        )
+
+    def diagnostics(self) -> list[str]:
+        if self.access.outside == "none":
+            return []
+        return ["Commands can connect to Unix sockets in the outside folders, other than /run and /tmp."]
+
+    def _mounts(self) -> list[str]:
+        steps: dict[str, tuple[str, ...]] = {"/sys": ("--ro-bind-try", "/sys", "/sys")}
+        sealed = []
+        if self.boundary.zone_of("/") is None:
+            links = filter(Path.is_symlink, Path("/").iterdir())
+            steps |= {str(link): ("--symlink", os.readlink(link), str(link)) for link in links}
+            sealed.append("/")
+        # A mount point cannot be renamed.
+        steps |= {pin: ("--bind", pin, pin) for pin in self.pinned_folders() if self._shows(pin)}
+        for zone in self.present_zones():
+            path = zone.path
+            if zone.mode != "hidden":
+                steps[path] = ("--bind" if zone.mode == "write" else "--ro-bind", path, path)
+            elif path in _KERNEL or not self._shows(os.path.dirname(path)):
+                continue
+            elif os.path.isdir(path):
+                steps[path] = ("--tmpfs", path)
+                sealed.append(path)
+            else:
+                steps[path] = ("--ro-bind", "/dev/null", path)  # mounted nodev, so it cannot be opened
+        steps |= _KERNEL
+        if self.tmp == "/tmp":
+            steps["/tmp"] = ("--bind", self.boundary.scratch, "/tmp")
+        # A folder sorts before what it holds, and is made read-only only once that is mounted.
+        ordered = [steps[path] for path in sorted(steps)] + [("--remount-ro", path) for path in sealed]
+        return [word for step in ordered for word in step]
+
+    def _shows(self, path: str) -> bool:
+        """The host's /tmp lies under the private one, even where the outside is open."""
+        zone = self.boundary.zone_of(path)
+        covered = zone is not None and zone.path == "/" and is_within(path, "/tmp")
+        return self.boundary.can_read(path) and not covered
+
+    def _clear_mount_points(self) -> None:
+        """Zones under /tmp are mounted inside the scratch folder, where a command may have left links."""
+        for zone in self.boundary.zones:
+            if is_within(zone.path, "/tmp"):
+                point = Path(self.boundary.scratch)
+                for name in Path(zone.path).parts[2:]:
+                    point /= name
+                    if point.is_symlink() or point.is_file():
+                        point.unlink()
+
+
+def _program(path: str) -> str:
+    if program := shutil.which("bwrap", path=path):
+        return program
+    raise Unavailable("bubblewrap is not installed.", "Install your system's `bubblewrap` package.")

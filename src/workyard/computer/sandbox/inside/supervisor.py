@@ -1,0 +1,91 @@
+"""The sandbox's first process: it confines itself, then forks a keeper for each command.
+
+    host                                   supervisor
+    the setup, as one line of JSON   -->
+                                     <--   one byte, with the proxy's listening socket
+    one byte, with a command's       -->   (forks a keeper, which the host then talks to)
+    channel, stdout and stderr
+
+It ends when the host's end of the socket closes, which happens however the host dies.
+"""
+
+import json
+import os
+import select
+import signal
+import socket
+import sys
+
+from . import keeper, tree
+
+if sys.platform == "linux":
+    from . import lockdown
+
+
+def main() -> None:
+    host = socket.socket(fileno=int(sys.argv[1]))
+    with host.makefile("rb") as lines:
+        setup = json.loads(lines.readline())
+    tree.shield()
+    if os.getpid() != 1:
+        _fork_under_warden(host)
+    tree.adopt_orphans()
+    if "leave_keyring" in setup:
+        lockdown.leave_keyring()
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        if "landlock" in setup:
+            lockdown.enter(proxy_port=listener.getsockname()[1], **setup["landlock"])
+        socket.send_fds(host, [b"."], [listener.fileno()])
+    _serve(host)
+    os._exit(0)
+
+
+def _fork_under_warden(host: socket.socket) -> None:
+    """Return in a child. The parent does what a PID namespace would: it ends all when that child ends."""
+    tree.adopt_orphans()
+    if supervisor := os.fork():
+        host.close()
+        os.waitpid(supervisor, os.WUNTRACED)
+        tree.end_children()
+        os._exit(0)
+    os.setsid()
+
+
+def _serve(host: socket.socket) -> None:
+    keepers: set[int] = set()
+    alarm = tree.child_alarm()
+    while True:
+        ready, _, _ = select.select([host.fileno(), alarm], [], [])
+        if alarm in ready:
+            os.read(alarm, 4096)
+            _bury(keepers)
+        if host.fileno() in ready:
+            message, descriptors, _, _ = socket.recv_fds(host, 1, 3)
+            if not message:
+                return
+            keepers.add(_fork_keeper(host, descriptors))
+
+
+def _fork_keeper(host: socket.socket, descriptors: list[int]) -> int:
+    pid = os.fork()
+    if pid == 0:
+        try:
+            host.close()
+            keeper.keep(*descriptors)
+            os._exit(0)
+        finally:
+            os._exit(1)
+    for descriptor in descriptors:
+        os.close(descriptor)
+    return pid
+
+
+def _bury(keepers: set[int]) -> None:
+    """Reap keepers. One that was killed or stopped takes its command along, so that none goes unkept."""
+    for pid, status in tree.reap(os.WUNTRACED):
+        if os.WIFSTOPPED(status):
+            os.kill(pid, signal.SIGKILL)
+            continue
+        keepers.discard(pid)
+        if status != 0:
+            tree.end_children(spare=keepers)
