@@ -74,12 +74,16 @@ async def serve_proxy(listener: socket.socket, admit: Admit) -> None:
     """Serve until cancelled, then close every connection. The listener stays the caller's to close."""
     listener.setblocking(False)
     slots = asyncio.Semaphore(MAX_CONNECTIONS)
+
+    def dismiss(client: _Peer, _: object) -> None:
+        client.close()
+        slots.release()
+
     async with asyncio.TaskGroup() as clients:
         while await slots.acquire():
             client = await _Peer.open(h11.SERVER, sock=await _accept(listener))
-            serving = clients.create_task(_serve(client, admit))
-            serving.add_done_callback(lambda _: slots.release())
-            serving.add_done_callback(partial(lambda peer, _: peer.close(), client))
+            # A callback, because a task that is cancelled before its first step runs no `finally`.
+            clients.create_task(_serve(client, admit)).add_done_callback(partial(dismiss, client))
 
 
 async def _accept(listener: socket.socket) -> socket.socket:
@@ -149,7 +153,7 @@ class _Target:
 async def _admit_unless_gone(client: _Peer, admit: Admit, host: str, port: int) -> Admission:
     """Nobody should be left with a question about a connection that no longer exists."""
     async with _alongside(admit(host, port)) as asking, _alongside(_departure(client)) as leaving:
-        await asyncio.wait([asking, leaving], return_when=asyncio.FIRST_COMPLETED)
+        await _either(asking, leaving)
         if not asking.done():
             raise ConnectionAbortedError
         return asking.result()
@@ -197,7 +201,7 @@ async def _forward(client: _Peer, server: _Peer, request: h11.Request, target: _
     await server.send(h11.Request(method=request.method, target=target.path, headers=headers))
     # Both at once: a server may ask for the body with a 100, or answer without reading it.
     async with _alongside(_upload(client, server)) as up, _alongside(_download(server, client)) as down:
-        await asyncio.wait([up, down], return_when=asyncio.FIRST_COMPLETED)
+        await _either(up, down)
         if up.done() and not down.done():
             up.result()
         try:
@@ -263,6 +267,10 @@ async def _linger(client: _Peer) -> None:
     async with asyncio.timeout(LINGER_SECONDS):
         while await client.reader.read(CHUNK_BYTES):
             pass
+
+
+async def _either(*tasks: asyncio.Future[Any]) -> None:
+    await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
 
 
 @asynccontextmanager

@@ -109,7 +109,8 @@ def _stored(kind: str, policy: Policy) -> list[str]:
 
 
 def _is_inside(path: str, boundary: Boundary) -> bool:
-    return is_within(path, boundary.root) or is_within(path, boundary.scratch)
+    zone = boundary.zone_of(path)
+    return is_within(path, boundary.root) or (zone is not None and zone.purpose == "scratch")
 
 
 def _write(path: str, policy: Policy) -> _Case:

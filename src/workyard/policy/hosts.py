@@ -121,7 +121,7 @@ def parse_entry(text: str) -> str:
         suffix = host.removeprefix("*.")
         name = exact_entry(suffix, port)
         is_range = _address(canonical(suffix)) and (suffix != host or re.fullmatch(r"[^/]*/\d+", typed))
-        if port == 0 or is_range:
+        if port == 0 or is_range or len(typed.split()) > 1:
             raise ValueError(typed)
     except (ValueError, InvalidInput):
         raise InvalidInput(

@@ -8,6 +8,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Sequence
 
+from workyard.errors import InvalidInput
 from workyard.policy.readonly import git_subcommand, part_only_reads
 from workyard.policy.shell import Part, analyse
 from workyard.policy.words import Word
@@ -41,6 +42,21 @@ _GIT_LAUNCHING_OPTIONS = (
     *("--template", "--upload-pack"),
 )
 _GIT_LAUNCHING_LETTERS = {"clone": "cu", "grep": "O", "ls-remote": "u", "rebase": "x"}
+
+
+def parse_pattern(text: str) -> str:
+    """The pattern that a person typed, unless it could never match as they meant it to."""
+    pattern = text.strip()
+    script = analyse(pattern)
+    if not script.understood:
+        raise InvalidInput(f"{pattern[:200]!r} is not a plain command. Write one such as 'pytest *'.")
+    if any(part.words[part.assignments].source == "*" for part in script.parts):
+        raise InvalidInput(
+            "A pattern begins with a program, as in 'pytest *'. To allow all, change the guard."
+        )
+    if len(script.parts) > 1 and any(part.words[-1].source == "*" for part in script.parts):
+        raise InvalidInput("Each part of a command is judged alone, so add a pattern for each.")
+    return pattern
 
 
 def allow(patterns: Iterable[str], command: str, *, reads_are_free: bool) -> bool:

@@ -44,11 +44,15 @@ def _path(path: str, access: Access, boundary: Boundary, *, writing: bool) -> Ve
     unconfined = _wider(access, profile="unconfined")
     if purpose in _SECRET:
         return _refuse(purpose, f"{path} is out of reach, as a place for {_SECRET[purpose]}.")
-    if writing and access.profile == "read-only" and purpose in ("workspace", "scratch", "extra"):
+    if purpose == "scratch":
+        return _refuse("record", f"{path} is among the conversation's records. Use {boundary.scratch}.")
+    if purpose in ("workspace", "extra"):
         reason = f"{path} cannot be changed: this conversation is read-only."
         return _refuse("read-only", reason, _wider(access, profile="workspace"))
-    if purpose == "git":
-        return _refuse("git", f"{path} is Git's own, and is protected. Use git commands instead.", unconfined)
+    # From a subfolder, Git's zone also holds the rest of the working tree, which is merely outside.
+    opened = any(is_within(path, folder) for folder in (boundary.root, *access.folders))
+    if purpose == "git" and (opened or access.outside == "read-write" or ".git" in path.split("/")):
+        return _refuse("git", f"{path} belongs to Git, and is protected.", unconfined)
     if purpose == "system":
         return _refuse("system", f"{path} belongs to the system, and is protected.", unconfined)
 

@@ -18,7 +18,9 @@ from workyard.policy.words import Word, read_word
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
 
-MAX_COMMAND_BYTES = 10_000
+MAX_COMMAND_CHARS = 10_000
+MAX_PIPES = 300
+"""The parser's time and memory grow with the square of a pipeline's length."""
 
 _NESTED = {"command_substitution", "process_substitution"}
 _GROUPS = {"program", "list", "pipeline", "subshell", *_NESTED}
@@ -26,7 +28,7 @@ _OPERATORS = {"&&", "||", "|", "|&", ";", "&", "(", ")", "$(", "<("}
 _REDIRECTS = {"file_redirect", "herestring_redirect"}
 _OUTPUTS = {">", ">>", ">|", "&>", "&>>", ">&"}
 
-_CONTROL = re.compile(rb"[\x00-\x08\x0b-\x1f\x7f]")
+_NOT_TEXT = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 _BETWEEN_WORDS = re.compile(rb"[ \t]+(?:\\\n[ \t]*)*")
 _BETWEEN_COMMANDS = re.compile(rb"(?:[ \t]\\\n|[ \t\n])*+")
 _DESCRIPTOR = re.compile(rb"[0-9]?[<>]&[0-9-]")
@@ -70,9 +72,10 @@ def _analyse(source: bytes) -> Script:
 
 
 def analyse(command: str) -> Script:
-    source = command[: MAX_COMMAND_BYTES + 1].encode(errors="surrogatepass")
-    script = _analyse(source[:MAX_COMMAND_BYTES])
-    if len(source) > MAX_COMMAND_BYTES or _CONTROL.search(source):
+    """Of a command past the limits, only the beginning is read."""
+    beginning = "|".join(command[:MAX_COMMAND_CHARS].split("|")[: MAX_PIPES + 1])
+    script = _analyse(beginning.encode(errors="replace"))
+    if beginning != command or _NOT_TEXT.search(command):
         return replace(script, understood=False)
     return script
 
@@ -88,11 +91,13 @@ class _Reading:
     takes_input: bool = False
 
     def of(self, root: "Node") -> Script:
-        margins = self.source[: root.start_byte], self.source[root.end_byte :]
+        top = root.children or [root]
+        margins = self.source[: top[0].start_byte], self.source[top[-1].end_byte :]
         self._expect(not root.has_error and all(map(_BETWEEN_COMMANDS.fullmatch, margins)))
         pending = [root]
         while pending:
             pending.extend(reversed(self._visit(pending.pop())))
+        self._expect(self.parts)
         # The parser does not tie a redirection to the same command as Bash does, so it counts for all.
         parts = (replace(part, self_contained=False) if self.takes_input else part for part in self.parts)
         return Script(self.understood, tuple(parts), tuple(self.outputs))

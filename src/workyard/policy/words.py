@@ -16,6 +16,8 @@ _PIECE = re.compile(
 )
 _ESCAPE_IN_QUOTES = re.compile(r'\\(["`$\\])')
 _EXPANDS_TO_PATHS = re.compile(r"[*?\[{]|(?:^|[=:])~")
+_RANGE_OF_LETTERS = re.compile(r"\{\D\.\.")
+"""`{Z..a}` yields a backslash and a backtick, which Bash then obeys."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,6 @@ def read_word(source: str, outline: str) -> Word | None:
             body = _ESCAPE_IN_QUOTES.sub(r"\1", body)
         computed |= kind == "variable"
         text += body
-    if not outline or position < len(outline) or outline.startswith("#"):
+    if not outline or position < len(outline) or outline[0] == "#" or _RANGE_OF_LETTERS.search(outline):
         return None
     return Word(source, None if computed or expands else text, computed)
