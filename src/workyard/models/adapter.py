@@ -7,12 +7,18 @@ from pydantic_ai import direct, models
 from pydantic_ai import messages as ai
 from pydantic_ai.exceptions import AgentRunError, UserError
 from pydantic_ai.settings import ModelSettings
+from pydantic_ai.tools import ToolDefinition
 
 from workyard.models import failures, incoming, outgoing
 from workyard.models.catalog import find_listing, usage_of
 from workyard.models.endpoints import Endpoint
 from workyard.models.protocol import Delta, Reply, Request
 from workyard.values import ModelChoice
+
+Composed = tuple[list[ai.ModelMessage], list[ToolDefinition], ModelSettings]
+
+# Thinking counts against the output limit, and Anthropic takes no smaller budget for it.
+_LEAST_THINKING_TOKENS = 1024
 
 
 class Adapter:
@@ -23,28 +29,30 @@ class Adapter:
         self._http = http
         self._model = model
         self._listing = find_listing(endpoint)
+        self._room_to_think = 0 if choice.effort in (None, "off") else _LEAST_THINKING_TOKENS
         self.name = choice.name
-        self.priced = self._listing is not None
+        self.priced = self._listing is not None and self._listing.priced
         self.context_window = choice.context_window or (
             self._listing.context_window if self._listing else None
         )
 
     async def reply(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
-        messages, settings = await self._history(request)
+        messages, tools, settings = await self._compose(request)
         if request.max_output_tokens:
-            settings["max_tokens"] = request.max_output_tokens
+            settings["max_tokens"] = request.max_output_tokens + self._room_to_think
         try:
             async with direct.model_request_stream(
                 self._model,
                 messages,
                 model_settings=settings,
-                model_request_parameters=outgoing.parameters(request),
+                model_request_parameters=outgoing.parameters(request.system, tools),
                 instrument=False,
             ) as stream:
                 async for event in stream:
                     if delta := incoming.delta(event):
                         on_delta(delta)
                 response = stream.get()
+            incoming.check_whole(response)
         except (AgentRunError, UserError) as error:
             # The cause stays behind, since a server's own words can repeat the key.
             raise failures.explain(error, self._endpoint) from None
@@ -54,10 +62,9 @@ class Adapter:
     async def close(self) -> None:
         await self._http.aclose()
 
-    async def _history(self, request: Request) -> tuple[list[ai.ModelMessage], ModelSettings]:
-        """The messages for Pydantic AI, and any settings that go with them."""
-        translated = map(self._translate, outgoing.groups(request.messages))
-        return [message for message in translated if message.parts], ModelSettings()
+    async def _compose(self, request: Request) -> Composed:
+        messages = [m for m in map(self._translate, outgoing.groups(request.messages)) if m.parts]
+        return messages, outgoing.tools(request.functions), ModelSettings()
 
     def _translate(self, group: outgoing.Group) -> ai.ModelMessage:
         return outgoing.message(group, reader=self.name, provider=self._model.system)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from genai_prices import calc_price
 from genai_prices.data_snapshot import get_snapshot
 from pydantic_ai.messages import ModelResponse
+from pydantic_ai.usage import RequestUsage
 
 from workyard.models.endpoints import COMPATIBLE, Endpoint
 from workyard.values import Usage
@@ -15,6 +16,7 @@ class Listing:
     provider: str
     model: str
     context_window: int | None
+    priced: bool
 
 
 def find_listing(endpoint: Endpoint) -> Listing | None:
@@ -24,13 +26,17 @@ def find_listing(endpoint: Endpoint) -> Listing | None:
         provider, model = get_snapshot().find_provider_model(endpoint.model, None, provider_id, url)
     except LookupError:
         return None
-    return Listing(provider.id, endpoint.model, model.context_window)
+    # The catalog has the same empty entry for a free model as for one whose price nobody knows.
+    sample = calc_price(
+        RequestUsage(input_tokens=1, output_tokens=1), endpoint.model, provider_id=provider.id
+    )
+    return Listing(provider.id, endpoint.model, model.context_window, priced=sample.total_price > 0)
 
 
 def usage_of(response: ModelResponse, name: str, listing: Listing | None) -> Usage:
     used = response.usage
     usd = None
-    if listing and used.input_tokens:  # a server that reports no usage is not free
+    if listing and listing.priced and used.input_tokens:  # a server that reports no usage is not free
         usd = float(calc_price(used, listing.model, provider_id=listing.provider).total_price)
     return Usage(
         model=name,

@@ -1,15 +1,15 @@
 """Chat completions, for Ollama and any compatible server, at a cost that does not grow with the history.
 
-Pydantic AI and the SDK each walk the whole history for every request. Here each message passes
-through them once, and its JSON is kept and spliced into the requests that follow.
+Pydantic AI and the SDK each walk every message and tool for every request. Here each passes through
+them once, and its wire form is kept and spliced into the requests that follow.
 """
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from typing import Any, cast
 
 import httpx2
 from openai._models import FinalRequestOptions
-from openai.types.chat import ChatCompletionChunk
+from openai.types.chat import ChatCompletionChunk, ChatCompletionToolParam
 from pydantic_ai import messages as ai
 from pydantic_ai._special_tokens import break_special_tokens_in_messages
 from pydantic_ai.models import ModelRequestParameters
@@ -18,14 +18,16 @@ from pydantic_ai.profiles.openai import OpenAIModelProfile
 from pydantic_ai.providers.ollama import OllamaProvider
 from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
 from pydantic_ai.settings import ModelSettings
+from pydantic_ai.tools import ToolDefinition
 from pydantic_core import to_json
 
 from workyard.models import outgoing
-from workyard.models.adapter import Adapter
+from workyard.models.adapter import Adapter, Composed
 from workyard.models.call_fragments import CallFragments
 from workyard.models.endpoints import COMPATIBLE, Endpoint
+from workyard.models.merging import MergingDecoder
 from workyard.models.openai_client import OpenAIClient
-from workyard.models.protocol import Request
+from workyard.models.protocol import Function, Message, Request
 from workyard.values import ModelChoice
 
 _HISTORY = "encoded_history"
@@ -43,7 +45,7 @@ class ChatAdapter(Adapter):
     _model: "_ChatModel"
 
     def __init__(self, choice: ModelChoice, endpoint: Endpoint, http: httpx2.AsyncClient) -> None:
-        client = _SplicingClient(endpoint, http)
+        client = _ChatClient(endpoint, http)
         provider = (
             OpenAICompatibleProvider(COMPATIBLE, openai_client=client)
             if endpoint.provider == COMPATIBLE
@@ -56,15 +58,25 @@ class ChatAdapter(Adapter):
         model = _ChatModel(endpoint.model, provider=provider, profile=_PROFILE, settings=settings)
         super().__init__(choice, endpoint, http, model)
         self._encoded: dict[outgoing.Group, bytes] = {}
+        self._functions: list[Function] = []
+        self._tools: list[ChatCompletionToolParam] = []
 
-    async def _history(self, request: Request) -> tuple[list[ai.ModelMessage], ModelSettings]:
+    async def _compose(self, request: Request) -> Composed:
+        body: dict[str, object] = {_HISTORY: await self._encode(request.messages)}
+        if (functions := list(request.functions)) != self._functions:
+            self._functions, self._tools = functions, self._model.declare(outgoing.tools(functions))
+        if functions:
+            body["tools"] = self._tools
+        return [], [], ModelSettings(extra_body=body)
+
+    async def _encode(self, messages: Sequence[Message]) -> list[bytes]:
         known = self._encoded
         history = [
             (group, known.get(group) or await self._model.encode(self._translate(group)))
-            for group in outgoing.groups(request.messages)
+            for group in outgoing.groups(messages)
         ]
         self._encoded = dict(history)
-        return [], ModelSettings(extra_body={_HISTORY: [encoded for _, encoded in history if encoded]})
+        return [encoded for _, encoded in history if encoded]
 
 
 class _ChatModel(OpenAIChatModel):
@@ -73,6 +85,10 @@ class _ChatModel(OpenAIChatModel):
         # On an open model, a literal `<|im_start|>` in a file could otherwise open a turn of its own.
         safe = break_special_tokens_in_messages([message], self.profile, self.accepts_stateless_artifacts)
         return b",".join(map(to_json, await self._map_messages(safe, ModelRequestParameters())))
+
+    def declare(self, tools: list[ToolDefinition]) -> list[ChatCompletionToolParam]:
+        fitted = self.customize_request_parameters(ModelRequestParameters(function_tools=tools))
+        return [self._map_tool_definition(tool, ModelSettings()) for tool in fitted.function_tools]
 
     @property
     def streamed_response_cls(self) -> type[OpenAIStreamedResponse]:
@@ -89,9 +105,12 @@ class _MendedStream(OpenAIStreamedResponse):
             yield chunk
 
 
-class _SplicingClient(OpenAIClient):
+class _ChatClient(OpenAIClient):
+    def _make_sse_decoder(self) -> MergingDecoder:
+        return MergingDecoder()
+
     async def _prepare_options(self, options: FinalRequestOptions) -> FinalRequestOptions:
-        body = cast(dict[str, Any], options.json_data) | dict(options.extra_json or {})
+        body: dict[str, Any] = {**cast(dict[str, Any], options.json_data), **(options.extra_json or {})}
         messages = b",".join([*map(to_json, body.pop("messages")), *body.pop(_HISTORY)])
         content = b'{"messages":[%b],%b' % (messages, to_json(body).removeprefix(b"{"))
         spliced = options.model_copy(update={"content": content, "json_data": None, "extra_json": None})

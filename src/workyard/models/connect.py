@@ -1,10 +1,9 @@
 """Sets up each provider's client. An SDK is imported only when its provider is used."""
 
-from urllib.parse import urlsplit
-
 import httpx2
 from pydantic_ai.settings import ModelSettings
 
+from workyard.errors import InvalidInput
 from workyard.models.adapter import Adapter
 from workyard.models.endpoints import COMPATIBLE, Endpoint
 from workyard.values import Effort, ModelChoice
@@ -15,8 +14,12 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 def connect(choice: ModelChoice, endpoint: Endpoint) -> Adapter:
+    try:
+        host = httpx2.URL(endpoint.url).host
+    except httpx2.InvalidURL as error:
+        raise InvalidInput(f"The model's address {endpoint.url} cannot be used: {error}.") from None
     # HTTP_PROXY and its kin apply, except to this machine, which a proxy could not reach.
-    http = httpx2.AsyncClient(timeout=TIMEOUT, trust_env=urlsplit(endpoint.url).hostname not in _LOOPBACK)
+    http = httpx2.AsyncClient(timeout=TIMEOUT, trust_env=host not in _LOOPBACK)
     return _ADAPTERS[endpoint.provider](choice, endpoint, http)
 
 
@@ -28,9 +31,8 @@ def _anthropic(choice: ModelChoice, endpoint: Endpoint, http: httpx2.AsyncClient
     client = AsyncAnthropic(api_key=endpoint.key, base_url=endpoint.url, http_client=http, max_retries=0)
     provider = AnthropicProvider(anthropic_client=client)
     settings = _thinking(choice.effort) | ModelSettings(cache=True)
-    return Adapter(
-        choice, endpoint, http, AnthropicModel(endpoint.model, provider=provider, settings=settings)
-    )
+    model = AnthropicModel(endpoint.model, provider=provider, settings=settings)
+    return Adapter(choice, endpoint, http, model)
 
 
 def _openai(choice: ModelChoice, endpoint: Endpoint, http: httpx2.AsyncClient) -> Adapter:
@@ -40,7 +42,8 @@ def _openai(choice: ModelChoice, endpoint: Endpoint, http: httpx2.AsyncClient) -
     from workyard.models.openai_client import OpenAIClient
 
     provider = OpenAIProvider(openai_client=OpenAIClient(endpoint, http))
-    settings = OpenAIResponsesModelSettings(**_thinking(choice.effort), openai_store=False)
+    settings = _thinking(choice.effort)
+    settings.update(OpenAIResponsesModelSettings(openai_store=False))
     if settings.get("thinking"):
         # Not by default: OpenAI may refuse summaries to an organization that it has not verified.
         settings["thinking_summary"] = True
@@ -65,15 +68,16 @@ def _google(choice: ModelChoice, endpoint: Endpoint, http: httpx2.AsyncClient) -
 
 def _openrouter(choice: ModelChoice, endpoint: Endpoint, http: httpx2.AsyncClient) -> Adapter:
     from pydantic_ai.models.openrouter import OpenRouterModel
+    from pydantic_ai.profiles.openai import OpenAIModelProfile
     from pydantic_ai.providers.openrouter import OpenRouterProvider
 
     from workyard.models.openai_client import OpenAIClient
 
     provider = OpenRouterProvider(openai_client=OpenAIClient(endpoint, http))
     settings = _thinking(choice.effort) | ModelSettings(cache=True)
-    return Adapter(
-        choice, endpoint, http, OpenRouterModel(endpoint.model, provider=provider, settings=settings)
-    )
+    profile = OpenAIModelProfile(openai_chat_streaming_requires_finish_reason=True)
+    model = OpenRouterModel(endpoint.model, provider=provider, profile=profile, settings=settings)
+    return Adapter(choice, endpoint, http, model)
 
 
 def _chat(choice: ModelChoice, endpoint: Endpoint, http: httpx2.AsyncClient) -> Adapter:

@@ -24,23 +24,23 @@ class Provider:
 
 PROVIDERS = {
     "anthropic": Provider(
-        "claude-sonnet-4-6", "https://api.anthropic.com", "ANTHROPIC_BASE_URL", ("ANTHROPIC_API_KEY",)
+        "claude-sonnet-5-5", "https://api.anthropic.com", "ANTHROPIC_BASE_URL", ("ANTHROPIC_API_KEY",)
     ),
     "openai": Provider(
-        "gpt-5.5",
+        "gpt-6.1-sol",
         "https://api.openai.com/v1",
         "OPENAI_BASE_URL",
         ("OPENAI_API_KEY",),
         header_variables={"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"},
     ),
     "google": Provider(
-        "gemini-3.5-flash",
+        "gemini-3.8-flash",
         "https://generativelanguage.googleapis.com",
         "GOOGLE_GEMINI_BASE_URL",
         ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
     ),
     "openrouter": Provider(
-        "anthropic/claude-sonnet-4.6",
+        "anthropic/claude-sonnet-5.5",
         "https://openrouter.ai/api/v1",
         "OPENROUTER_BASE_URL",
         ("OPENROUTER_API_KEY",),

@@ -16,7 +16,9 @@ _WINDOW = re.compile(
     r"|maximum number of tokens allowed \(?(\d+)"  # Google
     r"|available context size \((\d+)"  # llama.cpp
 )
-_OVERFLOW = re.compile(r"(exceed|greater than|longer than).{0,40}context (size|length|window|limit)", re.I)
+_OVERFLOW = re.compile(
+    r"(exceed|greater than|longer than).{0,40}context (size|length|window|limit)", re.IGNORECASE
+)
 
 
 def explain(error: Exception, endpoint: Endpoint) -> ModelError:

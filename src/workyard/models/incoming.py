@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import JsonValue
 from pydantic_ai import messages as ai
+from pydantic_ai.exceptions import ModelConnectionError, ModelServerError
 from pydantic_core import from_json, to_jsonable_python
 
 from workyard.models.protocol import Delta
@@ -29,6 +30,15 @@ def delta(event: ai.ModelResponseStreamEvent) -> Delta | None:
         case ai.PartStartEvent(part=ai.TextPart() | ai.ThinkingPart() as part) if part.content:
             return Delta(part.part_kind, wellformed(part.content))
     return None
+
+
+def check_whole(response: ai.ModelResponse) -> None:
+    """A stream can end in good order without its reply having done so, and half a call must never run."""
+    model, stated = response.model_name or "", (response.provider_details or {}).get("finish_reason")
+    if "error" in (response.finish_reason, stated):
+        raise ModelServerError(model, f"The reply ended with the reason {stated!r}")
+    if not (response.finish_reason or stated):
+        raise ModelConnectionError(model, "The stream ended with no finish reason")
 
 
 def finish(response: ai.ModelResponse) -> Literal["complete", "length", "filtered"]:

@@ -11,7 +11,7 @@ from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.tools import ToolDefinition
 
 from workyard.models.incoming import wellformed
-from workyard.models.protocol import AssistantMessage, Message, Request, ResultMessage, UserMessage
+from workyard.models.protocol import AssistantMessage, Function, Message, ResultMessage, UserMessage
 from workyard.values import Call, Image, Part, Text, Thinking
 
 Group = tuple[Message, ...]
@@ -25,16 +25,18 @@ _LONGEST_NAME = 64
 _FLAG_FAILURES = ("anthropic", "google")
 
 
-def parameters(request: Request) -> ModelRequestParameters:
-    return ModelRequestParameters(
-        instruction_parts=[ai.InstructionPart(content=wellformed(request.system))] if request.system else [],
-        function_tools=[
-            ToolDefinition(
-                name=f.name, description=f.description, parameters_json_schema=f.parameters, strict=False
-            )
-            for f in request.functions
-        ],
-    )
+def parameters(system: str, tools: list[ToolDefinition]) -> ModelRequestParameters:
+    instructions = [ai.InstructionPart(content=wellformed(system))] if system else []
+    return ModelRequestParameters(instruction_parts=instructions, function_tools=tools)
+
+
+def tools(functions: Sequence[Function]) -> list[ToolDefinition]:
+    return [
+        ToolDefinition(
+            name=f.name, description=f.description, parameters_json_schema=f.parameters, strict=False
+        )
+        for f in functions
+    ]
 
 
 def groups(messages: Sequence[Message]) -> Iterator[Group]:

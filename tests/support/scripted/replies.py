@@ -47,7 +47,7 @@ class Reply:
     blocks: tuple[Say | Think | Call | Raw | Hang, ...] = ()
     finish: Finish = "complete"
     tokens: Tokens | None = None
-    cut: bool = False
+    cut: Literal["dropped", "closed"] | None = None
 
     def __add__(self, other: "Reply") -> "Reply":
         return replace(other, blocks=self.blocks + other.blocks)
@@ -93,12 +93,15 @@ def hang() -> Reply:
     return Reply((Hang(),))
 
 
-def cut(reply: Reply) -> Reply:
-    """Drop the connection where the reply should end: halfway through its arguments, if it ends in a call."""
+def cut(reply: Reply, *, cleanly: bool = False) -> Reply:
+    """Drop the connection before the reply's ending, halfway through its last call if it ends in one.
+
+    With `cleanly` the HTTP response is completed, as a proxy would, and only the reply is not.
+    """
     *blocks, last = reply.blocks
     if isinstance(last, Call):
         last = replace(last, arguments=last.arguments[: len(last.arguments) // 2])
-    return replace(reply, blocks=(*blocks, last), cut=True)
+    return replace(reply, blocks=(*blocks, last), cut="closed" if cleanly else "dropped")
 
 
 def chunks(*events: Json) -> Reply:

@@ -14,7 +14,7 @@ from itertools import count
 from typing import Self
 from urllib.parse import urlsplit
 
-from . import anthropic, chat, responses
+from . import anthropic, chat, gemini, responses
 from .dialect import Dialect, Refused
 from .replies import Failure, Hang, Json, Reply, Tokens, fail, say
 
@@ -24,6 +24,7 @@ _ROUTES: dict[str, Dialect] = {
     "/v1/chat/completions": chat,
     "/v1/responses": responses,
     "/v1/messages": anthropic,
+    "streamGenerateContent": gemini,
 }
 
 
@@ -78,7 +79,7 @@ class ScriptedModel:
         self.hanging = threading.Event()
         """Set once a reply has reached a `hang()`."""
         self.abandoned = threading.Event()
-        """Set once a client has left a hanging reply."""
+        """Set once a client has left in the middle of a reply."""
         self._released = threading.Event()
         self._replies = deque(replies)
         self._afterwards = self._replies.pop() if len(replies) == 1 and callable(replies[0]) else say("Done.")
@@ -140,7 +141,7 @@ class _Handler(BaseHTTPRequestHandler):
         arrived = time.perf_counter()
         if len(raw) < length:
             raise ConnectionAbortedError
-        dialect = _ROUTES.get(urlsplit(self.path).path)
+        dialect = _ROUTES.get(urlsplit(self.path).path.rpartition(":")[2])
         if dialect is None:
             return self._fail(fail(404, f"No route {self.path}"))
         headers = {name.lower(): value for name, value in self.headers.items()}
@@ -150,9 +151,13 @@ class _Handler(BaseHTTPRequestHandler):
             request.answered = time.perf_counter()
             return self._fail(reply)
         tokens = reply.tokens or Tokens(request.size // BYTES_PER_TOKEN)
-        self._stream(dialect.stream(reply, tokens, next(self.server.model._serials)))
+        try:
+            self._stream(dialect.stream(reply, tokens, next(self.server.model._serials)))
+        except ConnectionError:
+            self.server.model.abandoned.set()
+            raise
         request.answered = time.perf_counter()
-        if reply.cut:
+        if reply.cut == "dropped":
             raise ConnectionAbortedError
         self.wfile.write(b"0\r\n\r\n")
         return None
@@ -185,7 +190,6 @@ class _Handler(BaseHTTPRequestHandler):
         model.hanging.set()
         while not model._released.wait(_POLL_SECONDS):
             if self._client_has_gone():
-                model.abandoned.set()
                 raise ConnectionAbortedError
 
     def _client_has_gone(self) -> bool:

@@ -1,0 +1,13 @@
+"""Just enough of Gemini to carry `chunks` of its own events. It neither checks nor reads a history."""
+
+from collections.abc import Iterator
+
+from .replies import Json, Raw, Reply, Tokens
+
+
+def check(body: Json) -> None:
+    pass
+
+
+def stream(reply: Reply, tokens: Tokens, serial: int) -> Iterator[Json]:
+    return (block.event for block in reply.blocks if isinstance(block, Raw))
