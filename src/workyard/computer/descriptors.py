@@ -25,16 +25,18 @@ def printable(path: str) -> str:
 def open_folder(path: str, within: int | None = None, *, create: bool = False) -> Iterator[int]:
     """Open a folder one name at a time: from `/`, or from the open folder `within`."""
     names = [name for name in path.split("/") if name] or ["."]
-    folder = os.open("/", _PASS) if within is None else os.dup(within)
+    folder = os.open("/", _PASS) if within is None else within
     try:
         for depth, name in enumerate(names, 1):
             if create and status_of(folder, name) is None:
                 _make_folder(folder, name)
             parent, folder = folder, os.open(name, _LIST if depth == len(names) else _PASS, dir_fd=folder)
-            os.close(parent)
+            if parent != within:
+                os.close(parent)
         yield folder
     finally:
-        os.close(folder)
+        if folder != within:
+            os.close(folder)
 
 
 def _make_folder(parent: int, name: str) -> None:

@@ -21,7 +21,7 @@ def is_binary(content: bytes) -> bool:
 
 
 def kind_of_change(existed: bool, exists: bool) -> Literal["added", "modified", "deleted"]:
-    return "added" if not existed else "modified" if exists else "deleted"
+    return "deleted" if not exists else "modified" if existed else "added"
 
 
 def compare(path: str, before: bytes | None, after: bytes | None, *, diff: bool = True) -> FileChange:

@@ -15,6 +15,7 @@ MAX_EDIT_BYTES = 10_000_000
 MAX_MATCHES = 100_000
 LISTED_MATCHES = 20
 HINT_CHARS = 200
+HINT_LINES = 100_000
 HINT_CANDIDATES = 5_000
 
 
@@ -31,7 +32,7 @@ def apply_edit(name: str, content: bytes, edit: Overwrite | Replace) -> tuple[by
         raise InvalidInput(f"{name} is not UTF-8 text, so it cannot be edited. Use a command.")
 
     body = content.removeprefix(BOM_UTF8)
-    pattern = _exactly(old) if old in body else _loosely(old)
+    pattern = _exactly(old) if old in body or not old.strip() else _loosely(old)
     matches = list(islice(pattern.finditer(body), MAX_MATCHES + 1))
     if not matches:
         raise InvalidInput(f"`old` was not found in {name}. {_hint(body, edit)}")
@@ -83,13 +84,13 @@ def _exactly(old: bytes) -> re.Pattern[bytes]:
 def _loosely(old: bytes) -> re.Pattern[bytes]:
     """Matches whatever the line ends, and whatever space comes before them."""
     lines = [re.escape(line.rstrip(b" \t\r")) for line in old.split(b"\n")]
-    start = b"" if lines[0] else rb"(?<![ \t])"
-    end = rb"[ \t]*+(?=\r?\n|\Z)" if lines[-1] and old.endswith((b" ", b"\t", b"\r")) else b""
-    if not any(lines) and len(lines) == 1:
-        return _exactly(old)
-    if not lines[-1] and not old.endswith(b"\n"):
-        end = re.escape(old.rpartition(b"\n")[2])  # This is the next line's indentation.
-    return re.compile(start + rb"[ \t]*+\r?\n".join(lines) + end)
+    if not lines[0]:
+        lines[0] = rb"(?<![ \t])"  # Or the search would start again at each space of a run.
+    if not lines[-1]:
+        lines[-1] = re.escape(old.rpartition(b"\n")[2])  # Space here is the next line's indentation.
+    elif old[-1:].isspace():
+        lines[-1] += rb"[ \t]*+(?=\r?\n|\Z)"
+    return re.compile(rb"[ \t]*+\r?\n".join(lines))
 
 
 def _lines_of(pattern: re.Pattern[bytes], body: bytes) -> Iterator[int]:
@@ -105,7 +106,7 @@ def _hint(body: bytes, edit: Replace) -> str:
         return "It holds \ufffd, which stands for bytes that are not UTF-8: match the text beside them."
     if re.match(r" *\d+\t", edit.old):
         return "Leave out the line numbers: they are not part of the file."
-    lines = body.decode(errors="replace").replace("\r\n", "\n").split("\n")
+    lines = body.decode(errors="replace").replace("\r\n", "\n").split("\n", HINT_LINES)
     wanted = edit.old.replace("\r\n", "\n").strip("\n").split("\n")
     if (start := _likeliest_start(lines, wanted)) is not None:
         for number, (has, wants) in enumerate(zip(lines[start:], wanted, strict=False), start + 1):

@@ -7,7 +7,6 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from difflib import get_close_matches
-from itertools import islice
 from pathlib import PurePosixPath
 
 from workyard.computer.descriptors import (
@@ -18,7 +17,7 @@ from workyard.computer.descriptors import (
     replace_file,
     status_of,
 )
-from workyard.computer.diffs import compare
+from workyard.computer.diffs import compare, is_binary
 from workyard.computer.edits import MAX_EDIT_BYTES, apply_edit
 from workyard.computer.protocol import (
     MAX_READ_BYTES,
@@ -39,8 +38,7 @@ from workyard.policy.boundary import Boundary, is_within
 MAX_NAME_BYTES = 255
 MAX_PATH_BYTES = 4_096
 MAX_INSTRUCTION_BYTES = 32_000
-"""For each `AGENTS.md`."""
-MAX_INSTRUCTION_FILES = 8
+MAX_TOTAL_INSTRUCTION_BYTES = 64_000
 NEAR_NAME_CANDIDATES = 5_000
 
 
@@ -67,7 +65,7 @@ class LocalFiles:
         return await run_to_end(lambda: self._write(path, edit, expected))
 
     async def instructions(self, path: str) -> dict[str, str]:
-        return await run_to_end(lambda: dict(islice(self._instructions(path), MAX_INSTRUCTION_FILES)))
+        return await run_to_end(lambda: dict(self._instructions(path)))
 
     def _locate(self, path: str) -> str:
         try:
@@ -118,7 +116,7 @@ class LocalFiles:
                 raise InvalidInput(
                     f"{self._shown(path)} is over the limit of {MAX_EDIT_BYTES // 10**6} MB. Use a command."
                 )
-            if not os.access(name, os.W_OK, dir_fd=folder):  # A rename would not ask.
+            if not os.access(name, os.W_OK, dir_fd=folder, effective_ids=True):  # A rename would not ask.
                 raise WorkyardError(f"{self._shown(path)} is read-only.")
             return read_start(folder, name, MAX_EDIT_BYTES), status
         return None, None
@@ -135,11 +133,14 @@ class LocalFiles:
         if "\0" in path or not is_within(path := os.path.normpath(path), root):
             return
         relative = PurePosixPath(path).relative_to(root)
+        room = MAX_TOTAL_INSTRUCTION_BYTES
         for folder in (*reversed(relative.parents), relative):
             with suppress(OSError, RecursionError):
                 real = os.path.realpath(os.path.join(root, folder, "AGENTS.md"), strict=True)
                 if is_within(real, root) and self._boundary.can_read(real):
-                    yield printable(str(folder / "AGENTS.md")), _read_instructions(real)
+                    text = _read_instructions(real, min(room, MAX_INSTRUCTION_BYTES))
+                    room = max(room - len(text.encode()), 0)
+                    yield printable(str(folder / "AGENTS.md")), text
 
     @contextmanager
     def _reaching(self, path: str, *, write: bool) -> Iterator[None]:
@@ -229,11 +230,13 @@ def _page(names: list[str], offset: int, limit: int) -> Listing:
     return Listing(tuple(page), len(names))
 
 
-def _read_instructions(path: str) -> str:
+def _read_instructions(path: str, limit: int) -> str:
     parent, name = os.path.split(path)
     with open_folder(parent) as folder:
-        content = read_start(folder, name, MAX_INSTRUCTION_BYTES + 1)
-    text = content[:MAX_INSTRUCTION_BYTES].decode("utf-8-sig", "replace").replace("\r\n", "\n")
-    if len(content) > MAX_INSTRUCTION_BYTES:
-        text += f"\n[Cut at {MAX_INSTRUCTION_BYTES:,} bytes. Read the file for the rest.]"
+        content = read_start(folder, name, limit + 1)
+    if is_binary(content):
+        return "[This file is not UTF-8 text, so it was not read. Tell the person to save it as UTF-8.]"
+    text = content[:limit].decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    if len(content) > limit:
+        text += f"\n[Cut at {limit:,} bytes. Read the file for the rest.]"
     return text

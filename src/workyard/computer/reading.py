@@ -16,7 +16,9 @@ from workyard.values import Image
 
 MAX_TEXT_BYTES = 1_000_000_000
 MAX_IMAGE_BYTES = 3_750_000
-"""In Base64 this is 5 MB, the most that every provider takes."""
+"""In Base64 this is 5 MB, which is Anthropic's limit for one image."""
+MAX_PNG_PIXELS = 8_000
+"""Anthropic's limit for a side, which a screenshot of a long page can pass."""
 
 _CHUNK_BYTES = 1 << 18
 _SIGNATURES: dict[Literal["image/png", "image/jpeg", "image/gif", "image/webp"], bytes] = {
@@ -32,10 +34,7 @@ def read_file(name: str, file: BinaryIO, offset: int, limit: int) -> Lines | Pic
     head = file.read(SNIFFED_BYTES)
     for media_type, signature in _SIGNATURES.items():
         if re.match(signature, head, re.DOTALL):
-            if size > MAX_IMAGE_BYTES:
-                raise InvalidInput(
-                    f"{name} is an image over the limit of {MAX_IMAGE_BYTES / 10**6} MB. Read a smaller copy."
-                )
+            _check_image(name, head, size)
             content = head + file.read(MAX_IMAGE_BYTES)
             return Picture(Image(media_type=media_type, base64=b64encode(content).decode()), len(content))
     if is_binary(head):
@@ -52,6 +51,17 @@ def read_file(name: str, file: BinaryIO, offset: int, limit: int) -> Lines | Pic
         raise InvalidInput(f"{name} ends at line {total:,}, so there is no line {offset:,}.")
     file.seek(position or len(BOM_UTF8) * head.startswith(BOM_UTF8))
     return Lines(offset, tuple(islice(_lines(file), min(limit, MAX_READ_LINES))), total, digest)
+
+
+def _check_image(name: str, head: bytes, size: int) -> None:
+    """An image that a provider rejects would stay in the history and fail every later request."""
+    if size > MAX_IMAGE_BYTES:
+        limit = f"{MAX_IMAGE_BYTES / 10**6} MB"
+    elif head[12:16] == b"IHDR" and int.from_bytes(max(head[16:20], head[20:24])) > MAX_PNG_PIXELS:
+        limit = f"{MAX_PNG_PIXELS:,} pixels a side"
+    else:
+        return
+    raise InvalidInput(f"{name} is an image over the limit of {limit}. Read a smaller copy.")
 
 
 def _survey(file: BinaryIO, line: int) -> tuple[str, int, int]:

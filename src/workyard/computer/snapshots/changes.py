@@ -111,8 +111,6 @@ def _describe(store: Store, path: str, moves: list[Move], *, diff: bool) -> File
     """Each move is compared by itself, so that no line that someone else wrote is counted."""
     entries = [entry for move in moves for entry in move if entry]
     change = kind_of_change(moves[0].old is not None, moves[-1].new is not None)
-    if moves[0].old is None and moves[-1].new is None:
-        change = "deleted"
     if any(entry.kind in REASONS for entry in entries):
         return FileChange(path=path, change=change)
     notes = "".join(_notes(moves)) if diff else ""

@@ -10,7 +10,7 @@ from hashlib import sha256
 from itertools import islice
 
 from workyard.computer.descriptors import open_folder, read_start
-from workyard.computer.snapshots.entries import Kind, join
+from workyard.computer.snapshots.entries import Kind, join, split
 
 MAX_FILE_BYTES = 20_000_000
 MAX_FILES = 200_000
@@ -74,7 +74,7 @@ def with_gitignore(rules: Rules, folder: int, path: str) -> Rules:
 
 def classify(folder: int, path: str, names: list[str], rules: Rules) -> Kind:
     """Whether a folder that holds `names` is one to record, a cache, or ignored."""
-    name = os.path.basename(path)
+    name = split(path)[1]
     if name == "node_modules" or "pyvenv.cfg" in names or "conda-meta" in names:
         return Kind.IGNORED
     if name == "__pycache__" or ("CACHEDIR.TAG" in names and _is_tagged(folder)):

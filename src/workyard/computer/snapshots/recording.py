@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from threading import Event
 
 from workyard.computer.descriptors import open_folder, read_start, status_of
-from workyard.computer.snapshots.coverage import MAX_FILE_BYTES, mark_of
+from workyard.computer.snapshots.coverage import MAX_DEPTH, MAX_FILE_BYTES, mark_of
 from workyard.computer.snapshots.entries import Entry, Kind, Snapshot, Tree, is_folder, join
 from workyard.computer.snapshots.store import Store
 
@@ -68,6 +68,8 @@ def _record_branch(site: Site, folder: int, path: str, name: str, rests: list[st
         status = os.lstat(name, dir_fd=folder)
         if not stat.S_ISDIR(status.st_mode):
             return record_leaf(site.store, folder, name, status)
+        if join(path, name).count("/") >= MAX_DEPTH:
+            return Entry(Kind.SEALED)
         with open_folder(name, folder) as inner:
             ref = _record_branches(site, inner, join(path, name), rests)
         return Entry(Kind.FOLDER, stat.S_IMODE(status.st_mode), ref)

@@ -14,7 +14,7 @@ from functools import partial
 from workyard.computer.descriptors import open_folder, printable, replace_file, replace_link
 from workyard.computer.protocol import Reversal
 from workyard.computer.snapshots.changes import Effect, Move, effect_of, state_of, summarise
-from workyard.computer.snapshots.coverage import REASONS
+from workyard.computer.snapshots.coverage import REASONS, classify
 from workyard.computer.snapshots.entries import Entry, Kind, is_folder, join, split
 from workyard.computer.snapshots.recording import Site, record_paths
 from workyard.policy.boundary import is_within
@@ -35,7 +35,8 @@ def revert(site: Site, spans: Sequence[Span], *, apply: bool, skip_conflicts: bo
             span = Span(before=before, after=store.put_snapshot(record_paths(site, plan.paths)))
         moves = {path: [step] for path, step in plan.steps.items()}
         changes = summarise(store, Effect(moves, uncovered=plan.uncovered), diffs=True)
-    return Reversal(changes, tuple(map(printable, plan.caches)), tuple(map(printable, plan.conflicts)), span)
+    caches, conflicts = (tuple(map(printable, sorted(paths))) for paths in (plan.caches, plan.conflicts))
+    return Reversal(changes, caches, conflicts, span)
 
 
 class _Plan:
@@ -48,11 +49,14 @@ class _Plan:
         self.steps: dict[str, Move] = {}
         self.conflicts: list[str] = []
         self.uncovered = dict(effect.uncovered)
-        self.caches = [path for path in effect.caches if self._is_removable_cache(path)]
+        self.caches = set(filter(self._is_removable_cache, effect.caches))
 
         for path, moves in effect.moves.items():
             self._add(path, moves)
-        going = {path for path, step in self.steps.items() if step.new is None} | set(self.caches)
+        self._spare_folders_in_use()
+
+    def _spare_folders_in_use(self) -> None:
+        going = {path for path, step in self.steps.items() if step.new is None} | self.caches
         for path, step in reversed(list(self.steps.items())):
             if is_folder(step.old) and not is_folder(step.new) and not self._empties(path, going):
                 going.discard(path)
@@ -61,7 +65,6 @@ class _Plan:
                     self.conflicts.append(path)
                 else:
                     self.uncovered[path] = "folder that holds other files"
-        self.conflicts.sort()
 
     def _add(self, path: str, moves: list[Move]) -> None:
         old, left = moves[0].old, moves[-1].new
@@ -90,8 +93,9 @@ class _Plan:
         return False
 
     def _is_removable_cache(self, path: str) -> bool:
-        with suppress(OSError), open_folder(path, self._site.root):
-            return not any(is_within(hidden, path) for hidden in self._site.hidden)
+        with suppress(OSError), open_folder(path, self._site.root) as folder:
+            still_a_cache = classify(folder, path, os.listdir(folder), ()) == Kind.CACHE
+            return still_a_cache and not any(is_within(hidden, path) for hidden in self._site.hidden)
         return False
 
     def carry_out(self) -> None:

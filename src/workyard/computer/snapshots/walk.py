@@ -5,10 +5,10 @@ import stat
 import time
 from concurrent.futures import CancelledError
 
-from workyard.computer.descriptors import open_folder
+from workyard.computer.descriptors import open_folder, status_of
 from workyard.computer.snapshots import coverage
 from workyard.computer.snapshots.coverage import MAX_DEPTH, MAX_FILE_BYTES, Rules
-from workyard.computer.snapshots.entries import Entry, Kind, Snapshot, Tree, is_folder, join
+from workyard.computer.snapshots.entries import Entry, Kind, Snapshot, Tree, is_folder, join, split
 from workyard.computer.snapshots.recording import GONE, Site, record_leaf
 from workyard.computer.snapshots.store import Sighting, Stamps
 from workyard.errors import WorkyardError
@@ -48,6 +48,28 @@ def record_workspace(site: Site, before: Snapshot | None = None) -> Snapshot:
         return _Recorder(site, before, new_folders=False).record()
 
 
+def _stamp(folder: int, names: list[str]) -> tuple[Stamps, dict[str, int], int]:
+    """The hot loop: a stamp for each leaf, the mode of each subfolder, and the bytes that count."""
+    stamps: Stamps = {}
+    folders = {}
+    total = 0
+    for name in names:
+        if name == ".git":
+            continue
+        try:
+            status = os.lstat(name, dir_fd=folder)
+        except FileNotFoundError:
+            continue
+        mode, size = status.st_mode, status.st_size
+        if stat.S_ISDIR(mode):
+            folders[name] = stat.S_IMODE(mode)
+        else:
+            # Tuples of integers hash alike in every process. No program can set the change time.
+            stamps[name] = hash((status.st_ino, mode, size, status.st_mtime_ns, status.st_ctime_ns))
+            total += size if size <= MAX_FILE_BYTES else 0
+    return stamps, folders, total
+
+
 class _Survey:
     """Decides which folders to enter and holds the workspace to its limits. It reads no content."""
 
@@ -55,7 +77,7 @@ class _Survey:
         self._site = site
         self._earlier = earlier
         self._new_folders = new_folders
-        self._holds_hidden = {os.path.dirname(path) for path in site.hidden}
+        self._holds_hidden = {split(path)[0] for path in site.hidden}
         self._skipped: dict[str, Kind] = {}
         self._files = self._bytes = 0
 
@@ -67,30 +89,22 @@ class _Survey:
         self._check()
         if path in self._holds_hidden:
             names = [name for name in names if join(path, name) not in self._site.hidden]
-        leaves: dict[str, os.stat_result] = {}
-        folders: dict[str, os.stat_result] = {}
-        for name in names:
-            if name != ".git":
-                try:
-                    status = os.lstat(name, dir_fd=folder)
-                except FileNotFoundError:
-                    continue
-                (folders if stat.S_ISDIR(status.st_mode) else leaves)[name] = status
-        self._bytes += sum([each.st_size for each in leaves.values() if each.st_size <= MAX_FILE_BYTES])
+        stamps, folders, size = _stamp(folder, names)
+        self._bytes += size
         self._check()
 
-        if folders and ".gitignore" in leaves:
+        if folders and ".gitignore" in stamps:
             rules = coverage.with_gitignore(rules, folder, path)
         subtrees = {
             name: entry
-            for name, status in folders.items()
-            if (entry := self._subfolder(folder, join(path, name), stat.S_IMODE(status.st_mode), rules))
+            for name, mode in folders.items()
+            if (entry := self._subfolder(folder, join(path, name), mode, rules))
         }
-        return self._tree(folder, path, leaves, subtrees)
+        return self._tree(folder, path, stamps, subtrees)
 
     def _subfolder(self, parent: int, path: str, mode: int, rules: Rules) -> Entry | None:
         try:
-            with open_folder(os.path.basename(path), parent) as folder:
+            with open_folder(split(path)[1], parent) as folder:
                 names = os.listdir(folder)
                 kind = self._classify(folder, path, names, rules)
                 if kind == Kind.FOLDER:
@@ -118,7 +132,7 @@ class _Survey:
             return Kind.FOLDER
         return kind
 
-    def _tree(self, folder: int, path: str, leaves: dict[str, os.stat_result], subtrees: Tree) -> str:
+    def _tree(self, folder: int, path: str, stamps: Stamps, subtrees: Tree) -> str:
         return ""
 
     def _check(self) -> None:
@@ -142,12 +156,8 @@ class _Recorder(_Survey):
             self._site.store.put_sightings(self._sightings)
         return Snapshot(tree, None, self._skipped)
 
-    def _tree(self, folder: int, path: str, leaves: dict[str, os.stat_result], subtrees: Tree) -> str:
+    def _tree(self, folder: int, path: str, stamps: Stamps, subtrees: Tree) -> str:
         store = self._site.store
-        stamps: Stamps = {
-            name: hash((each.st_ino, each.st_mode, each.st_size, each.st_mtime_ns, each.st_ctime_ns))
-            for name, each in leaves.items()
-        }
         stamps.update({name: f"{kind} {mode} {ref}" for name, (kind, mode, ref) in subtrees.items()})
         seen = store.sighting(path)
         if seen and seen.stamps == stamps:
@@ -155,14 +165,14 @@ class _Recorder(_Survey):
 
         known = store.tree(seen.tree) if seen else {}
         tree = dict(subtrees)
-        for name, status in leaves.items():
+        for name in stamps.keys() - subtrees.keys():
             if seen and seen.stamps.get(name) == stamps[name]:
                 tree[name] = known[name]
                 continue
-            self._spend(min(status.st_size, MAX_FILE_BYTES) // _BYTES_PER_EFFORT + 1)
-            if entry := record_leaf(store, folder, name, status):
+            entry, trusted = self._read(folder, name)
+            if entry:
                 tree[name] = entry
-            if entry is None or entry.kind == Kind.UNREADABLE or not self._has_settled(status):
+            if not trusted:
                 stamps[name] = None
         self._effort += len(tree) // 10
 
@@ -172,9 +182,15 @@ class _Recorder(_Survey):
             self._changed |= seen is None or seen.tree != ref
         return ref
 
-    def _has_settled(self, status: os.stat_result) -> bool:
+    def _read(self, folder: int, name: str) -> tuple[Entry | None, bool]:
+        """Record a leaf, and say whether its stamp can stand for it next time."""
+        if (status := status_of(folder, name)) is None:
+            return None, False
+        self._spend(min(status.st_size, MAX_FILE_BYTES) // _BYTES_PER_EFFORT + 1)
+        entry = record_leaf(self._site.store, folder, name, status)
         tick = _TICK_NS if status.st_ctime_ns % 10_000_000 else _COARSE_TICK_NS
-        return status.st_ctime_ns + tick < self._began_ns
+        settled = status.st_ctime_ns + tick < self._began_ns
+        return entry, settled and entry is not None and entry.kind != Kind.UNREADABLE
 
     def _spend(self, effort: int) -> None:
         """Before reading much, make sure that it will not all end in `TooLarge`."""
