@@ -4,8 +4,8 @@ A sandboxed command can swap any part of a path for a link at any moment, so not
 """
 
 import errno
+import hashlib
 import os
-import secrets
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -91,7 +91,10 @@ def replace_link(folder: int, name: str, target: bytes) -> None:
 
 @contextmanager
 def _staged(folder: int, name: str) -> Iterator[str]:
-    temporary = f".workyard-{secrets.token_hex(8)}"
+    """The temporary name is always the same, so that the next try clears away what a crash left."""
+    temporary = f".workyard-{hashlib.sha256(os.fsencode(name)).hexdigest()[:16]}"
+    with suppress(FileNotFoundError):
+        os.unlink(temporary, dir_fd=folder)
     try:
         yield temporary
         os.replace(temporary, name, src_dir_fd=folder, dst_dir_fd=folder)

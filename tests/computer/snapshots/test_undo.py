@@ -1,6 +1,9 @@
 import asyncio
 import os
 import shutil
+import signal
+import subprocess
+import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -168,4 +171,30 @@ async def test_an_undo_that_dies_at_any_step_can_be_run_again(work, monkeypatch,
         with pytest.raises(MemoryError):
             await work.undo(span)
     assert (await work.undo(span)).conflicts == ()
+    assert work.contents() == original
+
+
+KILLED_BEFORE_ITS_FIRST_RENAME = """
+import asyncio, os, pathlib, signal, sys
+from tests.support.folders import Span, Workspace
+os.replace = lambda *_, **__: os.kill(os.getpid(), signal.SIGKILL)
+asyncio.run(Workspace(pathlib.Path(sys.argv[1])).undo(Span(before=sys.argv[2], after=sys.argv[3])))
+"""
+
+
+async def test_an_undo_that_is_killed_leaves_no_trace_once_it_is_run_again(work, pytestconfig):
+    fill(work.root, {"a": "1"})
+    original = work.contents()
+    span = await work.call("echo 2 > a")
+    command = [
+        sys.executable,
+        "-c",
+        KILLED_BEFORE_ITS_FIRST_RENAME,
+        work.root.parent,
+        span.before,
+        span.after,
+    ]
+    assert subprocess.run(command, cwd=pytestconfig.rootpath).returncode == -signal.SIGKILL
+    assert (work.root / "a").read_text() == "2\n"
+    await work.undo(span)
     assert work.contents() == original
