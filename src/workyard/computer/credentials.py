@@ -5,6 +5,8 @@ import stat
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
+SYSTEM_CONFIGURATION = "/etc"
+
 _IN_HOME = """
     .ssh .gnupg .password-store .pki .netrc .git-credentials .git-credential-cache .Xauthority
     .aws .azure .oci .kube .docker .vault-token .terraformrc .terraform.d/credentials.tfrc.json .s3cfg .boto
@@ -45,7 +47,7 @@ def credentials(user_home: str, environ: Mapping[str, str]) -> set[str]:
     paths += [path for name in _NAMED_BY for path in environ.get(name, "").split(os.pathsep)]
     real = {os.path.realpath(path) for path in paths if os.path.isabs(path)}
     # People switch a file off by pointing it at /dev/null.
-    return (real - {os.devnull}) | set(_private_within(os.path.realpath("/etc")))
+    return (real - {os.devnull}) | set(_private_within(os.path.realpath(SYSTEM_CONFIGURATION)))
 
 
 def _private_within(folder: str) -> Iterator[str]:

@@ -29,9 +29,9 @@ def configure_git(site: Site, found: Survey) -> dict[str, str]:
         *((key, value) for key, value in personal if key in _CARRIED),
     ]
     config.write_bytes(os.fsencode("".join(_entry(key, value) for key, value in entries)))
-    ignore.write_bytes(
-        _personal_ignores(site, found, dict(personal)) + os.fsencode(_hidden_neighbours(found))
-    )
+    # The files hidden around a subfolder are ignored too, or `git add -A` would trip on their masks.
+    masks = os.fsencode("".join(f"\n{_pattern(name)}" for name in found.neighbours))
+    ignore.write_bytes(_personal_ignores(site, found, dict(personal)) + masks)
     variables = {"GIT_CONFIG_SYSTEM": str(config), "GIT_CONFIG_COUNT": str(len(_FORCED))}
     for index, (key, value) in enumerate(_FORCED.items()):
         variables |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
@@ -54,13 +54,5 @@ def _personal_ignores(site: Site, found: Survey, personal: dict[str, str]) -> by
     return b""
 
 
-def _hidden_neighbours(found: Survey) -> str:
-    """Patterns for the untracked files around a subfolder, on whose masks `git add -A` would trip."""
-    if found.committable is None:
-        return ""
-    top = found.committable.top
-    hidden = (
-        Path(zone.path) for zone in found.boundary.zones if (zone.mode, zone.purpose) == ("hidden", "outside")
-    )
-    names = (str(path.relative_to(top)).replace("\n", "\0") for path in hidden)
-    return "".join("\n/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", name).replace("\0", "?") for name in names)
+def _pattern(name: str) -> str:
+    return "/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", name).replace("\n", "?")

@@ -57,9 +57,13 @@ async def open_computer(
     environment = command_environment(site, confinement, environ)
     if not unconfined:
         environment = configure_git(site, found) | environment
-    if repository := found.committable:
-        repository.prepare(found.git_settings)
-    tidy = repository.tidy if repository else lambda: None
+    for repository in found.committable:
+        repository.prepare()
+
+    def tidy() -> None:
+        for repository in found.committable:
+            repository.tidy()
+
     processes = LocalProcesses(confinement, environment, admit, site.folder / "output", tidy)
     return LocalComputer(
         found.boundary,

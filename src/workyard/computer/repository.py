@@ -5,62 +5,15 @@ Its files may have been written by an agent, so a pointer in them is believed on
 
 import os
 import re
-import shutil
-import subprocess
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
-from workyard.policy.boundary import Zone
+from workyard.computer.hostgit import HostGit, Setting
+from workyard.policy.boundary import Mode, Zone
 
-_GIT_SECONDS = 20
 _NO_SECRETS = ("__pycache__", "node_modules")
-
-
-class Setting(NamedTuple):
-    scope: str
-    origin: str
-    key: str
-    value: str
-
-
-@dataclass(frozen=True)
-class HostGit:
-    """Asks the person's own Git, in ways that run no hook, filter, monitor or transport."""
-
-    environ: Mapping[str, str]
-    path: str
-
-    def settings(self, folder: Path) -> list[Setting]:
-        fields = iter(self._ask(folder, "config", "-z", "--list", "--show-scope", "--show-origin") or ())
-        return [
-            Setting(scope, origin, *entry.partition("\n")[::2])
-            for scope, origin, entry in zip(fields, fields, fields, strict=False)
-        ]
-
-    def untracked(self, top: Path, but: Path) -> list[str] | None:
-        """Ignored paths included. `None` if Git cannot tell."""
-        elsewhere = f":(exclude,literal){but.relative_to(top)}"
-        return self._ask(top, "ls-files", "-z", "--others", "--directory", "--", elsewhere)
-
-    def _ask(self, folder: Path, *arguments: str) -> list[str] | None:
-        names = ("HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
-        environment = {name: self.environ[name] for name in names if name in self.environ}
-        with suppress(OSError, subprocess.SubprocessError):
-            if git := shutil.which("git", path=self.path):
-                answer = subprocess.run(
-                    [git, "-c", "core.fsmonitor=", f"--work-tree={folder}", *arguments],
-                    cwd=folder,
-                    env=environment | {"GIT_ALLOW_PROTOCOL": ""},
-                    stdin=subprocess.DEVNULL,
-                    capture_output=True,
-                    timeout=_GIT_SECONDS,
-                    check=True,
-                )
-                return os.fsdecode(answer.stdout).split("\0")[:-1]
-        return None
 
 
 @dataclass(frozen=True)
@@ -73,46 +26,43 @@ class Repository:
     """The Git folder that all the working trees share. It differs from `own` only in a linked one."""
 
     def zones(self, *, writable: bool) -> Iterator[Zone]:
-        if self.own != self.top / ".git":
-            yield Zone(str(self.top / ".git"), "read", "git")
-        yield Zone(str(self.common), "write" if writable else "read", "git")
-        if writable:
-            yield Zone(str(self.own), "write", "git")
-            yield from (Zone(os.path.realpath(path), "read", "git") for path in self._runs_code())
+        """Of two at one path, the later holds."""
+        mode: Mode = "write" if writable else "read"
+        yield Zone(str(self.top / ".git"), "read", "git")
+        yield Zone(str(self.common), mode, "git")
+        if (trees := self.common / "worktrees").is_dir() and not trees.is_symlink():
+            yield Zone(str(trees), "read", "git")
+        yield Zone(str(self.own), mode, "git")
 
-    def code_named_by(self, settings: list[Setting], user_home: str) -> Iterator[str]:
-        """The hooks and included configuration that are kept outside the Git folder."""
+    def code(self, settings: list[Setting], user_home: str) -> set[str]:
+        """The real paths whose content would make the person's own Git run something."""
+        paths = list(self._hooks_and_configuration())
         for setting in settings:
             if setting.origin.startswith("file:"):
-                yield os.path.realpath(self.top / setting.origin.removeprefix("file:"))
-            if setting.key in ("core.hookspath", "core.fsmonitor") and setting.value:
-                path = self.top / re.sub("^~(?=/)", lambda _: user_home, setting.value)
-                if os.path.exists(path):
-                    yield os.path.realpath(path)
+                paths.append(self.top / setting.origin.removeprefix("file:"))
+            if setting.key in ("core.hookspath", "core.fsmonitor"):
+                named = self.top / re.sub("^~(?=/)", lambda _: user_home, setting.value)
+                paths += filter(os.path.exists, [named])
+        return set(map(os.path.realpath, paths)) - {str(self.top), str(self.common)}
 
-    def surroundings(self, root: Path, git: HostGit) -> list[Zone] | None:
-        """From a subfolder, the rest of the working tree: its tracked files readable, the others hidden.
-
-        Git takes a tracked file that it cannot see for a deleted one, and the history holds them anyway.
-        """
+    def untracked_around(self, root: Path, git: HostGit) -> list[Path] | None:
+        """The untracked and ignored paths outside a subfolder that could hold something private."""
         untracked = git.untracked(self.top, but=root)
         if untracked is None:
             return None
         paths = [self.top / name for name in untracked]
-        if any(root.is_relative_to(path) and path != root for path in paths):
-            paths += (each for parent in root.parents for each in _beside(root, parent, paths))
-        hidden = (path for path in paths if path.name not in _NO_SECRETS and not path.is_symlink())
-        return [
-            Zone(str(self.top), "read", "git"),
-            *(Zone(str(path), "hidden", "outside") for path in hidden if not root.is_relative_to(path)),
-        ]
+        # Git names an untracked folder only once, even if the workspace is somewhere in it.
+        shared = [parent for parent in root.parents if any(map(parent.is_relative_to, paths))]
+        paths += [child for parent in shared for child in parent.iterdir()]
+        private = (path for path in paths if path.name not in _NO_SECRETS and not path.is_symlink())
+        return [path for path in private if not root.is_relative_to(path)]
 
-    def prepare(self, settings: list[Setting]) -> None:
+    def prepare(self) -> None:
         """Only what exists can be made read-only, so create, empty, what Git would obey if it appeared."""
         with suppress(OSError):
             for folder in self._git_folders():
                 (folder / "hooks").mkdir(exist_ok=True)
-            if any(setting.key == "extensions.worktreeconfig" for setting in settings):
+            if "worktreeconfig" in _read(self.common / "config").lower():
                 (self.own / "config.worktree").open("x").close()
 
     def tidy(self) -> None:
@@ -125,31 +75,23 @@ class Repository:
                 (folder / "commondir").unlink()
 
     def _git_folders(self) -> list[Path]:
+        if os.path.realpath(self.common) != str(self.common):  # a command has swapped it for a link
+            return []
         return [self.common, *_submodules(self.common / "modules")]
 
-    def _runs_code(self) -> Iterator[Path]:
+    def _hooks_and_configuration(self) -> Iterator[Path]:
         for folder in self._git_folders():
             yield from (folder / name for name in ("hooks", "config", "config.worktree", "commondir"))
-            if (
-                (tree := _configured_tree(folder))
-                and tree.is_relative_to(self.top)
-                and _pointer(tree / ".git")
-            ):
+            yield from filter(Path.is_symlink, folder.glob("hooks/*"))
+            if (tree := _configured_tree(folder)) and _pointer(tree / ".git"):
                 yield tree / ".git"
-        if (self.common / "worktrees").is_dir():
-            yield self.common / "worktrees"
         if self.own != self.common:
             yield from (self.own / name for name in ("config.worktree", "commondir", "gitdir"))
 
 
-def _beside(root: Path, parent: Path, untracked: list[Path]) -> list[Path]:
-    """Git names an untracked folder only once, even if the workspace is somewhere in it."""
-    return list(parent.iterdir()) if any(parent.is_relative_to(path) for path in untracked) else []
-
-
-def find_repository(root: Path, user_home: Path) -> Repository | None:
-    """The search stops short of the home folder, where a repository is about something else."""
-    for top in (root, *(parent for parent in root.parents if not user_home.is_relative_to(parent))):
+def find_repository(root: Path, ceiling: Path) -> Repository | None:
+    """Search upwards, stopping short of `ceiling` and the folders above it."""
+    for top in (root, *(parent for parent in root.parents if not ceiling.is_relative_to(parent))):
         marker = top / ".git"
         if marker.is_symlink():
             return None

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
 from workyard.computer.credentials import credentials
-from workyard.computer.repository import HostGit, Repository, Setting, find_repository
+from workyard.computer.hostgit import HostGit, Setting
+from workyard.computer.repository import Repository, find_repository
 from workyard.computer.sandbox import running
 from workyard.computer.toolchains import installation, toolchains, trusted_path
 from workyard.errors import InvalidInput
@@ -42,87 +43,86 @@ class Site:
         return self.folder / "home"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Survey:
     boundary: Boundary
     path: str
     """The part of the PATH that commands cannot write."""
-    committable: Repository | None = None
+    committable: list[Repository] = field(default_factory=list)
     git_settings: list[Setting] = field(default_factory=list)
-    diagnostics: tuple[str, ...] = ()
-
-
-def survey(site: Site, access: Access, environ: Mapping[str, str]) -> Survey:
-    _check_combination(access)
-    folders = [str(site.root), *map(os.path.realpath, access.folders)]
-    for folder in folders:
-        if not os.path.isdir(folder):
-            raise InvalidInput(
-                f"{folder} {'is not a folder' if os.path.exists(folder) else 'does not exist'}."
-            )
-    path = trusted_path(environ, [*folders, str(site.data)])
-    zones = _Zones(site)
-    if access.profile == "unconfined":
-        zones.add([Zone("/", "write", "outside")])
-        return Survey(zones.boundary, path)
-
-    zones.add(Zone(secret, "hidden", "credentials") for secret in credentials(str(site.user_home), environ))
-    zones.add(Zone(os.path.realpath(each), "hidden", "state") for each in (site.data, site.data / "state"))
-    for folder in folders:
-        _check_folder(folder, site, zones.boundary)
-    zones.add(_working(site, folders, "read" if access.profile == "read-only" else "write"))
-    zones.add(Zone(live, "hidden", "system") for live in _LIVE)
-    software = toolchains(str(site.user_home), environ, [*folders, str(site.data)])
-    zones.fill(Zone(each, "read", "system") for each in software)
-    zones.require(_supervisor_needs(site))
-    if access.outside != "none":
-        zones.fill([Zone("/", "read" if access.outside == "read" else "write", "outside")])
-
-    git = HostGit(environ, path)
-    repository = find_repository(site.root, site.user_home)
-    settings = git.settings(repository.top if repository else site.root)
-    if repository is None or zones.is_secret(repository.common):
-        return Survey(zones.boundary, path, None, settings)
-    if not zones.boundary.can_read(str(repository.top)):
-        around = repository.surroundings(site.root, git)
-        if around is None or len(around) > MAX_HIDDEN_NEIGHBOURS:
-            why = f"Git is out of reach from this subfolder. Use {repository.top} as the workspace to commit."
-            return Survey(zones.boundary, path, None, settings, (why,))
-        zones.fill(around)
-    writable = access.profile == "workspace" and access.git != "local"
-    zones.add(zone for zone in repository.zones(writable=writable) if _is_narrowing(zone, repository, zones))
-    code = set(repository.code_named_by(settings, str(site.user_home))) - {*folders, str(repository.common)}
-    zones.add([Zone(each, "read", "git") for each in code if zones.boundary.can_write(each)])
-    return Survey(zones.boundary, path, repository if writable else None, settings)
-
-
-class _Zones:
-    """A boundary in the making."""
-
-    def __init__(self, site: Site) -> None:
-        self.boundary = Boundary(str(site.root), str(site.scratch), ())
+    neighbours: list[str] = field(default_factory=list)
+    """The untracked paths hidden around a subfolder, relative to its repository."""
+    diagnostics: list[str] = field(default_factory=list)
 
     def add(self, zones: Iterable[Zone]) -> None:
         """Each replaces any earlier zone at the same path."""
         by_path = {zone.path: zone for zone in (*self.boundary.zones, *zones)}
-        ordered = tuple(by_path[path] for path in sorted(by_path))
-        self.boundary = Boundary(self.boundary.root, self.boundary.scratch, ordered)
+        self.boundary = replace(self.boundary, zones=tuple(by_path[path] for path in sorted(by_path)))
 
     def fill(self, zones: Iterable[Zone]) -> None:
         """Add those that no zone covers yet, so that nothing already decided changes."""
-        self.add([zone for zone in zones if self.boundary.zone_of(zone.path) is None])
-
-    def require(self, paths: Iterable[str]) -> None:
-        self.add([Zone(path, "read", "system") for path in paths if not self.boundary.can_read(path)])
-
-    def is_secret(self, path: Path) -> bool:
-        zone = self.boundary.zone_of(str(path))
-        return zone is not None and zone.purpose in ("credentials", "state")
+        self.add(zone for zone in zones if self.boundary.zone_of(zone.path) is None)
 
 
-def _is_narrowing(zone: Zone, repository: Repository, zones: _Zones) -> bool:
-    """A link in the Git folder, such as `hooks`, must not make its target readable."""
-    return is_within(zone.path, str(repository.common)) or zones.boundary.can_read(zone.path)
+def survey(site: Site, access: Access, environ: Mapping[str, str]) -> Survey:
+    folders = [str(site.root), *map(os.path.realpath, access.folders)]
+    _check_request(access, folders)
+    plantable = [*folders, str(site.data)]
+    found = Survey(Boundary(str(site.root), str(site.scratch), ()), trusted_path(environ, plantable))
+    if access.profile == "unconfined":
+        found.add([Zone("/", "write", "outside")])
+        return found
+
+    found.add(Zone(path, "hidden", "credentials") for path in credentials(str(site.user_home), environ))
+    found.add(Zone(os.path.realpath(path), "hidden", "state") for path in (site.data, site.data / "state"))
+    for folder in folders:
+        _check_folder(folder, site, found.boundary)
+    found.add(Zone(path, "hidden", "system") for path in _LIVE)
+    found.add(_working(site, folders, "read" if access.profile == "read-only" else "write"))
+    found.fill(Zone(path, "read", "system") for path in toolchains(str(site.user_home), environ, plantable))
+    found.add(Zone(path, "read", "system") for path in _runtime(site) if not found.boundary.can_read(path))
+    if access.outside != "none":
+        found.fill([Zone("/", "read" if access.outside == "read" else "write", "outside")])
+    _survey_git(found, site, access, folders, HostGit(environ, found.path))
+    return found
+
+
+def _survey_git(found: Survey, site: Site, access: Access, folders: list[str], git: HostGit) -> None:
+    writable = access.profile == "workspace" and access.git != "local"
+    for folder in map(Path, folders):
+        # A repository around the whole home or data folder is about something else.
+        ceiling = site.data if folder.is_relative_to(site.data) else site.user_home
+        repository = find_repository(folder, ceiling)
+        settings = git.settings(repository.top if repository else folder)
+        found.git_settings = found.git_settings or settings
+        if repository is None or _secret_around(str(repository.common), found.boundary):
+            continue
+        # Only the workspace's own repository is reached beyond its folder.
+        if repository.common.is_relative_to(folder) or (
+            folder == site.root and _show_tree(found, repository, git)
+        ):
+            found.add(repository.zones(writable=writable))
+            # These only narrow, since they come from links and settings that an agent may have made.
+            code = filter(found.boundary.can_write, repository.code(settings, str(site.user_home)))
+            found.add(Zone(path, "read", "git") for path in code)
+            if writable:
+                found.committable.append(repository)
+
+
+def _show_tree(found: Survey, repository: Repository, git: HostGit) -> bool:
+    """Git takes a tracked file that it cannot see for a deleted one, and the history holds it anyway."""
+    if found.boundary.can_read(str(repository.top)):
+        return True
+    untracked = repository.untracked_around(Path(found.boundary.root), git)
+    if untracked is None or len(untracked) > MAX_HIDDEN_NEIGHBOURS:
+        found.diagnostics.append(
+            f"Git is out of reach from this subfolder. Work in {repository.top} to use it."
+        )
+        return False
+    hidden = (Zone(str(path), "hidden", "outside") for path in untracked)
+    found.fill([Zone(str(repository.top), "read", "git"), *hidden])
+    found.neighbours = [str(path.relative_to(repository.top)) for path in untracked]
+    return True
 
 
 def _working(site: Site, folders: list[str], mode: Mode) -> list[Zone]:
@@ -135,20 +135,31 @@ def _working(site: Site, folders: list[str], mode: Mode) -> list[Zone]:
     ]
 
 
-def _supervisor_needs(site: Site) -> list[str]:
+def _runtime(site: Site) -> list[str]:
+    """What the supervisor runs on."""
     python = [running.PYTHON, *installation(os.path.dirname(running.PYTHON), str(site.user_home))]
     return [os.path.realpath(path) for path in (*python, running.SOURCE) if os.path.exists(path)]
 
 
-def _check_combination(access: Access) -> None:
+def _check_request(access: Access, folders: list[str]) -> None:
+    for folder in folders:
+        if not os.path.isdir(folder):
+            raise InvalidInput(
+                f"{folder} {'is not a folder' if os.path.exists(folder) else 'does not exist'}."
+            )
     if access.profile == "read-only" and access.outside == "read-write":
         raise InvalidInput("Read-only access cannot write outside the workspace. Choose one of the two.")
     if access.network == "none" and access.hosts:
         raise InvalidInput("Hosts cannot be allowed while the network is `none`. Use the `listed` network.")
 
 
+def _secret_around(path: str, boundary: Boundary) -> Zone | None:
+    zone = boundary.zone_of(path)
+    return zone if zone and zone.purpose in ("credentials", "state") else None
+
+
 def _check_folder(folder: str, site: Site, secrets: Boundary) -> None:
-    zone = secrets.zone_of(folder)
+    zone = _secret_around(folder, secrets)
     managed = folder == str(site.root) and site.data / "work" in site.root.parents
     if any(is_within(folder, kernel) for kernel in ("/proc", "/sys")) or folder == "/dev":
         raise InvalidInput(f"{folder} belongs to the kernel, so an agent cannot work there.")

@@ -24,7 +24,8 @@ async def report(path: str) -> list[BackendReport]:
 
 async def choose(name: Backend | None, path: str) -> type[Confinement]:
     """The named backend or, with no name, the best that works."""
-    for candidate in [*_best_first(), Confinement]:
+    candidates: list[type[Confinement]] = [*_best_first(), Confinement]
+    for candidate in candidates:
         if name in (None, candidate.name):
             tried = await _try(candidate, path)
             if tried.problem is None:
