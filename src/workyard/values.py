@@ -98,6 +98,9 @@ class Usage(Value):
             estimated_usd=None if mine is None or theirs is None else mine + theirs,
         )
 
+    def add_to(self, by_model: dict[str, "Usage"]) -> None:
+        by_model[self.model] = by_model[self.model] + self if self.model in by_model else self
+
 
 class Image(Value):
     media_type: Literal["image/png", "image/jpeg", "image/gif", "image/webp"]

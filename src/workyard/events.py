@@ -1,0 +1,272 @@
+"""The events of a conversation's log. Their JSON is public, and what is stored must open for ever.
+
+A field may be added if it has a default. Any other change raises the type's `v`, and reads the old shape too.
+"""
+
+from datetime import UTC, datetime
+from functools import cache
+from typing import Annotated, Literal
+
+from pydantic import Field, TypeAdapter
+
+from workyard.values import (
+    Access,
+    Budget,
+    Changes,
+    Details,
+    Enforcement,
+    Evidence,
+    Image,
+    ModelChoice,
+    Part,
+    Span,
+    Subject,
+    Usage,
+    Value,
+    Verdict,
+)
+from workyard.words import Answer, Delivery, Guard
+
+
+class Logged(Value):
+    """The log fills in `conversation` and `seq`, which counts from 1 without gaps."""
+
+    conversation: str = ""
+    seq: int = 0
+    at: datetime = Field(default_factory=lambda: datetime.now(UTC))
+    v: Literal[1] = 1
+
+
+class ByPerson(Logged):
+    by: str
+    """The person's id."""
+
+
+# What people do. Any process may append these.
+
+
+class ConversationStarted(ByPerson):
+    type: Literal["conversation_started"] = "conversation_started"
+    agent: str
+    workspace: str
+    root: str
+    access: Access
+    guard: Guard
+    model: ModelChoice
+    budget: Budget
+    forked_from: str | None = None
+
+
+class SettingsChanged(ByPerson):
+    """A field that is `None` stays as it was."""
+
+    type: Literal["settings_changed"] = "settings_changed"
+    guard: Guard | None = None
+    model: ModelChoice | None = None
+    budget: Budget | None = None
+
+
+class MessageSent(ByPerson):
+    type: Literal["message_sent"] = "message_sent"
+    text: str
+    images: tuple[Image, ...] = ()
+    delivery: Delivery = "steer"
+    """During a turn: read between calls, or kept for a turn of its own."""
+
+
+class StopRequested(ByPerson):
+    type: Literal["stop_requested"] = "stop_requested"
+
+
+class DecisionAnswered(ByPerson):
+    type: Literal["decision_answered"] = "decision_answered"
+    decision: str
+    answer: Answer
+    text: str | None = None
+    """The answer to a question, or the reason for a denial."""
+
+
+# What the holder of the lease does.
+
+
+class SandboxReported(Logged):
+    """Comes before the first turn, and again whenever the computer can enforce more or less."""
+
+    type: Literal["sandbox_reported"] = "sandbox_reported"
+    enforcement: Enforcement
+
+
+class InstructionsLoaded(Logged):
+    type: Literal["instructions_loaded"] = "instructions_loaded"
+    path: str
+    text: str
+
+
+class TurnStarted(Logged):
+    type: Literal["turn_started"] = "turn_started"
+    turn: int
+    message: int
+    """The `seq` of the message that it answers."""
+
+
+class TurnSteered(Logged):
+    type: Literal["turn_steered"] = "turn_steered"
+    message: int
+
+
+class TurnResumed(Logged):
+    type: Literal["turn_resumed"] = "turn_resumed"
+    recovered: bool
+    """The process that was advancing the turn died. Otherwise the turn was waiting on a person."""
+
+
+class ModelReplied(Logged):
+    type: Literal["model_replied"] = "model_replied"
+    parts: tuple[Part, ...]
+    finish: Literal["complete", "length", "filtered", "stopped"]
+    usage: Usage | None
+    """Providers report none for a reply that was stopped."""
+
+
+class ModelRetried(Logged):
+    """A request failed, and whatever it had streamed is void."""
+
+    type: Literal["model_retried"] = "model_retried"
+    attempt: int
+    reason: str
+    wait_s: float
+
+
+class DecisionRequested(Logged):
+    type: Literal["decision_requested"] = "decision_requested"
+    decision: str
+    subject: Subject
+    verdict: Verdict | None = None
+    """Why an approval is needed. A question has none."""
+    call: str | None = None
+    """The call that waits for it, unstarted."""
+    live: bool = False
+    """A running process waits for it, and it expires with that process."""
+
+
+class DecisionExpired(Logged):
+    type: Literal["decision_expired"] = "decision_expired"
+    decision: str
+    reason: str
+
+
+class ToolStarted(Logged):
+    """Committed before the tool acts. A call that has this event is never started again."""
+
+    type: Literal["tool_started"] = "tool_started"
+    call: str
+    tool: str
+    package: str
+    subject: Subject | None
+    verdict: Verdict
+    snapshot: str | None = None
+
+
+CallOutcome = Literal["ok", "error", "refused", "denied", "skipped", "stopped", "interrupted"]
+
+
+class ToolFinished(Logged):
+    """Every call gets exactly one, whether or not it was started."""
+
+    type: Literal["tool_finished"] = "tool_finished"
+    call: str
+    tool: str
+    outcome: CallOutcome
+    text: str
+    """What the model is told."""
+    images: tuple[Image, ...] = ()
+    details: Details | None = None
+    refusals: tuple[Verdict, ...] = ()
+    """Of the call itself, or of connections that it tried to make."""
+    span: Span | None = None
+    changes: Changes | None = None
+
+
+class LoopNoticed(Logged):
+    type: Literal["loop_noticed"] = "loop_noticed"
+    text: str
+
+
+class ContextOverflowed(Logged):
+    type: Literal["context_overflowed"] = "context_overflowed"
+    window: int
+    """The context size, in tokens, that is assumed from here on."""
+
+
+class ContextCompacted(Logged):
+    """Long tool results before `keep_from` are pruned from the model's view."""
+
+    type: Literal["context_compacted"] = "context_compacted"
+    keep_from: int
+    tokens_freed: int
+
+
+class ContextSummarized(Logged):
+    """In the model's view, `text` replaces everything before `keep_from`."""
+
+    type: Literal["context_summarized"] = "context_summarized"
+    keep_from: int
+    text: str
+    mode: Literal["automatic", "manual"]
+    usage: Usage
+
+
+TurnOutcome = Literal["done", "stopped", "failed", "budget_spent"]
+
+
+class TurnEnded(Logged):
+    type: Literal["turn_ended"] = "turn_ended"
+    turn: int
+    outcome: TurnOutcome
+    reason: str | None = None
+    evidence: Evidence
+
+
+class ChangesUndone(ByPerson):
+    type: Literal["changes_undone"] = "changes_undone"
+    turn: int
+    redo: bool
+    """It took back an undo, so the turn's changes are in place again."""
+    span: Span
+    changes: Changes
+
+
+Event = Annotated[
+    ConversationStarted
+    | SettingsChanged
+    | MessageSent
+    | StopRequested
+    | DecisionAnswered
+    | SandboxReported
+    | InstructionsLoaded
+    | TurnStarted
+    | TurnSteered
+    | TurnResumed
+    | ModelReplied
+    | ModelRetried
+    | DecisionRequested
+    | DecisionExpired
+    | ToolStarted
+    | ToolFinished
+    | LoopNoticed
+    | ContextOverflowed
+    | ContextCompacted
+    | ContextSummarized
+    | TurnEnded
+    | ChangesUndone,
+    Field(discriminator="type"),
+]
+
+
+@cache
+def _adapter() -> TypeAdapter[Event]:
+    return TypeAdapter(Event)
+
+
+def parse_event(json: str) -> Event:
+    return _adapter().validate_json(json)

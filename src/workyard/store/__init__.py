@@ -1,0 +1,1 @@
+"""The database, and the log of events in it."""

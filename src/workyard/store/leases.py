@@ -1,0 +1,99 @@
+"""Who may advance a conversation. Each change of hands raises an epoch, which fences the last holder out."""
+
+import fcntl
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from sqlalchemy import ColumnElement, Connection, and_, select, update
+
+from workyard.errors import LeaseLost, NotFound
+from workyard.store.database import Database
+from workyard.store.schema import logs, new_id, now
+
+RENEW_EVERY = timedelta(seconds=3)
+EXPIRES_AFTER = timedelta(seconds=30)
+
+
+@dataclass(frozen=True)
+class Lease:
+    conversation: str
+    epoch: int
+    abandoned_at: datetime | None
+    """If the last holder never let go: the latest that it can have been alive."""
+
+
+class Leases:
+    """This process's leases.
+
+    While it lives, the process holds a lock on a file named after it. The kernel drops that lock at its
+    death, so others on this machine need not wait for its leases to expire, nor trust a reusable pid.
+    """
+
+    def __init__(self, database: Database, folder: Path) -> None:
+        self._database = database
+        self._folder = folder
+        self._holder = new_id("process")
+        folder.mkdir(exist_ok=True)
+        self._proof = (folder / self._holder).open("w")
+        fcntl.flock(self._proof, fcntl.LOCK_EX)
+
+    def close(self) -> None:
+        (self._folder / self._holder).unlink(missing_ok=True)
+        self._proof.close()
+
+    async def acquire(self, conversation: str) -> Lease | None:
+        """`None` if a live process holds it."""
+
+        def acquire(db: Connection) -> Lease | None:
+            this = logs.c.id == conversation
+            row = db.execute(select(logs).where(this).with_for_update()).first()
+            if row is None:
+                raise NotFound(f"There is no conversation {conversation}.")
+            if self.is_held(row.holder, row.renewed_at):
+                return None
+            db.execute(
+                update(logs).where(this).values(epoch=row.epoch + 1, holder=self._holder, renewed_at=now())
+            )
+            return Lease(conversation, row.epoch + 1, row.renewed_at + RENEW_EVERY if row.holder else None)
+
+        return await self._database.write(acquire)
+
+    async def renew(self, lease: Lease) -> None:
+        statement = update(logs).where(_is_current(lease)).values(renewed_at=now())
+        if not await self._database.write(lambda db: db.execute(statement).rowcount):
+            raise LeaseLost(f"Another process has taken over conversation {lease.conversation}.")
+
+    async def release(self, lease: Lease) -> None:
+        statement = update(logs).where(_is_current(lease)).values(holder=None)
+        await self._database.write(lambda db: db.execute(statement))
+
+    async def abandon(self, lease: Lease) -> None:
+        """Let go with work half done, so that the next holder recovers it as after a crash."""
+        statement = update(logs).where(_is_current(lease)).values(holder=_NOBODY, renewed_at=now())
+        await self._database.write(lambda db: db.execute(statement))
+
+    def is_held(self, holder: str | None, renewed_at: datetime) -> bool:
+        if holder is None or holder == _NOBODY:
+            return False
+        return now() < renewed_at + EXPIRES_AFTER and not self._is_dead(holder)
+
+    def forget_the_dead(self) -> None:
+        for proof in self._folder.iterdir():
+            if self._is_dead(proof.name):
+                proof.unlink(missing_ok=True)
+
+    def _is_dead(self, holder: str) -> bool:
+        try:
+            with (self._folder / holder).open() as proof:
+                fcntl.flock(proof, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except (BlockingIOError, FileNotFoundError):  # it lives, or is not of this machine
+            return False
+        return True
+
+
+_NOBODY = "nobody"
+
+
+def _is_current(lease: Lease) -> ColumnElement[bool]:
+    return and_(logs.c.id == lease.conversation, logs.c.epoch == lease.epoch)
