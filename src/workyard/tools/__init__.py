@@ -1,0 +1,1 @@
+"""The tool wrapper, and the tools that Workyard ships."""

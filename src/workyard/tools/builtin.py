@@ -1,0 +1,12 @@
+"""The package of Workyard's own tools, in the order that models see them."""
+
+from workyard.tools.files import fs_edit, fs_read, fs_write
+from workyard.tools.search import fs_glob, fs_grep
+from workyard.tools.shell import shell, shell_job
+from workyard.tools.talk import ask, todos
+from workyard.tools.tool import Package
+from workyard.tools.web import web_fetch
+
+BUILT_IN = Package(
+    "workyard", (fs_read, fs_write, fs_edit, fs_glob, fs_grep, shell, shell_job, web_fetch, todos, ask)
+)
