@@ -1,0 +1,1 @@
+"""The loop. It is handed a prompt, tools and policy, and knows no feature."""

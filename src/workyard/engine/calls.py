@@ -1,0 +1,206 @@
+"""The second half of a step: each call gets exactly one result, and none is ever started twice."""
+
+import asyncio
+import logging
+from collections.abc import Iterable, Sequence
+from contextlib import AsyncExitStack
+from datetime import datetime
+
+from workyard.engine.clearance import Cleared, clear, unstarted
+from workyard.engine.context import BYTES_PER_TOKEN
+from workyard.engine.halts import calls_left, unless_halted
+from workyard.engine.kit import Kit
+from workyard.engine.turn import Decision, PendingCall, Turn
+from workyard.errors import LeaseLost, WorkyardError
+from workyard.events import DecisionExpired, Event, InstructionsLoaded, ToolFinished, ToolStarted
+from workyard.policy.boundary import is_within
+from workyard.policy.effects import Reaches, Reads, Writes
+from workyard.policy.gate import only_reads
+from workyard.tools.tool import Result, clip
+from workyard.values import Changes, Span
+
+MAX_TOGETHER = 8
+MAX_RESULT_SHARE = 0.25
+"""Of the context window. It matters only to small models, since each tool has limits of its own."""
+
+INTERRUPTED = (
+    "Interrupted, outcome unknown: Workyard was cut off while this call ran. It was not run again, and its "
+    "processes are gone. Check what it did before you repeat it."
+)
+
+logger = logging.getLogger(__name__)
+
+
+async def take_next_calls(kit: Kit, turn: Turn) -> bool:
+    """Deal with the first pending call, and any reads that can run beside it. False if it must wait."""
+    policy = await kit.policy()
+    first, *others = list(turn.calls.values())[: min(MAX_TOGETHER, calls_left(turn, kit.state.budget))]
+    seen = kit.state.last
+    clearance = await clear(kit, turn, first, policy)
+    if kit.state.last is not seen:
+        return True  # a person acted meanwhile, so look again
+    if isinstance(clearance, Decision):
+        return False
+    outdated = _expire(turn, [first], "The call no longer waits for it.")
+    if not isinstance(clearance, Cleared):
+        await kit.journal.append(*outdated, clearance)
+        return True
+    if outdated:
+        await kit.journal.append(*outdated)
+        return True  # an answer may have got in first
+    if not only_reads(clearance.action.effect):
+        await _run_between_snapshots(kit, turn, clearance)
+        return True
+    batch = [clearance]
+    for other in others if _is_independent(clearance) else ():
+        if not isinstance(cleared := await clear(kit, turn, other, policy), Cleared) or not _is_independent(
+            cleared
+        ):
+            break
+        batch.append(cleared)
+    await kit.journal.append(*(_started(cleared) for cleared in batch))
+    results = await asyncio.gather(*(_act(kit, cleared) for cleared in batch))
+    await _record(
+        kit, turn, batch, [_finished(kit, c.pending, r) for c, r in zip(batch, results, strict=True)]
+    )
+    return True
+
+
+async def recover_calls(kit: Kit, turn: Turn, last_alive: datetime | None) -> None:
+    """Close the calls that an earlier holder of the lease started, with the file changes that they made."""
+    for pending in list(turn.calls.values()):
+        if pending.started:
+            finished = unstarted(pending, "interrupted", INTERRUPTED)
+            if before := pending.started.snapshot:
+                async with kit.computer.snapshots.exclusive():
+                    finished = await _with_changes(kit, finished, before, last_alive)
+            await kit.journal.append(finished)
+    if expired := kit.doorkeeper.expired(turn):
+        await kit.journal.append(*expired)
+
+
+def set_aside(turn: Turn, why: str) -> list[Event]:
+    """Close every open decision and call, so that the history stays one that providers accept."""
+    return [
+        *(DecisionExpired(decision=decision, reason=why) for decision in turn.decisions),
+        *(unstarted(pending, "skipped", f"Not run. {why}") for pending in turn.calls.values()),
+    ]
+
+
+async def new_instructions(kit: Kit, paths: Iterable[str]) -> list[InstructionsLoaded]:
+    """The `AGENTS.md` files over these paths that the model has not seen as they now are."""
+    root, known = kit.computer.boundary.root, kit.state.context.instructions
+    found = {"AGENTS.md": ""} if (paths := list(paths)) == [root] else {}
+    for path in paths:
+        if is_within(path, root):
+            found |= await kit.computer.files.instructions(path)
+    return [
+        InstructionsLoaded(path=path, text=text)
+        for path, text in found.items()
+        if known.get(path, "") != text
+    ]
+
+
+async def _run_between_snapshots(kit: Kit, turn: Turn, cleared: Cleared) -> None:
+    snapshots, effect = kit.computer.snapshots, cleared.action.effect
+    only = effect.path if isinstance(effect, Writes) else None
+    async with AsyncExitStack() as lock:
+
+        async def lock_and_take() -> str:
+            await lock.enter_async_context(snapshots.exclusive())
+            return await snapshots.take(only)
+
+        before = None
+        if only is None or is_within(only, kit.computer.boundary.root):
+            before = await unless_halted(kit.journal, lock_and_take())
+            if before is None or turn.stopping:
+                return
+        await kit.journal.append(_started(cleared, before))
+        finished = _finished(kit, cleared.pending, await _act(kit, cleared))
+        if before:
+            finished = await _with_changes(kit, finished, before)
+        elif finished.outcome == "ok" and not is_within(only or "", kit.computer.boundary.scratch):
+            outside = Changes(uncovered=(f"{only} (outside the workspace)",))
+            finished = finished.model_copy(update={"changes": outside})
+        # Still under the lock, so that no collection can drop snapshots that the log is about to name.
+        await _record(kit, turn, [cleared], [finished])
+
+
+async def _act(kit: Kit, cleared: Cleared) -> Result:
+    action = cleared.action
+
+    async def act() -> Result:
+        try:
+            return await action.act()
+        except LeaseLost:
+            raise
+        except WorkyardError as error:
+            return Result(str(error), "error")
+        except Exception as error:
+            logger.exception("The tool %s failed", cleared.pending.call.tool)
+            return Result(f"The tool failed unexpectedly: {error!r}", "error")
+
+    if isinstance(action.effect, Writes):
+        return await act()  # it is quick, and cutting it short would only hide whether it happened
+    return await unless_halted(kit.journal, act()) or Result("Stopped before it finished.", "stopped")
+
+
+async def _with_changes(
+    kit: Kit, finished: ToolFinished, before: str, until: datetime | None = None
+) -> ToolFinished:
+    snapshots = kit.computer.snapshots
+    try:
+        span = Span(before=before, after=await snapshots.retake(before, until))
+        if span.before == span.after:
+            return finished
+        return finished.model_copy(
+            update={"span": span, "changes": await snapshots.changes([span], diffs=True)}
+        )
+    except WorkyardError as error:
+        lost = Changes(uncovered=(f"whatever this call changed ({error})",))
+        return finished.model_copy(update={"changes": lost})
+
+
+async def _record(kit: Kit, turn: Turn, batch: Sequence[Cleared], results: Sequence[ToolFinished]) -> None:
+    effects = [cleared.action.effect for cleared in batch]
+    instructions = await new_instructions(kit, (e.path for e in effects if isinstance(e, Reads | Writes)))
+    await kit.journal.append(*kit.doorkeeper.expired(turn), *results, *instructions)
+
+
+def _is_independent(cleared: Cleared) -> bool:
+    """Even a command that only reads may be there to wait for something, so commands keep their turn."""
+    return isinstance(cleared.action.effect, Reads | Reaches)
+
+
+def _started(cleared: Cleared, snapshot: str | None = None) -> ToolStarted:
+    call = cleared.pending.call
+    return ToolStarted(
+        call=call.id,
+        tool=call.tool,
+        package=cleared.package,
+        subject=cleared.action.subject,
+        verdict=cleared.verdict,
+        snapshot=snapshot,
+    )
+
+
+def _finished(kit: Kit, pending: PendingCall, result: Result) -> ToolFinished:
+    refusals = kit.doorkeeper.take_refusals()
+    text = clip(result.text, int(MAX_RESULT_SHARE * kit.window * BYTES_PER_TOKEN))
+    text += "".join(f"\n[Connection refused: {v.reason}]" for v in refusals if v.reason not in text)
+    return ToolFinished(
+        call=pending.call.id,
+        tool=pending.call.tool,
+        outcome=result.outcome,
+        text=text,
+        images=result.images,
+        details=result.details,
+        refusals=refusals,
+    )
+
+
+def _expire(turn: Turn, calls: Iterable[PendingCall], why: str) -> list[DecisionExpired]:
+    asked = (pending.decision.request.decision for pending in calls if pending.decision)
+    return [
+        DecisionExpired(decision=decision, reason=why) for decision in asked if decision in turn.decisions
+    ]

@@ -1,0 +1,83 @@
+"""Takes a pending call through planning, the gate and any decision, up to the point where it may start."""
+
+from dataclasses import dataclass
+
+from workyard.engine.kit import Kit
+from workyard.engine.state import denial
+from workyard.engine.turn import Decision, PendingCall, Turn
+from workyard.errors import WorkyardError
+from workyard.events import CallOutcome, DecisionRequested, ToolFinished
+from workyard.policy.effects import Stays
+from workyard.policy.gate import Policy, judge
+from workyard.store.schema import new_id
+from workyard.tools.tool import Action, Scene, clip
+from workyard.values import Question, Subject, Verdict
+
+
+@dataclass(frozen=True)
+class Cleared:
+    pending: PendingCall
+    package: str
+    action: Action
+    verdict: Verdict
+
+
+Clearance = Cleared | ToolFinished | DecisionRequested | Decision
+"""The call may start, ends unstarted, needs this decision to be asked, or still waits for this one."""
+
+
+def unstarted(pending: PendingCall, outcome: CallOutcome, text: str, *refusals: Verdict) -> ToolFinished:
+    return ToolFinished(
+        call=pending.call.id, tool=pending.call.tool, outcome=outcome, text=text, refusals=refusals
+    )
+
+
+async def clear(kit: Kit, turn: Turn, pending: PendingCall, policy: Policy) -> Clearance:
+    """It changes nothing, so it is done afresh each time: the guard, a rule or the file may have changed."""
+    call, decision = pending.call, pending.decision
+    answer = decision.answer if decision else None
+    if answer and answer.answer == "denied":
+        return unstarted(pending, "denied", denial(answer.text))
+    if answer and answer.answer == "answered":
+        return unstarted(pending, "ok", f"The person answered: {answer.text}")
+
+    granted = judge(call.tool, Stays(), policy)
+    if granted.action != "run":
+        return unstarted(
+            pending, "refused", f"{granted.reason} Your tools are: {', '.join(kit.tools)}.", granted
+        )
+    if call.malformed is not None:
+        text = "The arguments were cut off or were not a valid JSON object, so nothing was done. They were: "
+        return unstarted(pending, "error", text + clip(call.malformed, 500))
+
+    package, tool = kit.tools[call.tool]
+    shown = decision.request.subject if decision else None
+    keeper = kit.doorkeeper
+    scene = Scene(
+        kit.computer, pending.number, kit.state.known_files, shown, keeper.admit, lambda: keeper.is_waiting
+    )
+    try:
+        plan = await tool.plan(call.arguments, scene)
+        if isinstance(plan, Question):
+            return _asking(turn, pending, plan, None)
+        verdict = judge(call.tool, plan.effect, policy)
+        if verdict.action == "refuse":
+            return unstarted(pending, "refused", f"Refused: {verdict.reason}", verdict)
+        approved = decision.request.verdict if decision and answer else None
+        if verdict.action == "ask" or approved:
+            subject = await plan.preview() if plan.preview else plan.subject
+            assert subject is not None, "the gate asks only about calls that have a subject"
+            same_grounds = verdict.action == "run" or (approved and approved.rule == verdict.rule)
+            if not (approved and subject == shown and same_grounds):
+                return _asking(turn, pending, subject, verdict if verdict.action == "ask" else approved)
+    except WorkyardError as error:
+        return unstarted(pending, "error", str(error))
+    return Cleared(pending, package.name, plan, verdict)
+
+
+def _asking(turn: Turn, pending: PendingCall, subject: Subject, verdict: Verdict | None) -> Clearance:
+    asked = pending.decision
+    still_open = asked and asked.request.decision in turn.decisions
+    if asked and still_open and (asked.request.subject, asked.request.verdict) == (subject, verdict):
+        return asked
+    return DecisionRequested(decision=new_id("d"), call=pending.call.id, subject=subject, verdict=verdict)

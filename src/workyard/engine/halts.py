@@ -1,0 +1,71 @@
+"""Why a turn may not go on, and how work in progress is cut short when it may not."""
+
+import asyncio
+from collections.abc import Coroutine
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from workyard.engine.journal import Journal
+from workyard.engine.turn import Turn
+from workyard.events import TurnOutcome
+from workyard.values import Budget
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Ending:
+    outcome: TurnOutcome
+    reason: str | None = None
+
+
+def ending(turn: Turn, budget: Budget) -> Ending | None:
+    """Each limit is checked just before what would spend it, so the last step's calls still run."""
+    if turn.stopping:
+        return Ending("stopped")
+    if turn.finish == "complete":
+        return Ending("done")
+    if turn.finish == "length":
+        return Ending("failed", "The reply was cut off at the model's output limit.")
+    if turn.finish == "filtered":
+        return Ending("failed", "The provider's content filter ended the reply.")
+    if _out_of_time(turn, budget):
+        return _spent(f"{budget.minutes:g} minutes")
+    if turn.calls:
+        return _spent(f"{budget.tool_calls} tool calls") if calls_left(turn, budget) <= 0 else None
+    if budget.steps and turn.steps >= budget.steps:
+        return _spent(f"{budget.steps} steps")
+    if budget.usd and turn.estimated_usd >= budget.usd:
+        return _spent(f"${budget.usd:g}")
+    return None
+
+
+def calls_left(turn: Turn, budget: Budget) -> int:
+    return budget.tool_calls - turn.tool_calls if budget.tool_calls else len(turn.calls)
+
+
+async def unless_halted(journal: Journal, work: Coroutine[Any, Any, T]) -> T | None:
+    """Do `work`, but cancel it at a Stop, when time runs out, or if the lease is lost."""
+    state = journal.state
+    task = asyncio.create_task(work)
+    halt = asyncio.create_task(
+        journal.until(lambda: state.turn and (state.turn.stopping or _out_of_time(state.turn, state.budget)))
+    )
+    try:
+        await asyncio.wait([task, halt], return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        halt.cancel()
+        if task.cancel():
+            await asyncio.wait([task])
+    if halt.done() and not halt.cancelled():
+        halt.result()
+        await journal.catch_up()  # the work may have been cancelled in the middle of an append
+    return None if task.cancelled() else task.result()
+
+
+def _out_of_time(turn: Turn, budget: Budget) -> bool:
+    return budget.minutes is not None and turn.seconds >= budget.minutes * 60
+
+
+def _spent(limit: str) -> Ending:
+    return Ending("budget_spent", f"The turn reached its limit of {limit}.")

@@ -1,0 +1,176 @@
+"""Everything that the loop knows about a conversation, folded from its events and from nothing else."""
+
+from dataclasses import dataclass, field
+
+from workyard import events as ev
+from workyard.engine.context import Context
+from workyard.engine.turn import Decision, PendingCall, Turn
+from workyard.policy import hosts
+from workyard.values import Call, Enforcement, FileDetails, HostSubject, Span, Todos
+
+
+@dataclass
+class Changeset:
+    """What one undo takes back: a turn's changes, or an earlier undo of them."""
+
+    turn: int
+    spans: list[Span] = field(default_factory=list)
+    is_undo: bool = False
+
+
+class State:
+    def __init__(self, start: ev.ConversationStarted) -> None:
+        self.start = start
+        self.last: ev.Event = start
+        self.guard, self.model, self.budget = start.guard, start.model, start.budget
+        self.enforcement: Enforcement | None = None
+        self.learned_window: int | None = None
+        self.context = Context()
+        self.inbox: dict[int, ev.MessageSent] = {}
+        """Messages that the model has not read, by `seq`."""
+        self.inbox_held = False
+        """After a Stop or a failure, queued messages wait until a person speaks again."""
+        self.turn: Turn | None = None
+        self.last_ending: ev.TurnEnded | None = None
+        self.call_ids: set[str] = set()
+        self.approved_hosts: frozenset[str] = frozenset()
+        self.known_files: dict[str, str] = {}
+        self.todos: Todos | None = None
+        self.changesets: list[Changeset] = []
+
+    @property
+    def steering(self) -> list[ev.MessageSent]:
+        return [message for message in self.inbox.values() if message.delivery == "steer"]
+
+    @property
+    def has_work(self) -> bool:
+        return self.turn is not None or (bool(self.inbox) and not self.inbox_held)
+
+    @property
+    def outcome(self) -> ev.TurnOutcome:
+        """How its work ended. A message can be stopped before its turn has even begun."""
+        outcome = self.last_ending.outcome if self.last_ending else "done"
+        return "stopped" if outcome == "done" and self.inbox else outcome
+
+    def apply(self, event: ev.Event) -> None:
+        self.last = event
+        match event:
+            case ev.SettingsChanged():
+                if event.model and event.model != self.model:
+                    self.model, self.learned_window = event.model, None
+                self.guard, self.budget = event.guard or self.guard, event.budget or self.budget
+            case ev.MessageSent():
+                self.inbox[event.seq], self.inbox_held = event, False
+            case ev.StopRequested():
+                self.inbox_held = True
+            case ev.SandboxReported():
+                self.enforcement = event.enforcement
+            case ev.InstructionsLoaded():
+                self.context.instruct(event.seq, event.path, event.text)
+            case ev.TurnStarted():
+                message = self.inbox.pop(event.message)
+                self.turn = Turn(event.turn, message.by)
+                self.context.hear(event.seq, message, "turn")
+            case ev.ContextOverflowed():
+                self.learned_window = event.window
+            case ev.ContextCompacted():
+                self.context.compact(event.keep_from)
+            case ev.ContextSummarized():
+                self.context.summarize(event.keep_from, event.text)
+            case ev.ChangesUndone():
+                self._note_undo(event)
+        if self.turn:
+            self._apply_to_turn(self.turn, event)
+
+    def _apply_to_turn(self, turn: Turn, event: ev.Event) -> None:
+        match event:
+            case ev.StopRequested():
+                turn.stopping = True
+            case ev.TurnSteered():
+                self.context.hear(event.seq, self.inbox.pop(event.message), "step")
+                turn.finish = None
+                turn.forget_repeats()
+            case ev.ModelReplied():
+                self._note_reply(turn, event)
+            case ev.ContextSummarized():
+                event.usage.add_to(turn.usage)
+            case ev.DecisionRequested():
+                turn.decisions[event.decision] = decision = Decision(event)
+                if event.call:
+                    turn.calls[event.call].decision = decision
+            case ev.DecisionAnswered() if event.decision in turn.decisions:
+                self._note_answer(turn, turn.decisions.pop(event.decision), event)
+            case ev.DecisionExpired():
+                turn.decisions.pop(event.decision, None)
+            case ev.ToolStarted():
+                turn.start_call(event)
+            case ev.ToolFinished():
+                self._note_result(turn, event)
+            case ev.LoopNoticed():
+                turn.nudged, turn.repeating = True, 0
+                self.context.note(event.seq, event.text)
+            case ev.TurnEnded():
+                self.turn, self.last_ending = None, event
+                self.inbox_held |= event.outcome in ("failed", "budget_spent")
+        # A person can write to the log of a dead process, so their events prove no work.
+        if not isinstance(event, ev.ByPerson):
+            turn.tick(event.at, worked=not isinstance(event, ev.TurnResumed))
+
+    def _note_reply(self, turn: Turn, event: ev.ModelReplied) -> None:
+        for part in event.parts:
+            if isinstance(part, Call):
+                self.call_ids.add(part.id)
+                turn.calls[part.id] = PendingCall(part, len(self.call_ids))
+        turn.steps += 1
+        turn.repeating = 0
+        turn.finish = None if turn.calls else event.finish
+        if event.usage:
+            event.usage.add_to(turn.usage)
+        self.context.reply(event, event.usage.model if event.usage else "")
+
+    def _note_result(self, turn: Turn, event: ev.ToolFinished) -> None:
+        turn.finish_call(event)
+        self.context.answer(event)
+        if isinstance(event.details, FileDetails):
+            self.known_files[event.details.path] = event.details.digest
+        elif isinstance(event.details, Todos):
+            self.todos = event.details
+        if event.span:
+            latest = self.changesets[-1] if self.changesets else None
+            if latest is None or latest.turn != turn.number or latest.is_undo:
+                self.changesets.append(latest := Changeset(turn.number))
+            latest.spans.append(event.span)
+
+    def _note_answer(self, turn: Turn, decision: Decision, answer: ev.DecisionAnswered) -> None:
+        decision.answer = answer
+        request, denied = decision.request, answer.answer == "denied"
+        if request.live:
+            turn.tick(answer.at)
+        if isinstance(subject := request.subject, HostSubject):
+            host = hosts.entry(subject.host, subject.port)
+            if denied:
+                turn.denied_hosts[host] = answer.text
+            else:
+                self.approved_hosts |= {host}
+            if not request.call and not request.live:
+                told = denial(answer.text, host) if denied else f"The person allowed {host}. Try it again."
+                self.context.note(answer.seq, told)
+        elif not request.call:  # the pause in a loop
+            turn.forget_repeats()
+            turn.stopping |= denied
+            if answer.text:
+                self.context.note(
+                    answer.seq, f"The person, asked about your repeated calls, said: {answer.text}"
+                )
+
+    def _note_undo(self, event: ev.ChangesUndone) -> None:
+        self.changesets.append(Changeset(event.turn, [event.span], is_undo=not event.redo))
+        paths = ", ".join(file.path for file in event.changes.files) + (
+            " and more" * bool(event.changes.more_files)
+        )
+        did = "put back, after undoing them," if event.redo else "undid"
+        self.context.note(event.seq, f"The person {did} your changes to: {paths}")
+
+
+def denial(reason: str | None, what: str = "this call") -> str:
+    return f"The person denied {what}" + (f": {reason}" if reason else ".")

@@ -1,0 +1,130 @@
+"""Making room in the model's context: by pruning old tool output, which is free, or else by a summary."""
+
+from typing import Literal
+
+from workyard.engine.context import BYTES_PER_TOKEN, Entry, spelled, total_tokens
+from workyard.engine.kit import Kit
+from workyard.engine.retries import reply_with_retries
+from workyard.events import ContextCompacted, ContextSummarized
+from workyard.models.protocol import (
+    AssistantMessage,
+    Message,
+    ModelError,
+    Request,
+    ResultMessage,
+    UserMessage,
+)
+from workyard.tools.tool import clip
+from workyard.values import Text, Thinking, Usage
+
+# Shares of the context window.
+FULL = 0.8
+ROOMY = 0.6
+"""Pruning is enough if it gets below this. Less would only mean pruning again, and missing the cache."""
+RECENT = 0.25
+PIECE = 0.45
+SUMMARY = 0.1
+QUOTED = 0.08
+
+MAX_SUMMARY_WORDS = 1_500
+MIN_PIECE_BYTES = 1_000
+
+_PROMPT = """\
+You write the notes with which an AI agent will go on with its work once its history is gone. You get \
+your notes so far, if there are any, and the next part of the history. Do not act on that history. Reply \
+only with the updated notes, in at most {words} words, under these headings:
+
+Goal. The person's instructions, all that still apply. Done so far, with the files changed. Learned, \
+including what failed and why. Next.
+
+Keep paths, names, commands and error messages exact."""
+
+
+async def compact(kit: Kit, *, only_if_enough: bool = False) -> bool:
+    """Prune, and say whether anything was."""
+    context, keep_from = kit.state.context, _keep_from(kit)
+    if only_if_enough and keep_from > context.entries[-1].seq:
+        return False  # the model has yet to read the latest results
+    freed = total_tokens(context.entries) - total_tokens(context.pruned(keep_from))
+    if freed <= 0 or (only_if_enough and kit.tokens - freed > ROOMY * min(kit.window, kit.tokens)):
+        return False
+    await kit.journal.append(ContextCompacted(keep_from=keep_from, tokens_freed=freed))
+    return True
+
+
+async def summarize(kit: Kit, mode: Literal["automatic", "manual"], focus: str | None = None) -> bool:
+    """Replace all but the recent history with a summary, and say whether there was any to replace."""
+    keep_from = _keep_from(kit)
+    old = [entry for entry in kit.state.context.entries if entry.seq < keep_from]
+    if not any(entry.opens for entry in old):
+        return False
+    notes, usage = await _notes_on("\n\n".join(_transcribed(entry.message) for entry in old), kit, focus)
+    sections = ["The earlier history was replaced by these notes, to make room. Go on from them.", notes]
+    if said := [text for seq, text in kit.state.context.said if seq < keep_from]:
+        sections += ["The person's own words, oldest first:", _quoted(said, _bytes(kit, QUOTED))]
+    if todos := kit.state.todos:
+        sections.append(f"Your todos: {todos.model_dump_json(exclude={'kind'}, exclude_none=True)}")
+    text = "\n\n".join(sections)
+    await kit.journal.append(ContextSummarized(keep_from=keep_from, text=text, mode=mode, usage=usage))
+    return True
+
+
+def _keep_from(kit: Kit) -> int:
+    """Where the recent history begins: at a turn if a whole one fits, or else at a step."""
+    entries = kit.state.context.entries
+    room = min(RECENT * kit.window, total_tokens(entries) / 2)
+    fitting: list[Entry] = []
+    for entry in reversed(entries):
+        room -= entry.tokens
+        if room < 0:
+            break
+        fitting.append(entry)
+    starts = [e.seq for e in fitting if e.opens == "turn"] or [e.seq for e in fitting if e.opens]
+    return min(starts, default=kit.state.last.seq + 1)
+
+
+async def _notes_on(history: str, kit: Kit, focus: str | None) -> tuple[str, Usage]:
+    """The history need not fit the window: the notes are carried from one piece of it to the next."""
+    system = _PROMPT.format(words=min(int(SUMMARY * kit.window / 2), MAX_SUMMARY_WORDS))
+    if focus:
+        system += f"\nThe person wants the notes to focus on: {focus}"
+    rest, size, notes = history.encode(), _bytes(kit, PIECE), ""
+    spent: list[Usage] = []
+    while rest:
+        piece = rest[:size].decode(errors="ignore")
+        message = UserMessage(f"<notes>\n{notes}\n</notes>\n\n<history>\n{piece}\n</history>")
+        try:
+            reply = await reply_with_retries(kit, Request(system, [message]), lambda _: None)
+        except ModelError as error:
+            size = min(size, len(rest)) // 2
+            if error.kind != "overflow" or size < MIN_PIECE_BYTES:
+                raise
+            continue
+        spent.append(reply.usage)
+        written = "".join(part.text for part in reply.parts if isinstance(part, Text)).strip()
+        if not written:
+            raise ModelError("rejected", "The model was asked for a summary and wrote none.")
+        notes, rest = clip(written, _bytes(kit, SUMMARY)), rest[len(piece.encode()) :]
+    return notes, sum(spent[1:], spent[0])
+
+
+def _transcribed(message: Message) -> str:
+    if isinstance(message, AssistantMessage):
+        return "\n".join(
+            f"Agent: {spelled(part)}" for part in message.parts if not isinstance(part, Thinking)
+        )
+    return f"Result: {message.text}" if isinstance(message, ResultMessage) else f"Person: {message.text}"
+
+
+def _quoted(said: list[str], room: int) -> str:
+    """Every message gets an equal share of the room, and what short ones leave goes to long ones."""
+    shares: dict[int, int] = {}
+    for index in sorted(range(len(said)), key=lambda index: len(said[index])):
+        shares[index] = min(
+            len(said[index]), max((room - sum(shares.values())) // (len(said) - len(shares)), 200)
+        )
+    return clip("\n".join(f"- {clip(text, shares[index])}" for index, text in enumerate(said)), 2 * room)
+
+
+def _bytes(kit: Kit, share: float) -> int:
+    return max(int(share * kit.window * BYTES_PER_TOKEN), MIN_PIECE_BYTES)

@@ -1,0 +1,101 @@
+"""The turn in progress: what is pending, and what it has used and done so far."""
+
+import hashlib
+import json
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from workyard.events import DecisionAnswered, DecisionRequested, ToolFinished, ToolStarted
+from workyard.values import Call, CommandRecord, CommandSubject, JobDetails, Span, Usage
+
+
+@dataclass
+class Decision:
+    request: DecisionRequested
+    answer: DecisionAnswered | None = None
+
+
+@dataclass
+class PendingCall:
+    call: Call
+    number: int
+    decision: Decision | None = None
+    started: ToolStarted | None = None
+
+
+@dataclass
+class Turn:
+    number: int
+    author: str
+    calls: dict[str, PendingCall] = field(default_factory=dict)
+    """Those without a result, in order."""
+    decisions: dict[str, Decision] = field(default_factory=dict)
+    """Those still open."""
+    denied_hosts: dict[str, str | None] = field(default_factory=dict)
+    """With the reason given, so that a program which retries does not ask again."""
+    finish: str | None = None
+    """How the model's last reply ended, if it left nothing to do."""
+    stopping: bool = False
+    steps: int = 0
+    tool_calls: int = 0
+    usage: dict[str, Usage] = field(default_factory=dict)
+    spans: list[Span] = field(default_factory=list)
+    uncovered: list[str] = field(default_factory=list)
+    """Changes that no span records."""
+    commands: dict[int, CommandRecord] = field(default_factory=dict)
+    repeats: Counter[bytes] = field(default_factory=Counter)
+    nudged: bool = False
+    repeating: int = 0
+    """How often the most repeated call of the last step has now given the same result."""
+    _seconds: float = 0.0
+    _working_since: datetime | None = None
+
+    @property
+    def seconds(self) -> float:
+        """Time spent working, up to this moment."""
+        since = self._working_since
+        return self._seconds + ((datetime.now(UTC) - since).total_seconds() if since else 0.0)
+
+    @property
+    def estimated_usd(self) -> float:
+        return sum(usage.estimated_usd or 0.0 for usage in self.usage.values())
+
+    def tick(self, at: datetime, *, worked: bool = True) -> None:
+        """The clock runs from one event to the next, unless a person is being waited for."""
+        if worked and self._working_since:
+            self._seconds += max((at - self._working_since).total_seconds(), 0.0)
+        self._working_since = None if self.decisions else at
+
+    def start_call(self, event: ToolStarted) -> None:
+        pending = self.calls[event.call]
+        pending.started = event
+        if isinstance(event.subject, CommandSubject):
+            self.commands[pending.number] = CommandRecord(command=event.subject.command)
+
+    def finish_call(self, event: ToolFinished) -> None:
+        pending = self.calls.pop(event.call)
+        self.tool_calls += 1
+        if event.span:
+            self.spans.append(event.span)
+        elif event.changes:
+            self.uncovered += event.changes.uncovered
+        if isinstance(job := event.details, JobDetails):
+            if record := self.commands.get(job.job):
+                self.commands[job.job] = CommandRecord(command=record.command, exit_code=job.exit_code)
+            if job.exit_code is None and job.job != pending.number:
+                return  # waiting for a quiet job is no loop
+        self._count_repeat(pending.call, event)
+
+    def forget_repeats(self) -> None:
+        self.repeats.clear()
+        self.repeating, self.nudged = 0, False
+
+    def _count_repeat(self, call: Call, result: ToolFinished) -> None:
+        same = json.dumps([call.tool, call.arguments, result.text], sort_keys=True)
+        key = hashlib.sha256(same.encode()).digest()
+        count = self.repeats[key] + 1
+        if result.span and count == 1:  # after a new change, running the same check again is progress
+            self.forget_repeats()
+        self.repeats[key] = count
+        self.repeating = max(self.repeating, count)
