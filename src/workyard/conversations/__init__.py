@@ -1,0 +1,1 @@
+"""Conversations, and what people do with them."""

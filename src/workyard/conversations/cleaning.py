@@ -1,0 +1,95 @@
+"""Giving disk space back: deleted conversations, unreferenced snapshots and old temporary files."""
+
+import asyncio
+import shutil
+import subprocess
+import time
+from contextlib import AsyncExitStack
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+
+from sqlalchemy import Connection, delete, select
+
+from workyard.computer.snapshots import LocalSnapshots
+from workyard.conversations.runtime import Runtime
+from workyard.conversations.tables import conversations
+from workyard.events import ChangesUndone, ToolFinished, ToolStarted, parse_event
+from workyard.policy.boundary import Boundary
+from workyard.projects.tables import workspaces
+from workyard.store.schema import events, logs, now
+
+CLEAN_EVERY = timedelta(days=1)
+KEEP_TEMPORARY_FILES = timedelta(days=7)
+BUSY_WORKSPACE_SECONDS = 1
+
+
+async def delete_conversation(runtime: Runtime, conversation: str) -> None:
+    """Its log, its own folder and its power to undo go. The workspace is left as it is."""
+    journal = await runtime.journal(conversation)
+    async with journal.leased(wait=False):
+        await runtime.database.write(lambda db: db.execute(delete(logs).filter_by(id=conversation)))
+    await asyncio.to_thread(_remove, runtime.settings.conversations / conversation)
+    await _collect(runtime, journal.state.start.root)
+
+
+async def clean(runtime: Runtime) -> int:
+    """Returns how many bytes of snapshots were freed."""
+    _stamp(runtime).touch()
+    runtime.leases.forget_the_dead()
+    resting = select(conversations.c.id).where(
+        conversations.c.status != "open", conversations.c.updated_at < now() - KEEP_TEMPORARY_FILES
+    )
+    for conversation in await runtime.database.read(lambda db: db.scalars(resting).all()):
+        await asyncio.to_thread(_remove, runtime.settings.conversations / conversation)
+    roots = await runtime.database.read(lambda db: db.scalars(select(workspaces.c.root).distinct()).all())
+    return sum([await _collect(runtime, root) for root in roots])
+
+
+async def clean_if_due(runtime: Runtime) -> None:
+    stamp = _stamp(runtime)
+    if not stamp.exists():
+        stamp.touch()
+    elif time.time() - stamp.stat().st_mtime > CLEAN_EVERY.total_seconds():
+        await clean(runtime)
+
+
+async def _collect(runtime: Runtime, root: str) -> int:
+    """The folder itself is never read, and need not exist any more. A busy one is left for next time."""
+    snapshots = LocalSnapshots(Boundary(root, scratch="", zones=()), runtime.settings.state / "snapshots")
+    async with AsyncExitStack() as held:
+        held.push_async_callback(snapshots.close)
+        try:
+            async with asyncio.timeout(BUSY_WORKSPACE_SECONDS):
+                await held.enter_async_context(snapshots.exclusive())
+        except TimeoutError:
+            return 0
+        return await snapshots.collect(await runtime.database.read(partial(_referenced, root)))
+
+
+def _referenced(root: str, db: Connection) -> list[str]:
+    here = select(conversations.c.id).join(workspaces).where(workspaces.c.root == root)
+    types = ("tool_started", "tool_finished", "changes_undone")
+    query = select(events.c.json).where(events.c.conversation.in_(here), events.c.type.in_(types))
+    spans: set[str] = set()
+    unfinished: dict[tuple[str, str], str] = {}
+    for event in map(parse_event, db.scalars(query.order_by(events.c.conversation, events.c.seq))):
+        if isinstance(event, ToolStarted) and event.snapshot:
+            unfinished[event.conversation, event.call] = event.snapshot
+        if isinstance(event, ToolFinished):
+            unfinished.pop((event.conversation, event.call), None)
+        if isinstance(event, ToolFinished | ChangesUndone) and event.span:
+            spans |= {event.span.before, event.span.after}
+    return [*spans, *unfinished.values()]
+
+
+def _remove(folder: Path) -> None:
+    if folder.exists():
+        subprocess.run(
+            ["chmod", "-R", "u+rwX", folder], check=False
+        )  # some tools make their caches read-only
+        shutil.rmtree(folder)
+
+
+def _stamp(runtime: Runtime) -> Path:
+    return runtime.settings.state / "cleaned"

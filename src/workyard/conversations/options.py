@@ -1,0 +1,87 @@
+"""What a person may choose for a conversation. Choices come in layers: settings, folder defaults, flags."""
+
+import re
+from typing import Annotated, Any
+
+from pydantic import Field, field_validator
+
+from workyard.errors import InvalidInput
+from workyard.models.endpoints import PROVIDERS
+from workyard.models.providers import NO_MODEL
+from workyard.policy.hosts import parse_entry
+from workyard.values import Access, Budget, ModelChoice, Value
+from workyard.words import Effort, GitLevel, Guard, Network, Outside, Profile
+
+Count = Annotated[int, Field(gt=0)]
+Amount = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+
+class Options(Value):
+    """What is left out falls to the layer below. Lists add to it."""
+
+    agent: str | None = None
+    model: str | None = None
+    base_url: str | None = None
+    context_window: Count | None = None
+    effort: Effort | None = None
+    guard: Guard | None = None
+    profile: Profile | None = None
+    network: Network | None = None
+    hosts: tuple[str, ...] = ()
+    outside: Outside | None = None
+    folders: tuple[str, ...] = ()
+    git: GitLevel | None = None
+    env: tuple[str, ...] = ()
+    max_steps: Count | None = None
+    max_tool_calls: Count | None = None
+    max_minutes: Amount | None = None
+    max_usd: Amount | None = None
+
+    @field_validator("hosts")
+    @classmethod
+    def _normalise(cls, hosts: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(map(parse_entry, hosts))
+
+    @field_validator("env")
+    @classmethod
+    def _names_only(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        if not all(re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) for name in names):
+            raise InvalidInput(
+                "--env takes only a variable's name. Export its value before you run Workyard."
+            )
+        return names
+
+    @classmethod
+    def of(cls, access: Access, guard: Guard, model: ModelChoice, budget: Budget) -> "Options":
+        limits = {f"max_{name}": limit for name, limit in budget}
+        return cls(
+            guard=guard, model=model.name, **dict(access), **model.model_dump(exclude={"name"}), **limits
+        )
+
+    def given(self) -> dict[str, Any]:
+        return self.model_dump(exclude_defaults=True)
+
+    def over(self, below: "Options") -> "Options":
+        merged = below.given()
+        if self.model and below.model and self.model != below.model:
+            merged.pop("context_window", None)
+            if self.model.partition(":")[0] in PROVIDERS:  # it names its own server
+                merged.pop("base_url", None)
+        for name, value in self.given().items():
+            merged[name] = (
+                tuple(dict.fromkeys(merged.get(name, ()) + value)) if isinstance(value, tuple) else value
+            )
+        return Options(**merged)
+
+    def access(self) -> Access:
+        return Access(**{name: value for name, value in self.given().items() if name in Access.model_fields})
+
+    def budget(self) -> Budget:
+        return Budget(**{name[4:]: value for name, value in self.given().items() if name.startswith("max_")})
+
+    def model_choice(self) -> ModelChoice:
+        if not self.model:
+            raise InvalidInput(NO_MODEL)
+        return ModelChoice(
+            name=self.model, base_url=self.base_url, context_window=self.context_window, effort=self.effort
+        )

@@ -1,0 +1,53 @@
+"""Summary rows, which `rows` keeps in step with the log, and the rules that people store."""
+
+from sqlalchemy import BigInteger, Column, Double, ForeignKey, Index, Integer, Table, Text, UniqueConstraint
+
+from workyard.store.schema import Moment, metadata
+
+conversations = Table(
+    "conversations",
+    metadata,
+    Column("id", ForeignKey("logs.id", ondelete="CASCADE"), primary_key=True),
+    Column("agent", ForeignKey("agents.id"), nullable=False),
+    Column("workspace", ForeignKey("workspaces.id"), nullable=False),
+    Column("started_by", ForeignKey("people.id"), nullable=False),
+    Column("title", Text),
+    Column("status", Text, nullable=False),
+    Column("turn", Integer, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Column("updated_at", Moment, nullable=False, index=True),
+)
+
+decisions = Table(
+    "decisions",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("conversation", ForeignKey("conversations.id", ondelete="CASCADE"), nullable=False),
+    Column("seq", Integer, nullable=False),
+    Column("status", Text, nullable=False),
+    Index(None, "status", "conversation"),
+)
+
+usage = Table(
+    "usage",
+    metadata,
+    Column("conversation", ForeignKey("conversations.id", ondelete="CASCADE"), primary_key=True),
+    Column("turn", Integer, primary_key=True),
+    Column("model", Text, primary_key=True),
+    Column("input_tokens", BigInteger, nullable=False),
+    Column("output_tokens", BigInteger, nullable=False),
+    Column("cache_read_tokens", BigInteger, nullable=False),
+    Column("cache_write_tokens", BigInteger, nullable=False),
+    Column("estimated_usd", Double),
+)
+
+rules = Table(
+    "rules",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("person", ForeignKey("people.id", ondelete="CASCADE"), nullable=False),
+    Column("workspace", ForeignKey("workspaces.id", ondelete="CASCADE"), nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("pattern", Text, nullable=False),
+    UniqueConstraint("person", "workspace", "kind", "pattern"),
+)

@@ -1,0 +1,1 @@
+"""People, the projects that they belong to, and the workspaces of those."""
