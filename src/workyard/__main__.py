@@ -1,0 +1,3 @@
+from workyard.cli.main import main
+
+main()

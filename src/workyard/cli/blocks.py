@@ -1,0 +1,168 @@
+"""How diffs, decisions and evidence look in a terminal."""
+
+from collections.abc import Iterable, Sequence
+
+from rich.text import Text
+
+from workyard.cli.output import plain
+from workyard.events import TurnEnded
+from workyard.values import (
+    Changes,
+    CommandSubject,
+    FileChange,
+    FileSubject,
+    HostSubject,
+    Question,
+    Rule,
+    Subject,
+    Todos,
+    Usage,
+    Verdict,
+)
+
+_DIFF_STYLES = {"+": "green", "-": "red", "@": "dim"}
+_RULES = {
+    "command": "the command {}",
+    "unsandboxed_command": "the command {}, with no sandbox",
+    "write": "changing files under {}",
+    "host": "connecting to {}",
+}
+_ENDINGS = {
+    "done": ("Done", "green"),
+    "stopped": ("Stopped", "yellow"),
+    "failed": ("Failed", "red"),
+    "budget_spent": ("Budget spent", "yellow"),
+}
+_TODO_MARKS = {"pending": "[ ]", "doing": "[>]", "done": "[x]"}
+MAX_EVIDENCE_ROWS = 20
+
+
+def stack(lines: Iterable[Text], indent: str = "") -> Text:
+    return Text("\n").join(Text(indent) + line for line in lines)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def one_line(text: str, limit: int = 100) -> str:
+    line = " ".join(text[: limit * 4].split())
+    return line if len(line) <= limit else f"{line[: limit - 1]}…"
+
+
+def first_of(lines: Sequence[Text], limit: int, noun: str, unlisted: int = 0) -> list[Text]:
+    more = max(len(lines) - limit, 0) + unlisted
+    return [*lines[:limit], *[plain(f"… {counted(more, 'more ' + noun)}", "dim")] * bool(more)]
+
+
+def diff_lines(change: FileChange) -> list[Text]:
+    lines = (change.diff or "").removesuffix("\n").split("\n") if change.diff else []
+    return [plain(line.removesuffix("\r"), _DIFF_STYLES.get(line[:1], "")) for line in lines]
+
+
+def file_line(change: FileChange) -> Text:
+    line = plain(change.path.replace("\n", "\\n"))
+    if change.change != "modified":
+        line.append(f" ({change.change})", "dim")
+    if change.lines_added or change.lines_removed:
+        line += Text.assemble((f" +{change.lines_added}", "green"), (f" -{change.lines_removed}", "red"))
+    return line
+
+
+def change_lines(changes: Changes, *, files: int, diff: int) -> list[Text]:
+    """At most `files` files, each with at most `diff` lines of its diff."""
+    blocks = [
+        [file_line(file), *(Text("  ") + line for line in first_of(diff_lines(file), diff, "line") if diff)]
+        for file in changes.files[:files]
+    ]
+    unlisted = len(changes.files) - len(blocks) + changes.more_files
+    uncovered = [plain(f"Undo does not cover {what}", "yellow") for what in changes.uncovered]
+    return [
+        *(line for block in blocks for line in block),
+        *first_of([], 0, "file", unlisted),
+        *first_of(uncovered, files, "path"),
+    ]
+
+
+def todo_lines(todos: Todos) -> list[Text]:
+    return [
+        *(
+            plain(f"{_TODO_MARKS[s.status]} {s.text}", "dim" if s.status == "done" else "")
+            for s in todos.steps
+        ),
+        *(plain(f"Done when: {condition}", "dim") for condition in todos.done_when),
+    ]
+
+
+def rule_words(rule: Rule) -> str:
+    return _RULES[rule.kind].format(f"`{rule.pattern}`" if "command" in rule.kind else rule.pattern)
+
+
+def decision_block(subject: Subject, verdict: Verdict | None) -> Text:
+    """All of what would happen, why it is asked, and what "always" would store."""
+    match subject:
+        case CommandSubject():
+            title = f"Run this command{' in the background' * subject.background}, in {subject.folder}?"
+            body = [plain(line, "bold") for line in subject.command.split("\n")]
+        case FileSubject(change=change):
+            title = f"{'Create' if subject.digest is None else 'Change'} {subject.path}?"
+            body = diff_lines(change) if change else []
+        case HostSubject():
+            title = f"Connect to {subject.host}, port {subject.port}, for the rest of this conversation?"
+            body = [plain(subject.url, "bold")] if subject.url else []
+        case Question():
+            title = subject.question
+            body = [
+                plain(f"{number}. {option}")
+                + plain(" (recommended)" * (option == subject.recommended), "dim")
+                for number, option in enumerate(subject.options, 1)
+            ]
+            if subject.recommended and not subject.options:
+                body = [plain(f"Recommended: {subject.recommended}", "dim")]
+    if verdict:
+        body.append(plain(f"Why it asks: {verdict.reason}", "dim"))
+        body += [plain(f"Always would allow {rule_words(rule)}", "dim") for rule in verdict.always]
+    return stack([Text(), plain(f"? {title}", "bold yellow"), *(Text("  ") + line for line in body)])
+
+
+def cost_words(spent: Sequence[Usage]) -> str:
+    prices = [usage.estimated_usd for usage in spent if usage.estimated_usd is not None]
+    if len(prices) < len(spent):
+        return "price unknown"
+    return f"about ${sum(prices):.{2 if sum(prices) >= 0.1 else 4}f}" if spent else ""
+
+
+def evidence_block(ended: TurnEnded) -> Text:
+    evidence, (word, colour) = ended.evidence, _ENDINGS[ended.outcome]
+    commands = [
+        plain(
+            "no exit " if c.exit_code is None else f"exit {c.exit_code:<3}",
+            "dim" if c.exit_code == 0 else "red",
+        )
+        + plain(f" {one_line(c.command)}")
+        for c in evidence.commands
+    ]
+    if (earlier := len(commands) - MAX_EVIDENCE_ROWS) > 0:
+        commands = [plain(f"… {counted(earlier, 'earlier command')}", "dim"), *commands[earlier:]]
+    sections = {
+        "Files": change_lines(evidence.changes, files=MAX_EVIDENCE_ROWS, diff=0)
+        or [plain("none changed", "dim")],
+        "Commands": commands,
+        "Usage": [plain(_usage_words(usage)) for usage in evidence.usage],
+    }
+    heading = plain(word, f"bold {colour}")
+    heading.append(
+        f" · turn {ended.turn} · {counted(evidence.steps, 'step')} · {evidence.seconds:g} s", "not bold dim"
+    )
+    rows = (
+        Text.assemble((f"  {'' if position else name:<10}", "dim"), line)
+        for name, lines in sections.items()
+        for position, line in enumerate(lines)
+    )
+    return stack([Text(), heading, *([plain(f"  {ended.reason}")] if ended.reason else []), *rows])
+
+
+def _usage_words(usage: Usage) -> str:
+    cached = f" ({usage.cache_read_tokens:,} cached)" * bool(usage.cache_read_tokens)
+    cost = cost_words([usage]) + " (an estimate)" * (usage.estimated_usd is not None)
+    return f"{usage.model}: {usage.input_tokens:,} tokens in{cached}, {usage.output_tokens:,} out, {cost}"

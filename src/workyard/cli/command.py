@@ -1,0 +1,92 @@
+"""How an async function of the `App` becomes a command, and how its failures become exit codes."""
+
+import inspect
+import os
+import sys
+from collections.abc import Awaitable, Callable
+from enum import IntEnum
+from functools import wraps
+from typing import Annotated, Any
+
+import typer
+
+from workyard.errors import InvalidInput, WorkyardError
+
+Command = Callable[..., Awaitable[int | None]]
+"""Its first parameter takes the `App`, and the rest come from the command line."""
+
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
+ConversationId = Annotated[str, typer.Argument(metavar="ID", help="The conversation.")]
+
+
+class Exit(IntEnum):
+    DONE = 0
+    FAILED = 1
+    USAGE = 2
+    WAITING = 3
+    BUDGET_SPENT = 4
+    STOPPED = 130
+
+
+def group(about: str, *, completion: bool = False) -> typer.Typer:
+    return typer.Typer(
+        help=about,
+        no_args_is_help=True,
+        add_completion=completion,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+
+
+def add(to: typer.Typer, *commands: Command) -> None:
+    for command in commands:
+        to.command(command.__name__.rstrip("_"))(_synchronous(command))
+
+
+def _synchronous(command: Command) -> Callable[..., None]:
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        import asyncio
+
+        raise typer.Exit(asyncio.run(_run(command, arguments)))
+
+    _, *parameters = inspect.signature(command).parameters.values()
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    del run.__wrapped__
+    return run
+
+
+async def _run(command: Command, arguments: dict[str, Any]) -> int:
+    from pydantic import ValidationError
+
+    from workyard.app import open_app
+    from workyard.cli.output import complain, tidy_warnings
+    from workyard.settings import load_settings
+
+    tidy_warnings()
+    try:
+        for value in [*sys.argv, os.getcwd()]:
+            _require_utf8(value)
+        async with open_app(load_settings(), os.environ) as app:
+            return await command(app, **arguments) or Exit.DONE
+    except ValidationError as error:
+        complain("; ".join(f"--{str(e['loc'][0]).replace('_', '-')}: {e['msg']}" for e in error.errors()))
+        return Exit.USAGE
+    except WorkyardError as error:
+        complain(str(error))
+        return Exit.USAGE if isinstance(error, InvalidInput) else Exit.FAILED
+    except BrokenPipeError:
+        raise  # Typer ends quietly, as `| head` expects
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        return Exit.FAILED
+
+
+def _require_utf8(value: str) -> None:
+    try:
+        value.encode()
+    except UnicodeEncodeError:
+        raise InvalidInput(f"{os.fsencode(value[:200])!r} is not UTF-8 text.") from None

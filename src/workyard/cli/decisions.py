@@ -1,0 +1,89 @@
+"""Seeing and answering what waits on a person."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from workyard.cli.command import Json
+from workyard.words import Answer
+
+if TYPE_CHECKING:
+    from workyard.app import App
+
+DecisionId = Annotated[str, Argument(metavar="ID", help="From `workyard decisions`.")]
+
+
+async def decisions(app: "App", json: Json = False) -> None:
+    """List what waits on a person.
+
+    \b
+    Example:
+      workyard decisions --json | jq -r '.[].id'
+    """
+    from workyard.cli.blocks import decision_block
+    from workyard.cli.output import console, print_json, say
+    from workyard.conversations.decisions import open_decisions
+
+    waiting = await open_decisions(app.runtime)
+    if json:
+        print_json(waiting)
+        return
+    for decision in waiting:
+        console().print(decision_block(decision.subject, decision.verdict))
+        say(f"  {decision.id}, in conversation {decision.conversation}")
+    if not waiting:
+        say("Nothing waits on you.")
+
+
+async def approve(
+    app: "App",
+    decision: DecisionId,
+    always: Annotated[bool, Option("--always", help="Store the rule that the request showed.")] = False,
+    json: Json = False,
+) -> None:
+    """Let a waiting call run, once.
+
+    \b
+    Example:
+      workyard approve d_8f2m4k7q9xcv --always
+    """
+    await _decide(app, decision, "always" if always else "approved", None, json)
+
+
+async def deny(
+    app: "App",
+    decision: DecisionId,
+    reason: Annotated[str | None, Option(metavar="TEXT", help="The agent is told this.")] = None,
+    json: Json = False,
+) -> None:
+    """Refuse a waiting call, or decline a question.
+
+    \b
+    Example:
+      workyard deny d_8f2m4k7q9xcv --reason "Use the staging database"
+    """
+    await _decide(app, decision, "denied", reason, json)
+
+
+async def answer(
+    app: "App", decision: DecisionId, text: Annotated[str, Argument(metavar="TEXT")], json: Json = False
+) -> None:
+    """Answer an agent's question.
+
+    \b
+    Example:
+      workyard answer d_8f2m4k7q9xcv "Keep the old name"
+    """
+    await _decide(app, decision, "answered", text, json)
+
+
+async def _decide(app: "App", decision: str, answer: Answer, text: str | None, as_json: bool) -> None:
+    from workyard.cli.output import report
+    from workyard.conversations.decisions import decide
+
+    decided = await decide(app.runtime, app.operator, decision, answer, text)
+    report(
+        decided,
+        "Recorded." + f" To go on: workyard resume {decided.conversation}" * (not decided.live),
+        as_json,
+    )

@@ -1,0 +1,100 @@
+"""The flags that set a conversation up. Several commands share them."""
+
+import inspect
+import shlex
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from workyard.cli.command import Command
+from workyard.words import Effort, GitLevel, Guard, Network, Outside, Profile
+
+if TYPE_CHECKING:
+    from workyard.values import Access
+
+Folder = Annotated[
+    Path | None, Option("-C", "--dir", metavar="DIR", help="The workspace. [default: the current folder]")
+]
+
+
+@dataclass
+class ModelFlags:
+    model: Annotated[str | None, Option(metavar="NAME", help="provider:name. [default: $WORKYARD_MODEL]")]
+    base_url: Annotated[
+        str | None, Option(metavar="URL", help="An OpenAI-compatible server that has the model.")
+    ]
+    context_window: Annotated[int | None, Option(metavar="TOKENS", help="The model's context size.")]
+    effort: Annotated[Effort | None, Option(help="How hard the model thinks.")]
+
+
+@dataclass
+class Changeable(ModelFlags):
+    guard: Annotated[Guard | None, Option(help="When you are asked. [default: balanced]")]
+    max_steps: Annotated[int | None, Option(metavar="N", help="Model requests in a turn.")]
+    max_tool_calls: Annotated[int | None, Option(metavar="N", help="Tool calls in a turn.")]
+    max_minutes: Annotated[float | None, Option(metavar="N", help="Working time in a turn.")]
+    max_usd: Annotated[float | None, Option(metavar="N", help="Estimated cost of a turn.")]
+
+
+@dataclass
+class Fixed:
+    agent: Annotated[str | None, Option(metavar="NAME", help="[default: assistant]")]
+    profile: Annotated[Profile | None, Option("--access", help="What can be changed. [default: workspace]")]
+    network: Annotated[Network | None, Option(help="Which hosts can be reached. [default: listed]")]
+    hosts: Annotated[
+        list[str] | None, Option("--allow-host", metavar="HOST", help="List a host. Repeatable.")
+    ]
+    outside: Annotated[Outside | None, Option(help="Access outside the workspace. [default: none]")]
+    folders: Annotated[
+        list[str] | None, Option("--add-dir", metavar="DIR", help="Open a folder too. Repeatable.")
+    ]
+    git: Annotated[GitLevel | None, Option(help="What may be done with Git. [default: commit]")]
+    env: Annotated[list[str] | None, Option(metavar="NAME", help="Pass a variable to commands. Repeatable.")]
+
+
+def with_flags(*groups: type[ModelFlags | Fixed]) -> Callable[[Command], Command]:
+    """Stand these flags in for a command's `options` parameter."""
+    flags = [field for flag_group in groups for field in fields(flag_group)]
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        async def gathered(app: Any, **arguments: Any) -> int | None:
+            from workyard.conversations.options import Options
+            from workyard.projects.workspaces import real_folder
+
+            given = {flag.name: value for flag in flags if (value := arguments.pop(flag.name)) is not None}
+            given["folders"] = [real_folder(folder) for folder in given.get("folders", ())]
+            return await command(app, options=Options(**given), **arguments)
+
+        keyword = inspect.Parameter.KEYWORD_ONLY
+        own = [p for p in inspect.signature(command).parameters.values() if p.name != "options"]
+        added = [inspect.Parameter(flag.name, keyword, default=None, annotation=flag.type) for flag in flags]
+        gathered.__signature__ = inspect.Signature(own + added)  # type: ignore[attr-defined]
+        return gathered
+
+    return decorate
+
+
+def as_flags(options: dict[str, Any]) -> str:
+    """Options as a person would type them."""
+    names = {"profile": "access", "hosts": "allow-host", "folders": "add-dir"}
+    return shlex.join(
+        word
+        for name, value in options.items()
+        for item in (value if isinstance(value, tuple | list) else [value])
+        for word in (f"--{names.get(name, name.replace('_', '-'))}", str(item))
+    )
+
+
+def flags_to_widen(access: "Access", needs: "Access") -> str:
+    wider = {name: value for name, value in needs if value != getattr(access, name)}
+    for name in wider.keys() & {"hosts", "folders"}:
+        wider[name] = [item for item in wider[name] if item not in getattr(access, name)]
+    if "folders" in wider:  # only one that exists can be added
+        paths = map(Path, wider["folders"])
+        wider["folders"] = [next(p for p in (path, *path.parents) if p.is_dir()) for path in paths]
+    return as_flags(wider)

@@ -1,0 +1,51 @@
+"""The `workyard` command."""
+
+import gc
+from typing import Annotated
+
+import typer
+
+from workyard.cli import conversations, decisions, defaults, doctor, rules, undo, work
+from workyard.cli.command import add, group
+
+app = group(
+    "Hand work to an AI agent. It works in a sandbox, asks when it must, and can be undone.\n\n"
+    "\b\nExamples:\n"
+    '  workyard run "Fix the failing test"\n'
+    "  workyard undo c_k3v9x2m7q1ab\n"
+    "  workyard doctor\n\n"
+    "\b\nExit codes:\n"
+    "  0 done, 1 failed, 2 wrong usage, 3 waiting on a person, 4 budget spent, 130 stopped",
+    completion=True,
+)
+add(app, work.run, work.resume, decisions.decisions, decisions.approve, decisions.deny, decisions.answer)
+add(app, undo.undo, doctor.doctor, doctor.clean)
+app.add_typer(conversations.app, name="conversations")
+app.add_typer(rules.app, name="rules")
+app.add_typer(defaults.app, name="defaults")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"workyard {version('workyard')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    # Starting up makes many objects and next to no garbage, and the default would scan them over and over.
+    gc.set_threshold(200_000)
+    try:
+        app(prog_name="workyard")
+    finally:
+        gc.freeze()  # nor need they be scanned on the way out

@@ -1,0 +1,24 @@
+"""Markdown that arrives a few words at a time."""
+
+from markdown_it import MarkdownIt
+from rich.markdown import Markdown
+
+from workyard.cli.output import inert
+
+# Rich drops HTML, and with it the `<T>` of `List<T>`.
+_PARSER = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"])
+
+
+def rendered(text: str) -> Markdown:
+    markdown = Markdown("", code_theme="ansi_dark", hyperlinks=False)
+    markdown.parsed = _PARSER.parse(inert(text.replace("\r\n", "\n")))
+    return markdown
+
+
+def split_settled(text: str) -> tuple[str, str]:
+    """The blocks that no further text can change, which can be printed for good, and the rest."""
+    lines = text.split("\n")
+    whole_lines = "\n".join(lines[:-1]).replace("\r", " ")
+    starts = [token.map[0] for token in _PARSER.parse(whole_lines) if token.level == 0 and token.map]
+    last = starts[-1] if starts else 0
+    return "\n".join(lines[:last]), "\n".join(lines[last:])

@@ -1,0 +1,72 @@
+"""Printing. Whatever a model, a file or a command wrote reaches the terminal as text, never as control."""
+
+import json
+import re
+import sys
+import warnings
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+# Control characters, and the invisible ones that can reorder or hide what a person is asked to approve.
+_UNSAFE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]"
+)
+
+
+def inert(text: str) -> str:
+    return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def plain(text: str, style: str = "") -> Text:
+    return Text(inert(text), style=style)
+
+
+@cache
+def console() -> Console:
+    return Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+def say(text: str, style: str = "") -> None:
+    console().print(plain(text, style))
+
+
+def complain(text: str, label: str = "error") -> None:
+    print(f"{label}: {inert(text)}", file=sys.stderr)
+
+
+def tidy_warnings() -> None:
+    """Libraries warn of things that people can act on, such as a retired model, but their paths are noise."""
+    warnings.showwarning = lambda message, *_, **__: complain(str(message), "warning")
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(to_jsonable_python(value)), flush=True)
+
+
+def report(value: Any, text: str, as_json: bool) -> None:
+    if as_json:
+        print_json(value)
+    else:
+        say(text)
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], *, empty: str) -> None:
+    """Aligned on a terminal; into a pipe, tab-separated with no heading. The first column is never cut."""
+    cells = [[" ".join(inert(cell).split()) for cell in row] for row in rows]
+    if not cells:
+        print(empty, file=sys.stderr)
+    elif not console().is_terminal:
+        print("\n".join("\t".join(row) for row in cells))
+    else:
+        table = Table(box=None, pad_edge=False, header_style="dim")
+        for position, heading in enumerate(headings):
+            table.add_column(heading.upper(), no_wrap=position == 0, overflow="fold")
+        for row in cells:
+            table.add_row(*map(Text, row))
+        console().print(table, soft_wrap=False)

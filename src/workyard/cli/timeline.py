@@ -1,0 +1,185 @@
+"""A conversation's events, in words."""
+
+import re
+from collections.abc import Iterable
+from typing import Self
+
+from rich.text import Text
+
+from workyard import events as ev
+from workyard.cli import blocks
+from workyard.cli.blocks import counted, first_of, one_line, stack
+from workyard.cli.flags import flags_to_widen
+from workyard.cli.output import plain
+from workyard.cli.screen import Screen
+from workyard.models.protocol import Delta
+from workyard.values import Access, Call, JobDetails, Question, Todos
+from workyard.values import Text as TextPart
+
+_READS = {"fs_read": ("read", "path"), "fs_glob": ("listed", "pattern"), "fs_grep": ("searched", "pattern")}
+_OTHERS = {
+    "shell": ("$", "command"),
+    "shell_job": ("Job", "job"),
+    "fs_write": ("Write", "path"),
+    "fs_edit": ("Edit", "path"),
+    "web_fetch": ("Fetch", "url"),
+    "todos": ("Plan", "goal"),
+    "ask": ("Asked", "question"),
+}
+_MARKS = {"ok": ("✓", "green"), "error": ("✗", "red"), "refused": ("✗", "red")}
+_ANSWERS = {"approved": "Approved", "always": "Always allowed", "denied": "Denied", "answered": "Answered"}
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")
+OUTPUT_LINES = 5
+DIFF_LINES = 30
+FILES = 5
+
+
+class Timeline(Screen):
+    def __init__(self, start: ev.ConversationStarted, *, animate: bool) -> None:
+        super().__init__(animate=animate)
+        self._start = start
+        self._calls: dict[str, Call] = {}
+        self._explored: list[str] = []
+        self._needs: list[Access] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._fold()
+        self.close()
+
+    def expect(self, calls: Iterable[Call]) -> None:
+        self._calls |= {call.id: call for call in calls}
+
+    def show_delta(self, delta: Delta) -> None:
+        self.activity = "Thinking" if delta.kind == "thinking" else "Writing"
+        if delta.kind == "text":
+            self._fold()
+            self.stream(delta.text)
+
+    def show(self, event: ev.Event) -> None:
+        match event:
+            case ev.ConversationStarted():
+                access = f"{event.access.profile} access, {event.access.network} network, {event.guard} guard"
+                self._note(f"{event.conversation} · {event.root} · {event.model.name} · {access}")
+            case ev.SandboxReported(enforcement=enforcement):
+                for diagnostic in enforcement.diagnostics:
+                    self._note(f"! {diagnostic}", "yellow")
+            case ev.MessageSent():
+                lines = [plain(line, "bold") for line in event.text.strip().splitlines()]
+                self._add(Text("\n") + stack(first_of(lines, 10, "line"), "> "))
+            case ev.ModelReplied():
+                self.expect(part for part in event.parts if isinstance(part, Call))
+                if text := "\n\n".join(part.text for part in event.parts if isinstance(part, TextPart)):
+                    self._fold()
+                    self.finish_reply(text)
+            case ev.ModelRetried():
+                self.drop_draft()
+                self._note(f"! {event.reason} Trying again in {event.wait_s:g} s.", "yellow")
+            case ev.ToolStarted():
+                self.activity = self._label(event.call, event.tool)
+            case ev.ToolFinished():
+                self._show_result(event)
+            case ev.DecisionRequested():
+                self._fold()
+            case ev.TurnEnded():
+                self.drop_draft()
+                self._add(blocks.evidence_block(event))
+                self._show_next_moves(event)
+            case _ if words := _aside(event):
+                self._note(words)
+        if isinstance(event, ev.ToolFinished | ev.ModelReplied):
+            self.activity = "Working"
+
+    def leave_waiting(self, request: ev.DecisionRequested) -> None:
+        decision = request.decision
+        self._add(blocks.decision_block(request.subject, request.verdict))
+        answer = f'answer {decision} "…"' if isinstance(request.subject, Question) else f"approve {decision}"
+        self._add(plain(f"\nWaiting for you: workyard {answer}, or workyard deny {decision}"))
+        self._add(plain(f"Then: workyard resume {self._start.conversation}"))
+
+    def _show_result(self, event: ev.ToolFinished) -> None:
+        label = self._label(event.call, event.tool)
+        self._needs += [verdict.needs for verdict in event.refusals if verdict.needs]
+        if event.tool in _READS and event.outcome == "ok":
+            self._explored.append(label)
+            return
+        heading = Text.assemble(_MARKS.get(event.outcome, ("•", "yellow")), " ", plain(label))
+        body: list[Text] = []
+        if isinstance(event.details, Todos):
+            body = blocks.todo_lines(event.details)
+        elif isinstance(event.details, JobDetails) or event.outcome != "ok":
+            lines = _COLOUR_CODE.sub("", event.text).splitlines()
+            lines = lines[:-1] if lines[-1:] == ["[Exit code 0.]"] else lines
+            body = [plain(line[:400], "dim") for line in lines[-OUTPUT_LINES:]]
+            if len(lines) > OUTPUT_LINES:
+                body.insert(0, plain(f"… {counted(len(lines) - OUTPUT_LINES, 'earlier line')}", "dim"))
+        if event.changes:
+            body += blocks.change_lines(event.changes, files=FILES, diff=DIFF_LINES)
+        self._add(stack([heading, *(Text("  ") + line for line in body)]))
+
+    def _show_next_moves(self, ended: ev.TurnEnded) -> None:
+        conversation = self._start.conversation
+        moves = {
+            "Go on": f'run --continue {conversation} "…"'
+            if ended.outcome == "done"
+            else f"resume {conversation}"
+        }
+        if ended.evidence.changes.files:
+            moves["Undo"] = f"undo {conversation}"
+        if flags := " ".join(
+            dict.fromkeys(flags_to_widen(self._start.access, needs) for needs in self._needs)
+        ):
+            moves["Allow"] = f'run --fork {conversation} {flags} "Go on"'
+        self._needs.clear()
+        self._add(stack(plain(f"  {name:<10}workyard {move}", "dim") for name, move in moves.items()))
+
+    def _label(self, call: str, tool: str) -> str:
+        verb, argument = (_READS | _OTHERS).get(tool, (tool, ""))
+        arguments = self._calls[call].arguments if call in self._calls else {}
+        return one_line(f"{verb} {arguments.get(argument) or ''}", 200)
+
+    def _note(self, words: str, style: str = "dim") -> None:
+        self._add(plain(words, style))
+
+    def _add(self, text: Text) -> None:
+        self._fold()
+        self.print(text)
+
+    def _fold(self) -> None:
+        """A run of reads and searches takes one line."""
+        if explored := self._explored:
+            self._explored = []
+            more = f", and {len(explored) - 4} more" * (len(explored) > 4)
+            self.print(
+                Text.assemble(_MARKS["ok"], plain(f" Explored: {', '.join(explored[:4])}{more}", "dim"))
+            )
+
+
+def _aside(event: ev.Event) -> str | None:
+    match event:
+        case ev.InstructionsLoaded(text=text) if text:
+            return f"Following {event.path}"
+        case ev.TurnResumed(recovered=True):
+            return "Recovered a turn that was cut off."
+        case ev.SettingsChanged():
+            changed = [f"the {event.guard} guard"] if event.guard else []
+            changed += [event.model.name] if event.model else []
+            changed += ["a new budget"] if event.budget else []
+            return f"Now using {', '.join(changed)}."
+        case ev.DecisionAnswered():
+            return _ANSWERS[event.answer] + (f": {event.text}" if event.text else ".")
+        case ev.DecisionExpired():
+            return f"A request expired. {event.reason}"
+        case ev.LoopNoticed():
+            return "The agent is repeating itself, and was told so."
+        case ev.ContextOverflowed():
+            return f"The context was too large. Its limit is now taken to be {event.window:,} tokens."
+        case ev.ContextCompacted():
+            return f"Pruned old tool output, freeing about {event.tokens_freed:,} tokens."
+        case ev.ContextSummarized():
+            return "Summarized the earlier history to make room."
+        case ev.ChangesUndone():
+            return f"{'Put back' if event.redo else 'Undid'} the file changes of turn {event.turn}."
+    return None

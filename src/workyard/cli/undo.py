@@ -1,0 +1,79 @@
+"""`undo`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from workyard.cli.command import ConversationId, Exit, Json, Yes
+from workyard.errors import Conflict
+
+if TYPE_CHECKING:
+    from workyard.app import App
+    from workyard.conversations.upkeep import Undo
+
+
+async def undo(
+    app: "App",
+    conversation: ConversationId,
+    yes: Yes = False,
+    turn: Annotated[int | None, Option(metavar="N", min=1, help="Take back this turn, not the last.")] = None,
+    skip_conflicts: Annotated[
+        bool,
+        Option("--skip-conflicts", help="Leave files that someone has changed since, and undo the rest."),
+    ] = False,
+    json: Json = False,
+) -> int:
+    """Take back the last turn's file changes.
+
+    It shows what it would do first. Running it again takes back the undo.
+
+    \b
+    Examples:
+      workyard undo c_k3v9x2m7q1ab
+      workyard undo c_k3v9x2m7q1ab --turn 2 --yes
+    """
+    from workyard.cli.output import print_json, report, say
+    from workyard.cli.prompts import confirm
+    from workyard.conversations import upkeep
+
+    async def take_back(*, apply: bool) -> "Undo":
+        found = await upkeep.undo(
+            app.runtime, app.operator, conversation, turn, apply=apply, skip_conflicts=skip_conflicts
+        )
+        blocked = found.conflicts and not skip_conflicts
+        if json and (blocked or not yes):
+            print_json(found)
+        if blocked:
+            raise Conflict(
+                "Nothing was undone, because someone has changed these files since:\n"
+                + "".join(f"  {path}\n" for path in found.conflicts)
+                + "Add --skip-conflicts to leave them as they are and undo the rest."
+            )
+        return found
+
+    preview = await take_back(apply=False)
+    if not json:
+        _show(preview)
+    if not await confirm("Go ahead?", yes=yes, as_json=json):
+        say("Nothing was changed.")
+        return Exit.FAILED
+    done = await take_back(apply=True)
+    words = f"Done. To take this back in turn: workyard undo {conversation}"
+    report(done, words if done.applied else "There was nothing left to change.", json)
+    return Exit.DONE
+
+
+def _show(undo: "Undo") -> None:
+    from workyard.cli.blocks import change_lines, counted, stack
+    from workyard.cli.output import console, plain, say
+
+    say(
+        f"{'Putting back' if undo.redo else 'Undoing'} the file changes of turn {undo.turn} does this:",
+        "bold",
+    )
+    lines = change_lines(undo.changes, files=len(undo.changes.files) or 20, diff=20)
+    if undo.caches:
+        lines.append(plain(f"Removes {counted(len(undo.caches), 'cache folder')} that the turn made", "dim"))
+    lines += [plain(f"Leaves {path}, which someone has changed since", "yellow") for path in undo.conflicts]
+    lines.append(plain("Commits and anything else in .git, and ignored folders, stay as they are.", "dim"))
+    console().print(stack(lines, "  "))
