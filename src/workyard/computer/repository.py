@@ -112,7 +112,7 @@ def _pointer(file: Path) -> Path | None:
 
 def _configured_tree(git_folder: Path) -> Path | None:
     """The working tree that a submodule's Git folder says it has."""
-    found = re.search(r'^\s*worktree = "?(.+?)"?$', _read(git_folder / "config"), re.MULTILINE)
+    found = re.search(r'^\s*worktree = "?(.+?)"?\s*$', _read(git_folder / "config"), re.MULTILINE)
     return Path(os.path.realpath(git_folder / found[1])) if found else None
 
 

@@ -10,6 +10,7 @@ import pytest
 from tests.support.computers import until
 from workyard.computer.output import MAX_OUTPUT_BYTES, MAX_SPILL_BYTES
 from workyard.computer.processes import MAX_COMMAND_BYTES, Captured
+from workyard.computer.sandbox.running import IDLE_KEEPERS
 from workyard.errors import Conflict, InvalidInput, NotFound, WorkyardError
 
 every_backend = pytest.mark.parametrize("backend", ["bubblewrap", "landlock", "none"], indirect=True)
@@ -109,7 +110,7 @@ async def test_finished_commands_leave_no_descriptors_open(machine):
     before = len(os.listdir("/proc/self/fd"))
     for _ in range(20):
         await machine.output("true")
-    await until(lambda: len(os.listdir("/proc/self/fd")) <= before)
+    await until(lambda: len(os.listdir("/proc/self/fd")) <= before + IDLE_KEEPERS)
 
 
 @every_backend
@@ -213,3 +214,21 @@ async def test_the_environment_holds_only_what_is_harmless_or_named(machine):
     assert "canary" not in await machine.output("env")
     assert await machine.output("echo $NAMED $npm_config_registry") == "passed https://example.com/npm"
     assert await machine.output("cat $SSL_CERT_FILE") == "certificate"
+
+
+async def test_killing_a_finished_command_spares_the_next_one(machine):
+    finished = await machine.start("true")
+    await machine.computer.processes.wait(finished, 60)
+    running = await machine.start("until [ -e go ]; do sleep 0.01; done")
+    await machine.computer.processes.kill(finished)
+    (machine.root / "go").touch()
+    await machine.computer.processes.wait(running, 60)
+    assert (await machine.computer.processes.look(running)).exit_code == 0
+
+
+async def test_a_workspace_that_has_vanished_fails_plainly(machine):
+    await machine.output("true")
+    machine.root.rmdir()
+    progress = await machine.run("echo > file")
+    assert progress.exit_code != 0
+    assert "No such file" in progress.output

@@ -76,8 +76,11 @@ def add_submodule(machine):
     machine.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", "../library", "vendor/lib")
 
 
-async def test_a_submodule_can_be_the_workspace(machine):
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+async def test_a_submodule_can_be_the_workspace(machine, line_end):
     add_submodule(machine)
+    for file in (machine.root / "vendor/lib/.git", machine.root / ".git/modules/vendor/lib/config"):
+        file.write_text(file.read_text(), newline=line_end)
     await machine.open(machine.root / "vendor/lib")
     assert await machine.output(f"{COMMIT} && git log -1 --format=%s") == "work"
 
@@ -174,3 +177,8 @@ async def test_a_repository_around_the_data_folder_is_not_a_managed_workspaces_o
     machine.folder = machine.data / "work/conversation"
     computer = await machine.open(machine.write(machine.data / "work/managed/file").parent)
     assert not computer.boundary.can_read(str(machine.root / ".git/HEAD"))
+
+
+async def test_a_repository_that_a_command_creates_commits_under_the_persons_identity(machine):
+    await machine.open(machine.write("plain/file").parent)
+    assert await machine.output(f"git init -q -b main && {COMMIT} && git log --format=%an") == NAME

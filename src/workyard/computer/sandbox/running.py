@@ -6,9 +6,9 @@ import os
 import signal
 import socket
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from subprocess import DEVNULL, PIPE
 from typing import Self
 
@@ -18,36 +18,50 @@ from workyard.errors import WorkyardError
 PYTHON = os.path.realpath(sys.executable)
 SOURCE = os.path.dirname(os.path.realpath(__file__))
 KILLED = 128 + signal.SIGKILL
+IDLE_KEEPERS = 2
 
 _BOOT = "import sys; sys.path.append(sys.argv[2]); from inside.supervisor import main; main()"
+
+
+@dataclass(frozen=True)
+class _Keeper:
+    channel: socket.socket
+    reader: asyncio.StreamReader
+    writer: asyncio.StreamWriter
 
 
 class Command:
     """A program in the sandbox, with all that it starts."""
 
-    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    def __init__(self, keeper: _Keeper, release: Callable[[_Keeper], None]) -> None:
         self.exit_code: int | None = None
         self.exited = asyncio.Event()
-        self._writer = writer
-        self._gone = asyncio.create_task(self._follow(reader))
+        self._keeper = keeper
+        self._killed = False
+        self._gone = asyncio.create_task(self._follow(release))
 
     async def kill(self) -> None:
         if not self._gone.done():
+            self._killed = True
             with suppress(OSError):
-                self._writer.write_eof()
+                self._keeper.writer.write_eof()
             await asyncio.shield(self._gone)
 
-    async def _follow(self, reader: asyncio.StreamReader) -> None:
+    async def _follow(self, release: Callable[[_Keeper], None]) -> None:
+        idle = False
         try:
             with suppress(OSError, ValueError):
-                self.exit_code = int(await reader.readline())
+                self.exit_code = int(await self._keeper.reader.readline())
                 self.exited.set()
-                await reader.read()
+                idle = bool(await self._keeper.reader.readline())
         finally:
             if self.exit_code is None:
                 self.exit_code = KILLED
             self.exited.set()
-            self._writer.close()
+            if idle and not self._killed:
+                release(self._keeper)
+            else:
+                self._keeper.writer.close()
 
 
 @dataclass(frozen=True)
@@ -56,6 +70,7 @@ class Sandbox:
     listener: socket.socket
     """The proxy's socket, which listens on the loopback address as commands see it."""
     _control: socket.socket
+    _idle: list[_Keeper] = field(default_factory=list)
 
     @classmethod
     async def start(cls, launch: Launch) -> Self:
@@ -84,27 +99,49 @@ class Sandbox:
 
     @property
     def alive(self) -> bool:
-        """The supervisor says nothing after its greeting, so anything to read is the end of the file."""
-        try:
-            self._control.recv(1, socket.MSG_PEEK)
-        except OSError as error:
-            return isinstance(error, BlockingIOError)
-        return False
+        return _is_listening(self._control)
 
     async def run(
         self, argv: Sequence[str], cwd: str, environment: Mapping[str, str], stdout: int, stderr: int
     ) -> Command:
-        channel, theirs = socket.socketpair()
-        with theirs, _explained():
-            socket.send_fds(self._control, [b"."], [theirs.fileno(), stdout, stderr])
-        reader, writer = await asyncio.open_unix_connection(sock=channel)
-        writer.write(_line({"argv": list(argv), "cwd": cwd, "environment": dict(environment)}))
-        return Command(reader, writer)
+        keeper = await self._keeper()
+        with _explained():
+            socket.send_fds(keeper.channel, [b"."], [stdout, stderr])
+        keeper.writer.write(_line({"argv": list(argv), "cwd": cwd, "environment": dict(environment)}))
+        return Command(keeper, self._release)
 
     async def close(self) -> None:
         self._control.close()
         self.listener.close()
+        while self._idle:
+            self._idle.pop().writer.close()
         await self.process.communicate()
+
+    async def _keeper(self) -> _Keeper:
+        while self._idle:
+            keeper = self._idle.pop()
+            if _is_listening(keeper.channel):
+                return keeper
+            keeper.writer.close()
+        channel, theirs = socket.socketpair()
+        with theirs, _explained():
+            socket.send_fds(self._control, [b"."], [theirs.fileno()])
+        return _Keeper(channel, *await asyncio.open_unix_connection(sock=channel))
+
+    def _release(self, keeper: _Keeper) -> None:
+        if self.alive and len(self._idle) < IDLE_KEEPERS:
+            self._idle.append(keeper)
+        else:
+            keeper.writer.close()
+
+
+def _is_listening(peer: socket.socket) -> bool:
+    """Whether an idle peer is still there. It has nothing to say, so anything to read is the end of file."""
+    try:
+        peer.recv(1, socket.MSG_PEEK)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
 
 
 @contextmanager

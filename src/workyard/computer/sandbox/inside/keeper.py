@@ -1,10 +1,12 @@
 """A keeper is the ancestor of all that one command starts, and so can end all of it.
 
-host                                   keeper
-the request, as one line of JSON -->
-                                 <--   the exit code, as one line
-end of file                      -->   (kills whatever is left)
-                                 <--   end of file, once nothing is left
+It then takes the next command, which saves a fork. At end of file it kills whatever is left, and ends.
+
+    host                                     keeper
+    one byte, with stdout and stderr   -->
+    the request, as one line of JSON   -->
+                                       <--   the exit code, as one line
+                                       <--   an empty line, once nothing of the command is left
 """
 
 import json
@@ -17,39 +19,49 @@ from contextlib import suppress
 from . import tree
 
 
-def keep(channel: int, stdout: int, stderr: int) -> None:
-    for descriptor in (channel, stdout, stderr):
-        os.set_inheritable(descriptor, False)
+def keep(channel: int) -> None:
     host = socket.socket(fileno=channel)
+    host.set_inheritable(False)
+    lines = host.makefile("rb")
     tree.adopt_orphans()
-    with host.makefile("rb") as lines:
-        request = json.loads(lines.readline())
     alarm = tree.child_alarm()
+    while streams := socket.recv_fds(host, 1, 2)[1]:
+        leader = _start(streams, **json.loads(lines.readline()))
+        if leader is None:
+            host.sendall(b"127\n")
+        elif not _outlast(leader, host, alarm):
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(leader, signal.SIGKILL)
+            tree.end_children()
+            return
+        host.sendall(b"\n")
+
+
+def _start(streams: list[int], argv: list[str], cwd: str, environment: dict[str, str]) -> int | None:
+    stdout, stderr = streams
+    for stream in streams:
+        os.set_inheritable(stream, False)
     try:
-        leader = _spawn(stdout, stderr, **request)
+        os.chdir(cwd)
+        return os.posix_spawn(
+            argv[0],
+            argv,
+            environment,
+            file_actions=[(os.POSIX_SPAWN_DUP2, stdout, 1), (os.POSIX_SPAWN_DUP2, stderr, 2)],
+            setsid=True,
+            setsigmask=(),
+            setsigdef=(*tree.SHIELDED, signal.SIGPIPE, signal.SIGXFSZ),
+        )
     except OSError as error:
         os.write(stderr, os.fsencode(f"{error.filename}: {error.strerror}\n"))
-        host.sendall(b"127\n")
-    else:
-        os.close(stdout)
-        os.close(stderr)
-        _watch(leader, host, alarm)
+        return None
+    finally:
+        for stream in streams:
+            os.close(stream)
 
 
-def _spawn(stdout: int, stderr: int, argv: list[str], cwd: str, environment: dict[str, str]) -> int:
-    os.chdir(cwd)
-    return os.posix_spawn(
-        argv[0],
-        argv,
-        environment,
-        file_actions=[(os.POSIX_SPAWN_DUP2, stdout, 1), (os.POSIX_SPAWN_DUP2, stderr, 2)],
-        setsid=True,
-        setsigmask=(),
-        setsigdef=(*tree.SHIELDED, signal.SIGPIPE, signal.SIGXFSZ),
-    )
-
-
-def _watch(leader: int, host: socket.socket, alarm: int) -> None:
+def _outlast(leader: int, host: socket.socket, alarm: int) -> bool:
+    """Wait for the command's last process to end. False if the host hangs up first."""
     while host.fileno() not in select.select([host.fileno(), alarm], [], [])[0]:
         os.read(alarm, 4096)
         for pid, status in tree.reap():
@@ -58,7 +70,5 @@ def _watch(leader: int, host: socket.socket, alarm: int) -> None:
                 with suppress(OSError):
                     host.sendall(b"%d\n" % (code if code >= 0 else 128 - code))
         if not tree.any_left(leader):
-            return
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(leader, signal.SIGKILL)
-    tree.end_children()
+            return True
+    return False

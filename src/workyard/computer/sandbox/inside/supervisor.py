@@ -1,10 +1,9 @@
-"""The sandbox's first process: it confines itself, then forks a keeper for each command.
+"""The sandbox's first process: it confines itself, then forks keepers, which run the commands.
 
     host                                   supervisor
     the setup, as one line of JSON   -->
                                      <--   one byte, with the proxy's listening socket
-    one byte, with a command's       -->   (forks a keeper, which the host then talks to)
-    channel, stdout and stderr
+    one byte, with a channel         -->   (forks a keeper, which the host then talks to)
 
 It ends when the host's end of the socket closes, which happens however the host dies.
 """
@@ -60,23 +59,22 @@ def _serve(host: socket.socket) -> None:
             os.read(alarm, 4096)
             _bury(keepers)
         if host.fileno() in ready:
-            message, descriptors, _, _ = socket.recv_fds(host, 1, 3)
-            if not message:
+            channels = socket.recv_fds(host, 1, 1)[1]
+            if not channels:
                 return
-            keepers.add(_fork_keeper(host, descriptors))
+            keepers.add(_fork_keeper(host, *channels))
 
 
-def _fork_keeper(host: socket.socket, descriptors: list[int]) -> int:
+def _fork_keeper(host: socket.socket, channel: int) -> int:
     pid = os.fork()
     if pid == 0:
         try:
             host.close()
-            keeper.keep(*descriptors)
+            keeper.keep(channel)
             os._exit(0)
         finally:
             os._exit(1)
-    for descriptor in descriptors:
-        os.close(descriptor)
+    os.close(channel)
     return pid
 
 
