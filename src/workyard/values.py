@@ -4,13 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
-from workyard.words import Backend as Backend
-from workyard.words import Effort as Effort
-from workyard.words import GitLevel as GitLevel
-from workyard.words import Guard as Guard
-from workyard.words import Network as Network
-from workyard.words import Outside as Outside
-from workyard.words import Profile as Profile
+from workyard.words import Backend, Effort, GitLevel, Network, Outside, Profile
 
 
 class Value(BaseModel):

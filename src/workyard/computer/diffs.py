@@ -24,8 +24,10 @@ def kind_of_change(existed: bool, exists: bool) -> Literal["added", "modified", 
     return "deleted" if not exists else "modified" if existed else "added"
 
 
-def compare(path: str, before: bytes | None, after: bytes | None, *, diff: bool = True) -> FileChange:
-    """`None` stands for no file."""
+def compare(
+    path: str, before: bytes | None, after: bytes | None, *, diff: bool = True, whole: bool = False
+) -> FileChange:
+    """`None` stands for no file. A diff that a person is asked to approve is `whole`, with nothing cut."""
     change = kind_of_change(before is not None, after is not None)
     before, after = before or b"", after or b""
     if is_binary(before) or is_binary(after):
@@ -41,7 +43,7 @@ def compare(path: str, before: bytes | None, after: bytes | None, *, diff: bool 
         kept = sum(block.size for block in matcher.get_matching_blocks())
         removed, added = removed - kept, added - kept
         hunks = matcher.hunks(skipped)
-    text = _cut(hunks) if diff else None
+    text = "".join(f"{line}\n" for line in (hunks if whole else _cut(hunks))) if diff else None
     return FileChange(path=path, change=change, lines_added=added, lines_removed=removed, diff=text)
 
 
@@ -112,18 +114,18 @@ def _range(start: int, end: int, skipped: int) -> str:
 
 def _marked(mark: str, lines: list[bytes]) -> Iterator[str]:
     for line in lines:
-        text = line.removesuffix(b"\n").removesuffix(b"\r").decode("utf-8-sig", "replace")
-        yield mark + text[:MAX_DIFF_LINE_CHARS] + (" [line clipped]" * (len(text) > MAX_DIFF_LINE_CHARS))
+        yield mark + line.removesuffix(b"\n").removesuffix(b"\r").decode("utf-8-sig", "replace")
         if not line.endswith(b"\n"):
             yield "\\ No newline at end of file"
 
 
-def _cut(lines: Iterable[str]) -> str:
-    kept, size = [], 0
+def _cut(lines: Iterable[str]) -> Iterator[str]:
+    size = 0
     for line in lines:
+        if len(line) > 1 + MAX_DIFF_LINE_CHARS:
+            line = f"{line[: 1 + MAX_DIFF_LINE_CHARS]} [line clipped]"
         size += len(line) + 1
         if size > MAX_DIFF_CHARS:
-            kept.append(f"\\ Cut at {MAX_DIFF_CHARS:,} characters")
-            break
-        kept.append(line)
-    return "".join(f"{line}\n" for line in kept)
+            yield f"\\ Cut at {MAX_DIFF_CHARS:,} characters"
+            return
+        yield line

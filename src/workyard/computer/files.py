@@ -125,7 +125,7 @@ class LocalFiles:
         if before is None and isinstance(edit, Replace):
             raise self._missing(path)
         after, matches = apply_edit(self._shown(path), before or b"", edit)
-        change = compare(self._shown(path), before, after)
+        change = compare(self._shown(path), before, after, whole=True)
         return after, Rewrite(None if before is None else _digest(before), _digest(after), change, matches)
 
     def _instructions(self, path: str) -> Iterator[tuple[str, str]]:

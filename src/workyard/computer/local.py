@@ -16,7 +16,8 @@ from workyard.computer.snapshots import LocalSnapshots
 from workyard.computer.survey import Site, survey
 from workyard.computer.toolchains import trusted_path
 from workyard.policy.boundary import Boundary
-from workyard.values import Access, Backend, Enforcement
+from workyard.values import Access, Enforcement
+from workyard.words import Backend
 
 
 @dataclass(frozen=True)

@@ -51,10 +51,15 @@ async def clear(kit: Kit, turn: Turn, pending: PendingCall, policy: Policy) -> C
         return unstarted(pending, "error", text + clip(call.malformed, 500))
 
     package, tool = kit.tools[call.tool]
-    shown = decision.request.subject if decision else None
+    approved = pending.approved
     keeper = kit.doorkeeper
     scene = Scene(
-        kit.computer, pending.number, kit.state.known_files, shown, keeper.admit, lambda: keeper.is_waiting
+        kit.computer,
+        pending.number,
+        kit.state.known_files,
+        approved.subject if approved else None,
+        keeper.admit,
+        lambda: keeper.is_waiting,
     )
     try:
         plan = await tool.plan(call.arguments, scene)
@@ -63,13 +68,12 @@ async def clear(kit: Kit, turn: Turn, pending: PendingCall, policy: Policy) -> C
         verdict = judge(call.tool, plan.effect, policy)
         if verdict.action == "refuse":
             return unstarted(pending, "refused", f"Refused: {verdict.reason}", verdict)
-        approved = decision.request.verdict if decision and answer else None
         if verdict.action == "ask" or approved:
             subject = await plan.preview() if plan.preview else plan.subject
             assert subject is not None, "the gate asks only about calls that have a subject"
-            same_grounds = verdict.action == "run" or (approved and approved.rule == verdict.rule)
-            if not (approved and subject == shown and same_grounds):
-                return _asking(turn, pending, subject, verdict if verdict.action == "ask" else approved)
+            grounds = approved.verdict if approved and verdict.action == "run" else verdict
+            if not (approved and approved.subject == subject and _rule(approved.verdict) == _rule(grounds)):
+                return _asking(turn, pending, subject, grounds)
     except WorkyardError as error:
         return unstarted(pending, "error", str(error))
     return Cleared(pending, package.name, plan, verdict)
@@ -81,3 +85,7 @@ def _asking(turn: Turn, pending: PendingCall, subject: Subject, verdict: Verdict
     if asked and still_open and (asked.request.subject, asked.request.verdict) == (subject, verdict):
         return asked
     return DecisionRequested(decision=new_id("d"), call=pending.call.id, subject=subject, verdict=verdict)
+
+
+def _rule(verdict: Verdict | None) -> str | None:
+    return verdict.rule if verdict else None

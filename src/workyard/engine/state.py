@@ -144,6 +144,8 @@ class State:
     def _note_answer(self, turn: Turn, decision: Decision, answer: ev.DecisionAnswered) -> None:
         decision.answer = answer
         request, denied = decision.request, answer.answer == "denied"
+        if request.call and not denied:
+            turn.calls[request.call].approved = request
         if request.live:
             turn.tick(answer.at)
         if isinstance(subject := request.subject, HostSubject):

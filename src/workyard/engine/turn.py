@@ -21,6 +21,9 @@ class PendingCall:
     call: Call
     number: int
     decision: Decision | None = None
+    """The latest."""
+    approved: DecisionRequested | None = None
+    """The latest that a person said yes to."""
     started: ToolStarted | None = None
 
 

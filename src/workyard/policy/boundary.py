@@ -15,6 +15,12 @@ class Zone:
     mode: Mode
     purpose: Purpose
 
+    def holds(self, path: str) -> bool:
+        """A zone that protects ignores case, because some disks do, and `~/.SSH` is then `~/.ssh`."""
+        if self.mode == "hidden" or (self.purpose, self.mode) == ("git", "read"):
+            return is_within(path.casefold(), self.path.casefold())
+        return is_within(path, self.path)
+
 
 @dataclass(frozen=True)
 class Boundary:
@@ -26,7 +32,7 @@ class Boundary:
 
     def zone_of(self, path: str) -> Zone | None:
         """The deepest zone around a real absolute path. A path in no zone is out of reach."""
-        around = (zone for zone in self.zones if is_within(path, zone.path))
+        around = (zone for zone in self.zones if zone.holds(path))
         return max(around, key=lambda zone: len(zone.path), default=None)
 
     def can_read(self, path: str) -> bool:

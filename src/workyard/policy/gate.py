@@ -11,7 +11,8 @@ from workyard.policy.boundary import Boundary, is_within
 from workyard.policy.effects import Effect, Reaches, Reads, Runs, Stays, Writes
 from workyard.policy.readonly import script_only_reads
 from workyard.policy.shell import analyse
-from workyard.values import Access, Guard, Rule, Verdict
+from workyard.values import Access, Rule, Verdict
+from workyard.words import Guard
 
 Action = Literal["run", "ask", "refuse"]
 

@@ -98,18 +98,18 @@ async def fs_edit(given: EditArguments, scene: Scene) -> Action:
 async def _change(name: str, edit: Overwrite | Replace, scene: Scene) -> Action:
     files = scene.computer.files
     path = await files.locate(name)
-    shown = scene.shown if isinstance(scene.shown, FileSubject) else None
+    approved = scene.approved if isinstance(scene.approved, FileSubject) else None
 
     async def preview() -> FileSubject:
         rewrite = await files.preview(path, edit)
         stale = rewrite.before is not None and scene.known_files.get(path, rewrite.before) != rewrite.before
-        # Once a person has been asked, a change to the file asks them again, with the new diff.
-        if stale and shown is None:
+        # Once a person has approved it, a change to the file asks them again, with the new diff.
+        if stale and approved is None:
             raise Conflict(f"{name} has changed since you read it. Read it again, then redo the change.")
         return FileSubject(path=path, change=rewrite.change, digest=rewrite.before)
 
     async def act() -> Result:
-        rewrite = await files.write(path, edit, (shown or await preview()).digest)
+        rewrite = await files.write(path, edit, (approved or await preview()).digest)
         if isinstance(edit, Replace):
             text = f"Edited {name}" + (f" in {rewrite.matches} places" if rewrite.matches > 1 else "")
         else:

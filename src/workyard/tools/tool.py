@@ -24,8 +24,8 @@ class Scene:
     """Its place among the conversation's calls."""
     known_files: Mapping[str, str]
     """The digest of each file as the model last saw it."""
-    shown: Subject | None
-    """What a person was asked to approve for this call, if anything."""
+    approved: Subject | None
+    """What a person has approved for this call, if anything."""
     admit: Admit
     paused: Callable[[], bool]
     """Whether a live decision is open. Timeouts stand still meanwhile."""

@@ -69,7 +69,9 @@ async def _get(url: httpx2.URL, addresses: list[str]) -> tuple[httpx2.Response, 
     try:
         async with (
             asyncio.timeout(TIMEOUT_S),
-            httpx2.AsyncClient(trust_env=False, timeout=TIMEOUT_S / 3) as client,
+            httpx2.AsyncClient(
+                verify=httpx2.create_ssl_context(), trust_env=False, timeout=TIMEOUT_S / 3
+            ) as client,
         ):
             for address in addresses:
                 request = client.build_request(

@@ -7,7 +7,7 @@ from workyard.computer.sandbox.bubblewrap import Bubblewrap
 from workyard.computer.sandbox.confinement import Confinement, Unavailable
 from workyard.computer.sandbox.seatbelt import Seatbelt
 from workyard.errors import InvalidInput
-from workyard.values import Backend
+from workyard.words import Backend
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from typing import ClassVar
 from workyard.computer.protocol import Admit
 from workyard.errors import WorkyardError
 from workyard.policy.boundary import Boundary, Zone
-from workyard.values import Access, Backend
+from workyard.values import Access
+from workyard.words import Backend
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 DETACHED_SURVIVE = "A process that leaves its command's process group can outlive the conversation."
