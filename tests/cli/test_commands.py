@@ -1,0 +1,142 @@
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+from typer.main import get_command
+
+from tests.support.folders import fill
+from tests.support.scripted import call, fail, say
+from tests.support.yard import WORKYARD
+from workyard.cli.main import app
+
+
+def test_help_loads_no_heavy_library():
+    result = subprocess.run(
+        [sys.executable, "-X", "importtime", *WORKYARD[1:], "run", "--help"], capture_output=True
+    )
+    assert result.returncode == 0
+    assert not re.search(rb"\| +(workyard.values|sqlalchemy|rich|asyncio)\b", result.stderr)
+
+
+def test_every_command_has_json():
+    def leaves(command):
+        inner = getattr(command, "commands", {}).values()
+        return [leaf for each in inner for leaf in leaves(each)] or [command]
+
+    assert [c.name for c in leaves(get_command(app)) if not any("--json" in p.opts for p in c.params)] == []
+
+
+def test_with_no_model_it_says_exactly_how_to_set_one_up(yard):
+    yard.env |= {"WORKYARD_MODEL": None, "WORKYARD_BASE_URL": None}
+    refused = yard.run()
+    assert (refused.code, refused.out) == (2, "")
+    assert "export WORKYARD_MODEL=anthropic:" in refused.err
+
+
+@pytest.mark.parametrize(
+    ("flags", "told"),
+    [
+        (["-C", "/no/such/folder"], "no folder /no/such/folder"),
+        (["--add-dir", "/no/such/folder"], "no folder /no/such/folder"),
+        (["--guard", "reckless"], "safe"),
+        (["--max-steps", "0"], "--max-steps"),
+        (["--max-minutes", "nan"], "--max-minutes"),
+        (["--agent", "nobody"], "This project has: assistant"),
+        (["--env", "TOKEN=hunter2"], "only a variable's name"),
+        (["--env", "NOT_SET_ANYWHERE"], "no such variable"),
+        (["--allow-host", "not a host"], "not a host"),
+        (["--model", "anthropic:claude-sonnet-5-5"], "ANTHROPIC_API_KEY"),
+        (["--access", "read-only", "--outside", "read-write"], "ead-only"),
+        (["--image", __file__], "not a PNG"),
+        (["--queue"], "--continue"),
+    ],
+)
+def test_wrong_usage_names_its_cause_and_stores_nothing(yard, flags, told):
+    refused = yard.run(*flags)
+    assert (refused.code, told in refused.err, "hunter2" in refused.err) == (2, True, False)
+    assert yard("conversations", "list", "--json").json == []
+
+
+@pytest.mark.parametrize(
+    "command", [["resume"], ["undo"], ["approve"], ["conversations", "show"], ["rules", "remove"]]
+)
+def test_an_unknown_id_says_where_to_look(yard, command):
+    failed = yard(*command, "x_1")
+    assert (failed.code, "See `workyard" in failed.err) == (1, True)
+
+
+def test_the_prompt_can_come_from_stdin_as_an_editor_saved_it(yard):
+    def run(prompt):
+        return subprocess.run(
+            [*WORKYARD, "run", "-"], input=prompt, cwd=yard.root, env=yard.environ, capture_output=True
+        )
+
+    assert run("\ufeffFix the\r\ncafé".encode()).returncode == 0
+    assert yard.model.requests[0].text == "Fix the\ncafé"
+    assert b"over 500,000 characters" in run(b"x" * 500_001).stderr
+
+
+def test_a_folder_keeps_its_defaults_outside_itself_and_flags_outrank_them(yard):
+    yard("defaults", "set", "-C", yard.root, "--guard", "safe", "--allow-host", "A.example")
+    saved, overridden = (
+        yard.run().events[0],
+        yard.run("--guard", "auto", "--allow-host", "b.example").events[0],
+    )
+    assert (saved["guard"], overridden["guard"]) == ("safe", "auto")
+    assert overridden["access"]["hosts"] == ["a.example", "b.example"]
+    assert not any(yard.root.iterdir())
+
+    yard("defaults", "reset", "-C", yard.root)
+    assert yard.run().events[0]["guard"] == "balanced"
+
+
+def test_access_is_fixed_and_a_refusal_offers_the_fork_that_would_allow_it(yard):
+    fill(yard.folder, {"notes/todo": "milk"})
+    read = call("fs_read", path=str(yard.folder / "notes/todo"))
+    conversation = yard.run(script=[read], prompt="The first message").conversation
+    assert "--fork" in yard.run("--continue", conversation, "--outside", "read").err
+
+    offer = re.search(r"Allow +workyard (.*)", yard("conversations", "show", conversation).out)[1]
+    yard.model.then(read)
+    forked = yard(*shlex.split(offer), "--json")
+    assert (forked.code, forked.results[0]["text"]) == (0, "1\tmilk")
+    assert forked.conversation != conversation
+    assert "The first message" in yard.model.requests[-1].text
+
+
+def test_a_conversation_can_move_to_another_provider(yard):
+    conversation = yard.run(script=[call("shell", call_id="odd.id:1", command="true")]).conversation
+    yard.use("anthropic")
+    done = yard.run("--continue", conversation, "--model", "anthropic:claude-sonnet-5-5")
+    assert (done.code, len(yard("conversations", "list", "--json").json[0]["usage"])) == (0, 2)
+
+
+def test_escape_sequences_from_anywhere_stay_text(yard):
+    escape = "\x1b]0;owned\x07\x9b2J\u202e"
+    script = [
+        say(escape) + call("fs_write", path=f"f{escape}", content=escape),
+        call("shell", command=f"echo '{escape}'; false"),
+        call("ask", question=escape, options=[escape]),
+    ]
+    yard.model.then(*script)
+    shown = (
+        yard("run", escape, "-C", yard.root).out + yard("decisions").out + yard("conversations", "list").out
+    )
+    assert shown.count("owned") >= 8
+    assert not re.search("[\x1b\x07\x9b\u202e]", shown)
+
+
+def test_doctor_tries_each_part_and_fails_if_one_does(yard):
+    healthy = yard("doctor", "-C", yard.root, "--json")
+    assert (healthy.code, [check["id"] for check in healthy.json]) == (
+        0,
+        ["model", "sandbox", "git", "search", "database"],
+    )
+    assert "tester@example.com" in healthy.json[2]["detail"]
+
+    yard.model.then(fail(401, "Bad key"))
+    yard.env["WORKYARD_SANDBOX"] = "none"
+    broken = yard("doctor", "-C", yard.root, "--json")
+    assert (broken.code, [check["status"] for check in broken.json[:2]]) == (1, ["failed", "failed"])

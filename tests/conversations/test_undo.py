@@ -1,0 +1,69 @@
+import os
+
+from tests.support.folders import contents_of, fill
+from tests.support.scripted import call
+
+
+def test_undo_previews_restores_and_can_itself_be_undone(yard):
+    fill(yard.root, {"kept": "1\n", "gone/deep": b"\xff\x00"})
+    before = contents_of(yard.root)
+    script = [
+        call("fs_edit", path="kept", old="1", new="2"),
+        call("shell", command="rm -r gone; ln -s kept link"),
+    ]
+    conversation = yard.run(script=script).conversation
+    after = contents_of(yard.root)
+
+    preview = yard("undo", conversation)
+    assert (preview.code, "+1" in preview.out, "--yes" in preview.err) == (2, True, True)
+    assert contents_of(yard.root) == after
+
+    assert yard("undo", conversation, "--yes", "--json").json["applied"]
+    assert contents_of(yard.root) == before
+    assert yard("undo", conversation, "--yes", "--json").json["redo"]
+    assert contents_of(yard.root) == after
+
+
+def test_undo_takes_back_one_turn_and_leaves_what_people_did_meanwhile(yard):
+    def person_works_too(request):
+        fill(yard.root, {"theirs": "x"})
+        return call("shell", command="touch two")
+
+    conversation = yard.run(script=[call("shell", command="touch one")]).conversation
+    yard.run("--continue", conversation, script=[call("shell", command="touch three"), person_works_too])
+
+    yard("undo", conversation, "--yes")
+    assert sorted(contents_of(yard.root)) == ["one", "theirs"]
+    yard("undo", conversation, "--yes", "--turn", 1)
+    assert sorted(contents_of(yard.root)) == ["theirs"]
+
+
+def test_undo_stops_to_say_that_someone_has_changed_a_file_since(yard):
+    conversation = yard.run(script=[call("shell", command="touch a b")]).conversation
+    fill(yard.root, {"b": "mine"})
+
+    stopped = yard("undo", conversation, "--yes")
+    assert (stopped.code, "  b\n" in stopped.err, sorted(contents_of(yard.root))) == (1, True, ["a", "b"])
+    assert yard("undo", conversation, "--yes", "--skip-conflicts").code == 0
+    assert sorted(contents_of(yard.root)) == ["b"]
+
+
+def test_with_nothing_to_undo_it_says_so(yard):
+    assert "nothing to take back" in yard("undo", yard.run().conversation, "--yes").err
+
+
+def test_cleaning_keeps_what_undo_needs_and_deleting_frees_the_rest(yard):
+    def size():
+        return sum(path.stat().st_size for path in (yard.home / "state/snapshots").rglob("*"))
+
+    fill(yard.root, {"big": os.urandom(2_000_000), "small": "s"})
+    first = yard.run(script=[call("shell", command="rm big")]).conversation
+    second = yard.run(script=[call("shell", command="rm small")]).conversation
+    assert yard("clean").code == 0
+    assert size() > 2_000_000
+
+    assert yard("conversations", "delete", first, "--yes").code == 0
+    assert size() < 500_000
+    assert not (yard.home / "work/conversations" / first).exists()
+    assert yard("undo", second, "--yes").code == 0
+    assert sorted(contents_of(yard.root)) == ["small"]

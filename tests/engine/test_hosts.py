@@ -1,0 +1,77 @@
+import asyncio
+
+import pytest
+
+from tests.support.scripted import call
+from tests.support.yard import of_type
+from workyard.app import open_app
+from workyard.conversations import talk
+from workyard.conversations.decisions import decide
+from workyard.conversations.options import Options
+from workyard.engine.loop import advance
+from workyard.settings import Settings
+
+
+@pytest.fixture
+def curl(public_site):
+    public_site.pages["/"] = "the page"
+    return f"curl -sS {public_site.url}/"
+
+
+def test_with_nobody_to_ask_the_connection_is_refused_and_the_request_is_kept(yard, public_site, curl):
+    waiting = yard.run(script=[call("shell", command=f"{curl}; {curl}"), call("shell", command=curl)])
+    assert (waiting.code, len(waiting.of("decision_requested")), public_site.visits) == (3, 1, [])
+
+    yard("approve", waiting.decision["decision"])
+    assert "the page" in yard.resume(waiting.conversation).results[0]["text"]
+    assert f"allowed {public_site.host}" in yard.model.requests[1].text
+
+
+def test_a_denied_host_is_not_asked_about_again_in_that_turn(yard, public_site, curl):
+    waiting = yard.run(script=[call("shell", command=curl), call("shell", command=f"{curl} -f")])
+    yard("deny", waiting.decision["decision"], "--reason", "Stay offline")
+    done = yard.resume(waiting.conversation)
+    assert (done.code, public_site.visits) == (0, [])
+    assert "Stay offline" in done.results[0]["text"]
+
+
+def test_auto_refuses_a_new_host_and_says_what_access_it_needs(yard, public_site, curl):
+    done = yard.run("--guard", "auto", script=[call("shell", command=f"{curl} -f")])
+    assert (done.code, public_site.visits) == (0, [])
+    assert done.results[0]["refusals"][0]["needs"]["hosts"] == [public_site.host]
+    assert "not on the network list" in yard.model.requests[-1].results[0]
+
+
+async def attend(yard, command, person):
+    """One turn with someone at hand, who is given the live decision."""
+    yard.model.then(command)
+    async with open_app(Settings(home=yard.home), yard.environ) as app:
+        options, first = Options(model="scripted", base_url=yard.model.url), talk.message(app.operator, "Go")
+        kit = await app.runtime.kit(
+            await talk.start(app.runtime, app.operator, str(yard.root), options, first)
+        )
+        kit.doorkeeper.attended = True
+        advancing = asyncio.create_task(advance(kit))
+        await kit.journal.until(lambda: kit.doorkeeper.is_waiting)
+        await person(app, *kit.state.turn.decisions)
+        await advancing
+        return [event.model_dump() for event in await app.runtime.log.read(kit.journal.id)]
+
+
+async def test_a_live_decision_pauses_the_timeout_and_lets_the_same_connection_through(yard, curl):
+    async def slow_to_approve(app, decision):
+        await asyncio.sleep(4)
+        await decide(app.runtime, app.operator, decision, "approved")
+
+    events = await attend(yard, call("shell", command=curl, timeout_s=3), slow_to_approve)
+    assert of_type(events, "tool_finished")[0]["text"] == "the page\n[Exit code 0.]"
+
+
+async def test_a_live_decision_expires_with_its_process(yard, curl):
+    async def let_it_give_up(app, decision):
+        (yard.root / "give-up").touch()
+
+    command = f"{curl} & until [ -e give-up ]; do sleep 0.05; done; kill $!; wait"
+    events = await attend(yard, call("shell", command=command), let_it_give_up)
+    assert len(of_type(events, "decision_expired")) == 1
+    assert events[-1]["outcome"] == "done"

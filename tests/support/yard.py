@@ -1,0 +1,151 @@
+"""Workyard as a person has it: a data folder, a workspace, a model, and the command line."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from typer.testing import CliRunner
+
+from workyard.cli.main import app
+from workyard.models.endpoints import VARIABLES
+
+WORKYARD = [sys.executable, "-m", "workyard"]
+PATIENCE_S = 60
+
+
+def eventually(ready):
+    """Wait for something to become true. The time limit only keeps a failure from hanging."""
+    deadline = time.monotonic() + PATIENCE_S
+    while not (found := ready()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return found
+
+
+def of_type(events, kind):
+    return [event for event in events if event["type"] == kind]
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def events(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+    @property
+    def conversation(self):
+        return self.events[0]["conversation"]
+
+    @property
+    def results(self):
+        return self.of("tool_finished")
+
+    @property
+    def outcomes(self):
+        return [result["outcome"] for result in self.results]
+
+    @property
+    def decision(self):
+        return self.of("decision_requested")[-1]
+
+    @property
+    def ending(self):
+        return self.of("turn_ended")[-1]
+
+    def of(self, kind):
+        return of_type(self.events, kind)
+
+
+class Yard:
+    def __init__(self, folder: Path, model):
+        self.folder, self.model = folder, model
+        self.home, self.root, self.user = folder / "data", folder / "project", folder / "user"
+        self.root.mkdir()
+        self.user.mkdir()
+        (self.user / ".gitconfig").write_text("[user]\nname = Tester\nemail = tester@example.com\n")
+        self.env = dict.fromkeys([*VARIABLES, *(name for name in os.environ if name.startswith("WORKYARD_"))])
+        self.env |= {"HOME": str(self.user), "WORKYARD_HOME": str(self.home), "COLUMNS": "120"}
+        self.env |= {"WORKYARD_MODEL": "scripted", "WORKYARD_BASE_URL": model.url}
+
+    @property
+    def environ(self):
+        return {name: value for name, value in (os.environ | self.env).items() if value is not None}
+
+    def use(self, provider):
+        """Speak to the scripted model in a provider's own dialect, as a model with a price."""
+        name = {"anthropic": "claude-sonnet-5-5", "openai": "gpt-5"}[provider]
+        self.env |= {"WORKYARD_MODEL": f"{provider}:{name}", "WORKYARD_BASE_URL": None}
+        self.env |= {
+            f"{provider.upper()}_BASE_URL": self.model.url,
+            f"{provider.upper()}_API_KEY": "sk-canary",
+        }
+
+    def __call__(self, *arguments):
+        """One command. It opens the data folder afresh, as a new process would, but skips the imports."""
+        result = CliRunner().invoke(app, [*map(str, arguments)], env=self.env, catch_exceptions=False)
+        return Outcome(result.exit_code, result.stdout, result.stderr)
+
+    def run(self, *flags, script=(), prompt="Do it"):
+        self.model.then(*script)
+        return self("run", prompt, "-C", self.root, "--json", *flags)
+
+    def resume(self, conversation):
+        return self("resume", conversation, "--json")
+
+    def log(self, conversation):
+        return self("conversations", "show", conversation, "--json")
+
+    @contextmanager
+    def process(self, *flags, script=(), prompt="Do it"):
+        """`run` in a real process, for what takes a signal or a second process."""
+        self.model.then(*script)
+        argv = [*WORKYARD, "run", prompt, "--json", *flags]
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        with subprocess.Popen(argv, cwd=self.root, env=self.environ, text=True, **pipes) as child:
+            try:
+                yield Running(child)
+            finally:
+                with suppress(ProcessLookupError):
+                    child.kill()
+
+
+class Running:
+    def __init__(self, child):
+        self.child, self.lines = child, []
+
+    @property
+    def conversation(self):
+        return json.loads(self.lines[0])["conversation"]
+
+    def until(self, kind):
+        for line in self.child.stdout:
+            self.lines.append(line)
+            if (event := json.loads(line))["type"] == kind:
+                return event
+        raise AssertionError(f"it ended with no {kind}: {self.child.stderr.read()}")
+
+    def end(self, sending: signal.Signals | None = None):
+        if sending:
+            self.child.send_signal(sending)
+        out, err = "".join(self.lines) + self.child.stdout.read(), self.child.stderr.read()
+        return Outcome(self.child.wait(), out, err)
+
+
+def is_running(marker):
+    """Whether any process has this word in its command line."""
+    listing = subprocess.run(["ps", "-A", "-ww", "-o", "args="], capture_output=True, text=True, check=True)
+    return marker in listing.stdout

@@ -1,0 +1,78 @@
+import shutil
+
+import pytest
+
+from tests.support.folders import fill
+from tests.support.scripted import call
+
+FILES = {
+    ".gitignore": "build/\n",
+    ".github/ci.yml": "needle\n",
+    ".git/notes": "needle\n",
+    "build/out.py": "needle\n",
+    "src/a.py": "one\nNeedle 42\nthree\n",
+    "src/deep/b.ts": "needle\r\n",
+    "src/empty.py": "",
+    "blob": b"needle\0",
+}
+
+
+@pytest.fixture(params=["ripgrep", "git"])
+def search(request, yard):
+    if request.param == "git":
+        (programs := yard.folder / "bin").mkdir()
+        for name in ("bash", "git", "bwrap"):
+            (programs / name).symlink_to(shutil.which(name))
+        yard.env["PATH"] = str(programs)
+    elif not shutil.which("rg"):
+        pytest.skip("ripgrep is not installed")
+    fill(yard.root, FILES)
+
+    def run(*calls):
+        return [result["text"].splitlines() for result in yard.run(script=calls).results]
+
+    return run
+
+
+def test_glob_finds_by_name_and_leaves_out_what_git_ignores(search):
+    assert search(
+        call("fs_glob", pattern="*.py"),
+        call("fs_glob", pattern="**/*.{ts,yml}"),
+        call("fs_glob", pattern="deep/*", path="src"),
+        call("fs_glob", pattern="*.rs"),
+    ) == [
+        ["src/a.py", "src/empty.py"],
+        [".github/ci.yml", "src/deep/b.ts"],
+        ["src/deep/b.ts"],
+        ["No matches."],
+    ]
+
+
+def test_grep_finds_by_content(search):
+    assert search(
+        call("fs_grep", pattern="needle"),
+        call("fs_grep", pattern=r"needle \d+", ignore_case=True),
+        call("fs_grep", pattern="eedle", glob="*.ts"),
+        call("fs_grep", pattern="three", path="src/a.py"),
+        call("fs_grep", pattern="--version"),
+    ) == [
+        [".github/ci.yml:1:needle", "src/deep/b.ts:1:needle"],
+        ["src/a.py:2:Needle 42"],
+        ["src/deep/b.ts:1:needle"],
+        ["src/a.py:3:three"],
+        ["No matches."],
+    ]
+
+
+def test_a_search_is_bounded_and_a_bad_one_says_why(search, yard):
+    fill(yard.root, {"many": ("hay " * 200 + "\n") * 500})
+    many, around, bad, lost = search(
+        call("fs_grep", pattern="hay"),
+        call("fs_grep", pattern="42", context=1),
+        call("fs_grep", pattern="("),
+        call("fs_glob", pattern="*", path="nowhere"),
+    )
+    assert (len(many) <= 201, max(map(len, many)) < 400, "may be more" in many[-1]) == (True, True, True)
+    assert len(around) == 3
+    assert bad[0].startswith("The search failed")
+    assert "no file or folder" in lost[0]
