@@ -11,7 +11,8 @@ from pathlib import Path
 
 from workyard.computer.local import check_backends, open_computer
 from workyard.computer.protocol import Admission
-from workyard.values import Access, Backend
+from workyard.values import Access
+from workyard.words import Backend
 
 SANDBOXES = 10
 COMMANDS = 30
