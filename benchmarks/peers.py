@@ -49,7 +49,8 @@ def shell_steps(product: Product, steps: int) -> Script:
             sys.exit(f"{product.name} did not run its command: {request.results[-1][:200]}")
         if not request.tools or done == steps:
             return say("Done.")
-        return call(product.shell, command=f"seq {done} {done + 400} | tee out.txt", **product.shell_extras)
+        step = call(product.shell, command=f"seq {done} {done + 400} | tee out.txt", **product.shell_extras)
+        return step.using(1_000)  # so that no product shortens its history
 
     return script
 

@@ -46,7 +46,8 @@ async def compact(kit: Kit, *, only_if_enough: bool = False) -> bool:
     if only_if_enough and keep_from > context.entries[-1].seq:
         return False  # the model has yet to read the latest results
     freed = total_tokens(context.entries) - total_tokens(context.pruned(keep_from))
-    if freed <= 0 or (only_if_enough and kit.tokens - freed > ROOMY * min(kit.window, kit.tokens)):
+    window = min(kit.window, kit.tokens / FULL)  # an overflow can come at a size that was thought to fit
+    if freed <= 0 or (only_if_enough and kit.tokens - freed > ROOMY * window):
         return False
     await kit.journal.append(ContextCompacted(keep_from=keep_from, tokens_freed=freed))
     return True
