@@ -19,3 +19,11 @@ class Conflict(WorkyardError):
 
 class LeaseLost(Conflict):
     """Another process now advances this conversation, so this one may no longer write to it."""
+
+
+class TooLarge(InvalidInput):
+    """It is past a stated limit of size."""
+
+
+class NotSignedIn(WorkyardError):
+    """The caller has not shown who they are."""

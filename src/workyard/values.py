@@ -8,7 +8,7 @@ from workyard.words import Backend, Effort, GitLevel, Network, Outside, Profile
 
 
 class Value(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
+    model_config = ConfigDict(frozen=True, defer_build=True, json_schema_serialization_defaults_required=True)
 
 
 class Access(Value):

@@ -1,0 +1,1 @@
+"""Calling the operations from another process."""

@@ -1,0 +1,1 @@
+"""What holds for the whole installation: platform settings and model providers."""

@@ -1,0 +1,81 @@
+"""The one API. An operation is declared once, and is then called in-process, over HTTP or by `Client`.
+
+    @operation("POST", "/projects/{project}/agents")
+    async def create_agents(services: Services, caller: Caller, project: str, body: NewAgents) -> list[Agent]:
+
+After the services and the caller, a parameter that the path names comes from the path. `body` is the JSON
+body or, if its type is `bytes`, the raw one. Any other is a query parameter. Each operation checks for itself
+what the caller may do, and answers `NotFound` alike for what is missing and what is forbidden.
+"""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeVar
+
+from pydantic import ConfigDict
+
+from workyard.settings import Settings
+from workyard.store.database import Database
+from workyard.store.hub import Hub
+from workyard.values import Value
+
+PREFIX = "/api/v1"
+MAX_BODY_BYTES = 256_000
+
+Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
+Surface = Literal["web", "cli", "api"]
+Function = Callable[..., Awaitable[Any]]
+F = TypeVar("F", bound=Function)
+
+
+@dataclass(frozen=True)
+class Caller:
+    person: str
+    operator: bool
+    """Whether they own the data folder, and so may use this machine's folders and credentials."""
+    surface: Surface
+    environ: Mapping[str, str] | None = field(default=None, repr=False)
+    """From the operator's command line on this machine: its `PATH`, model settings and the like."""
+
+
+class Services:
+    """What every feature may use."""
+
+    def __init__(self, settings: Settings, environ: Mapping[str, str], database: Database) -> None:
+        self.settings = settings
+        self.environ = environ
+        self.database = database
+        self.hub = Hub()
+
+
+class Body(Value):
+    """What a caller sends. A misspelt field is an error, and not a silent default."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+@dataclass(frozen=True)
+class Blob:
+    """A result that is bytes. It is served as a download that can run no script, unless it is a raster image."""
+
+    content: bytes
+    media_type: str = "application/octet-stream"
+    name: str | None = None
+
+
+@dataclass(frozen=True)
+class Route:
+    method: Method
+    path: str
+    max_body_bytes: int
+
+
+ROUTES: dict[Function, Route] = {}
+
+
+def operation(method: Method, path: str, *, max_body_bytes: int = MAX_BODY_BYTES) -> Callable[[F], F]:
+    def declare(function: F) -> F:
+        ROUTES[function] = Route(method, PREFIX + path, max_body_bytes)
+        return function
+
+    return declare

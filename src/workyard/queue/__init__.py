@@ -1,0 +1,1 @@
+"""Delivers `advance`: in this process for the command line, through DBOS in a server."""

@@ -1,0 +1,55 @@
+"""Conversations."""
+
+from alembic import op
+from sqlalchemy import BigInteger, Column, Double, Integer, Text, UniqueConstraint
+
+from workyard.store.migrations.columns import key, moment, part_of, refers, text
+
+revision = "0004"
+down_revision = "0003"
+
+
+def upgrade() -> None:
+    op.create_table(
+        "conversations",
+        part_of("conversations", "id", "logs", primary=True),
+        refers("conversations", "agent", "agents"),
+        refers("conversations", "workspace", "workspaces"),
+        refers("conversations", "started_by", "people"),
+        Column("title", Text),
+        text("status"),
+        Column("turn", Integer, nullable=False),
+        moment("created_at"),
+        moment("updated_at"),
+    )
+    op.create_index("ix_conversations_updated_at", "conversations", ["updated_at"])
+    op.create_table(
+        "decisions",
+        key(),
+        part_of("decisions", "conversation", "conversations"),
+        Column("seq", Integer, nullable=False),
+        text("status"),
+    )
+    op.create_index("ix_decisions_status_conversation", "decisions", ["status", "conversation"])
+    op.create_table(
+        "usage",
+        part_of("usage", "conversation", "conversations", primary=True),
+        Column("turn", Integer, primary_key=True),
+        Column("model", Text, primary_key=True),
+        Column("input_tokens", BigInteger, nullable=False),
+        Column("output_tokens", BigInteger, nullable=False),
+        Column("cache_read_tokens", BigInteger, nullable=False),
+        Column("cache_write_tokens", BigInteger, nullable=False),
+        Column("estimated_usd", Double),
+    )
+    op.create_table(
+        "rules",
+        key(),
+        part_of("rules", "person", "people"),
+        part_of("rules", "workspace", "workspaces"),
+        text("kind"),
+        text("pattern"),
+        UniqueConstraint(
+            "person", "workspace", "kind", "pattern", name="uq_rules_person_workspace_kind_pattern"
+        ),
+    )
