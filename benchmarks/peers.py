@@ -71,19 +71,23 @@ def trial(product: Product, peers: Path, home: Path, script: Script, files: int 
             path = Path(folder, f"{number // 1000}/{number // 20}/{number}.py")
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(f"value = {number}\n" * 20)
-        commit = (
-            "git init -q && git add -A && git -c user.name=a -c user.email=a@b commit -q --allow-empty -m a"
+        git = "git -c gc.auto=0 -c user.name=a -c user.email=a@b"
+        subprocess.run(
+            f"git init -q && git add -A && {git} commit -q --allow-empty -m a",
+            shell=True,
+            cwd=folder,
+            check=True,
         )
-        subprocess.run(commit, shell=True, cwd=folder, check=True)
         argv, variables = product.launch(peers, home, model.url)
         environ = {"PATH": os.environ["PATH"], "HOME": str(home), "PWD": folder} | variables
         started = time.perf_counter()
-        child = subprocess.Popen(
-            argv, cwd=folder, env=environ, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL
-        )
+        with (home / "output").open("w") as log:
+            child = subprocess.Popen(
+                argv, cwd=folder, env=environ, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            )
         _, status, usage = os.wait4(child.pid, 0)
     if status:
-        sys.exit(f"{product.name} failed with wait status {status}.")
+        sys.exit(f"{product.name} failed: {(home / 'output').read_text()[-500:]}")
     return Trial(started, [request for request in model.requests if request.tools], usage.ru_maxrss / 1024)
 
 

@@ -56,7 +56,7 @@ class Body(Value):
 
 @dataclass(frozen=True)
 class Blob:
-    """A result that is bytes. It is served as a download that can run no script, unless it is a raster image."""
+    """A result that is bytes. A raster image is served to be shown, and all else as an inert download."""
 
     content: bytes
     media_type: str = "application/octet-stream"
