@@ -27,3 +27,12 @@ class TooLarge(InvalidInput):
 
 class NotSignedIn(WorkyardError):
     """The caller has not shown who they are."""
+
+
+class TooOften(WorkyardError):
+    """The same request may succeed after a wait."""
+
+    def __init__(self, message: str, retry_after: int = 1) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+        """In seconds."""

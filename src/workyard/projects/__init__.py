@@ -1,1 +1,1 @@
-"""People, the projects that they belong to, and the workspaces of those."""
+"""People, how they show who they are, and the projects that they belong to."""

@@ -1,4 +1,4 @@
-from sqlalchemy import JSON, Boolean, Column, ForeignKey, Table, Text, UniqueConstraint
+from sqlalchemy import Boolean, Column, ForeignKey, Index, Integer, Table, Text
 
 from workyard.store.schema import Moment, metadata
 
@@ -7,8 +7,23 @@ people = Table(
     metadata,
     Column("id", Text, primary_key=True),
     Column("name", Text, nullable=False),
+    Column("email", Text, unique=True),  # the operator has none until the first visit in a browser
+    Column("password_hash", Text),
     Column("operator", Boolean, nullable=False),
     Column("created_at", Moment, nullable=False),
+)
+
+credentials = Table(
+    "credentials",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("person", ForeignKey("people.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("kind", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("digest", Text, nullable=False, unique=True),
+    Column("created_at", Moment, nullable=False),
+    Column("expires_at", Moment, nullable=False),
+    Column("used_at", Moment),
 )
 
 organizations = Table(
@@ -25,6 +40,7 @@ projects = Table(
     Column("id", Text, primary_key=True),
     Column("organization", ForeignKey("organizations.id"), nullable=False),
     Column("name", Text, nullable=False),
+    Column("founding", Boolean, nullable=False),  # the one made with the data folder
     Column("created_at", Moment, nullable=False),
 )
 
@@ -36,12 +52,28 @@ members = Table(
     Column("role", Text, nullable=False),
 )
 
-workspaces = Table(
-    "workspaces",
+invitations = Table(
+    "invitations",
     metadata,
     Column("id", Text, primary_key=True),
-    Column("project", ForeignKey("projects.id"), nullable=False),
-    Column("root", Text, nullable=False),
-    Column("defaults", JSON, nullable=False),
-    UniqueConstraint("project", "root"),
+    Column("project", ForeignKey("projects.id", ondelete="CASCADE"), nullable=False),
+    Column("inviter", ForeignKey("people.id", ondelete="CASCADE"), nullable=False),
+    Column("role", Text, nullable=False),
+    Column("note", Text, nullable=False),
+    Column("digest", Text, nullable=False, unique=True),
+    Column("created_at", Moment, nullable=False),
+    Column("expires_at", Moment, nullable=False),
+)
+
+audit = Table(
+    "audit",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("project", ForeignKey("projects.id", ondelete="CASCADE")),
+    Column("person", ForeignKey("people.id"), nullable=False),
+    Column("surface", Text, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("subject", Text, nullable=False),
+    Column("at", Moment, nullable=False),
+    Index(None, "project", "id"),
 )

@@ -1,0 +1,88 @@
+"""Who did what, and from which surface."""
+
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import Field
+from sqlalchemy import Connection, insert, select
+
+from workyard.errors import NotFound
+from workyard.operations import Caller, Services, Surface, operation
+from workyard.projects.people import Person
+from workyard.projects.roles import member_of, runs_platform
+from workyard.projects.tables import audit, people
+from workyard.store.schema import now
+from workyard.values import Value
+
+Cursor = Annotated[int | None, Field(gt=0, lt=2**63)]
+PageSize = Annotated[int, Field(gt=0, le=200)]
+
+
+class AuditEntry(Value):
+    id: int
+    at: datetime
+    person: Person
+    surface: Surface
+    action: str
+    """A noun and what was done to it, such as `member.removed`."""
+    subject: str
+
+
+class AuditPage(Value):
+    entries: list[AuditEntry]
+    """Newest first."""
+    next: int | None
+    """The `before` of the following page, if there is one."""
+
+
+def record(db: Connection, caller: Caller, project: str | None, action: str, subject: str) -> None:
+    """Call it in the action's own transaction. With no project, the entry is in the platform's trail.
+
+    `action` is like `member.removed`. `subject` is words for people, and never a secret.
+    """
+    who = {"person": caller.person, "surface": caller.surface}
+    db.execute(insert(audit).values(project=project, action=action, subject=subject, at=now(), **who))
+
+
+@operation("GET", "/projects/{project}/audit")
+async def read_audit(
+    services: Services, caller: Caller, project: str, before: Cursor = None, limit: PageSize = 50
+) -> AuditPage:
+    def read(db: Connection) -> AuditPage:
+        member_of(db, caller, project, "audit")
+        return _page(db, project, before, limit)
+
+    return await services.database.read(read)
+
+
+@operation("GET", "/audit")
+async def read_platform_audit(
+    services: Services, caller: Caller, before: Cursor = None, limit: PageSize = 50
+) -> AuditPage:
+    """What belongs to no project: sign-ins, passwords, tokens, providers and platform settings."""
+
+    def read(db: Connection) -> AuditPage:
+        if not runs_platform(db, caller):
+            raise NotFound("Only those who run the platform can read its audit trail.")
+        return _page(db, None, before, limit)
+
+    return await services.database.read(read)
+
+
+def _page(db: Connection, project: str | None, before: int | None, limit: int) -> AuditPage:
+    query = select(audit, people.c.name, people.c.email).join(people).where(audit.c.project == project)
+    if before is not None:
+        query = query.where(audit.c.id < before)
+    rows = db.execute(query.order_by(audit.c.id.desc()).limit(limit + 1)).all()
+    entries = [
+        AuditEntry(
+            id=row.id,
+            at=row.at,
+            person=Person(id=row.person, name=row.name, email=row.email),
+            surface=row.surface,
+            action=row.action,
+            subject=row.subject,
+        )
+        for row in rows[:limit]
+    ]
+    return AuditPage(entries=entries, next=entries[-1].id if len(rows) > limit else None)
