@@ -1,29 +1,119 @@
-"""A project's agents."""
+"""A project's agents, and who may do what with each."""
 
-from sqlalchemy import Connection, insert, select
+from collections import defaultdict
+from datetime import datetime
+from typing import Any, Literal
+
+from sqlalchemy import ColumnElement, Connection, Row, delete, insert, select, update
 
 from workyard.agents.prompt import SHIPPED
-from workyard.agents.tables import agents
-from workyard.errors import InvalidInput
-from workyard.projects.people import Caller
+from workyard.agents.tables import agents, assignments, pictures
+from workyard.errors import InvalidInput, NotFound
+from workyard.operations import Caller, Services, operation
+from workyard.projects.roles import Member, member_of, memberships
 from workyard.store.schema import new_id, now
+from workyard.values import ModelChoice, Value
+from workyard.words import Guard
 
 DEFAULT_AGENT = "assistant"
 
-
-def create_agent(db: Connection, caller: Caller, name: str) -> None:
-    row = {"id": new_id("a"), "project": caller.project, "name": name, "created_by": caller.person}
-    db.execute(insert(agents).values(**row, created_at=now()))
+AgentAction = Literal["read", "use", "edit", "delete", "assign"]
 
 
-def agent_named(db: Connection, project: str, name: str) -> str:
-    """Its id."""
-    rows = db.execute(select(agents.c.name, agents.c.id).filter_by(project=project))
-    ids: dict[str, str] = {row.name: row.id for row in rows}
-    if name not in ids:
-        raise InvalidInput(f"There is no agent {name!r}. This project has: {', '.join(sorted(ids))}.")
-    return ids[name]
+class Agent(Value):
+    id: str
+    project: str
+    name: str
+    icon: str | None
+    colour: str | None
+    picture: str | None
+    """The version of its picture, if it has one. It changes whenever the picture does."""
+    model: ModelChoice | None
+    """Null, like a null `guard`, leaves it to the platform."""
+    guard: Guard | None
+    prompt: str | None
+    """Its custom prompt. Null while it inherits `shipped_prompt`."""
+    shipped_prompt: str
+    shared: bool
+    """Whether every member of the project may use it."""
+    created_by: str
+    assignees: list[str]
+    created_at: datetime
+    can: list[AgentAction]
 
 
-def prompt_of(db: Connection, agent: str) -> str:
-    return db.scalar(select(agents.c.prompt).filter_by(id=agent)) or SHIPPED
+@operation("GET", "/projects/{project}/agents")
+async def list_agents(services: Services, caller: Caller, project: str) -> list[Agent]:
+    """Those that the caller may see, oldest first."""
+    return await services.database.read(lambda db: _readable(db, member_of(db, caller, project)))
+
+
+@operation("GET", "/agents/{agent}")
+async def get_agent(services: Services, caller: Caller, agent: str) -> Agent:
+    return await services.database.read(lambda db: find_agent(db, caller, agent, "read"))
+
+
+def find_agent(db: Connection, caller: Caller, agent_id: str, action: AgentAction) -> Agent:
+    project = db.scalar(select(agents.c.project).filter_by(id=agent_id))
+    member = project and memberships(db, caller.person).get(project)
+    for agent in _readable(db, member, agents.c.id == agent_id) if member else []:
+        if action in agent.can:
+            return agent
+    raise NotFound(f"There is no such agent, or you may not {action} it.")
+
+
+def agent_named(db: Connection, caller: Caller, project: str, name: str) -> Agent:
+    """One that the caller may see. What else they may do with it is in its `can`."""
+    by_name = {agent.name: agent for agent in _readable(db, member_of(db, caller, project))}
+    if name not in by_name:
+        others = ", ".join(sorted(by_name)) or "none"
+        raise InvalidInput(f"There is no agent {name!r}. This project has: {others}.")
+    return by_name[name]
+
+
+def prompt_of(db: Connection, agent_id: str) -> str:
+    return db.scalar(select(agents.c.prompt).filter_by(id=agent_id)) or SHIPPED
+
+
+def set_default_guard(db: Connection, agent_id: str, guard: Guard) -> None:
+    db.execute(update(agents).filter_by(id=agent_id).values(guard=guard))
+
+
+def add_agent(db: Connection, person: str, project: str, **columns: object) -> str:
+    agent_id = new_id("a")
+    row = {"id": agent_id, "project": project, "created_by": person, "created_at": now()}
+    db.execute(insert(agents).values(row | columns))
+    return agent_id
+
+
+def create_default_agent(db: Connection, person: str, project: str) -> str:
+    """For a project that has no agents yet."""
+    return add_agent(db, person, project, name=DEFAULT_AGENT, shared=True)
+
+
+def remove_agent(db: Connection, agent_id: str) -> None:
+    """Its picture, layouts and assignments go with it. Its conversations and workspaces must go first."""
+    db.execute(delete(agents).filter_by(id=agent_id))
+
+
+def _readable(db: Connection, member: Member, *narrowing: ColumnElement[bool]) -> list[Agent]:
+    here = (agents.c.project == member.project, *narrowing)
+    assignees: dict[str, list[str]] = defaultdict(list)
+    for row in db.execute(select(assignments).join(agents).where(*here).order_by(assignments.c.person)):
+        assignees[row.agent].append(row.person)
+    query = select(agents, pictures.c.version.label("picture")).outerjoin(pictures).where(*here)
+    return [
+        Agent(**row._asdict(), shipped_prompt=SHIPPED, assignees=assignees[row.id], can=can)
+        for row in db.execute(query.order_by(agents.c.created_at, agents.c.name))
+        if (can := _allowed(member, row, assignees[row.id]))
+    ]
+
+
+def _allowed(member: Member, agent: Row[Any], assignees: list[str]) -> list[AgentAction]:
+    if member.has("all_agents"):
+        return ["read", "use", "edit", "delete", "assign"]
+    if not member.has("chat"):
+        return ["read"]
+    if member.person in (agent.created_by, *assignees):
+        return ["read", "use", "edit", "delete"]
+    return ["read", "use"] if agent.shared else []

@@ -1,4 +1,14 @@
-from sqlalchemy import Column, ForeignKey, Table, Text, UniqueConstraint
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    ForeignKey,
+    ForeignKeyConstraint,
+    LargeBinary,
+    Table,
+    Text,
+    UniqueConstraint,
+)
 
 from workyard.store.schema import Moment, metadata
 
@@ -8,8 +18,39 @@ agents = Table(
     Column("id", Text, primary_key=True),
     Column("project", ForeignKey("projects.id"), nullable=False),
     Column("name", Text, nullable=False),
+    Column("icon", Text),
+    Column("colour", Text),
+    Column("model", JSON),
+    Column("guard", Text),
     Column("prompt", Text),  # null inherits the shipped one, and so follows upgrades
+    Column("shared", Boolean, nullable=False),
     Column("created_by", ForeignKey("people.id"), nullable=False),
     Column("created_at", Moment, nullable=False),
     UniqueConstraint("project", "name"),
+)
+
+assignments = Table(
+    "assignments",
+    metadata,
+    Column("agent", ForeignKey("agents.id", ondelete="CASCADE"), primary_key=True),
+    Column("person", Text, primary_key=True),
+    Column("project", Text, nullable=False),
+    ForeignKeyConstraint(["project", "person"], ["members.project", "members.person"], ondelete="CASCADE"),
+)
+
+pictures = Table(
+    "pictures",
+    metadata,
+    Column("agent", ForeignKey("agents.id", ondelete="CASCADE"), primary_key=True),
+    Column("version", Text, nullable=False),
+    Column("media_type", Text, nullable=False),
+    Column("content", LargeBinary, nullable=False),
+)
+
+layouts = Table(
+    "layouts",
+    metadata,
+    Column("agent", ForeignKey("agents.id", ondelete="CASCADE"), primary_key=True),
+    Column("person", ForeignKey("people.id", ondelete="CASCADE"), primary_key=True),
+    Column("value", JSON, nullable=False),
 )

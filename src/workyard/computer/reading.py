@@ -21,7 +21,9 @@ MAX_PNG_PIXELS = 8_000
 """Anthropic's limit for a side, which a screenshot of a long page can pass."""
 
 _CHUNK_BYTES = 1 << 18
-_SIGNATURES: dict[Literal["image/png", "image/jpeg", "image/gif", "image/webp"], bytes] = {
+
+ImageType = Literal["image/png", "image/jpeg", "image/gif", "image/webp"]
+_SIGNATURES: dict[ImageType, bytes] = {
     "image/png": rb"\x89PNG\r\n\x1a\n",
     "image/jpeg": rb"\xff\xd8\xff",
     "image/gif": rb"GIF8[79]a.*\x00",
@@ -29,14 +31,18 @@ _SIGNATURES: dict[Literal["image/png", "image/jpeg", "image/gif", "image/webp"],
 }
 
 
+def image_type(content: bytes) -> ImageType | None:
+    head = content[:SNIFFED_BYTES]
+    return next((kind for kind, mark in _SIGNATURES.items() if re.match(mark, head, re.DOTALL)), None)
+
+
 def read_file(name: str, file: BinaryIO, offset: int, limit: int) -> Lines | Picture | Binary:
     size = os.fstat(file.fileno()).st_size
     head = file.read(SNIFFED_BYTES)
-    for media_type, signature in _SIGNATURES.items():
-        if re.match(signature, head, re.DOTALL):
-            _check_image(name, head, size)
-            content = head + file.read(MAX_IMAGE_BYTES)
-            return Picture(Image(media_type=media_type, base64=b64encode(content).decode()), len(content))
+    if media_type := image_type(head):
+        _check_image(name, head, size)
+        content = head + file.read(MAX_IMAGE_BYTES)
+        return Picture(Image(media_type=media_type, base64=b64encode(content).decode()), len(content))
     if is_binary(head):
         return Binary(size)
     if size > MAX_TEXT_BYTES:

@@ -1,30 +1,87 @@
-"""Agents and workspaces."""
+"""Platform settings, providers, agents and workspaces."""
 
 from alembic import op
-from sqlalchemy import JSON, Column, Text, UniqueConstraint
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    DateTime,
+    ForeignKey,
+    ForeignKeyConstraint,
+    LargeBinary,
+    Text,
+    UniqueConstraint,
+)
 
-from workyard.store.migrations.columns import key, moment, refers, text
+from workyard.store.migrations.columns import key, moment, part_of, refers, text
 
 revision = "0003"
 down_revision = "0002"
 
 
 def upgrade() -> None:
+    op.create_table("platform", Column("name", Text, primary_key=True), Column("value", JSON, nullable=False))
     op.create_table(
-        "workspaces",
+        "providers",
         key(),
-        refers("workspaces", "project", "projects"),
-        text("root"),
-        Column("defaults", JSON, nullable=False),
-        UniqueConstraint("project", "root", name="uq_workspaces_project_root"),
+        Column("person", Text, ForeignKey("people.id", ondelete="CASCADE", name="fk_providers_person")),
+        text("kind"),
+        Column("url", Text),
+        Column("sealed_key", Text),
+        Column("models", JSON, nullable=False),
+        Column("tested_at", DateTime),
+        moment("created_at"),
     )
     op.create_table(
         "agents",
         key(),
         refers("agents", "project", "projects"),
         text("name"),
+        Column("icon", Text),
+        Column("colour", Text),
+        Column("model", JSON),
+        Column("guard", Text),
         Column("prompt", Text),
+        Column("shared", Boolean, nullable=False),
         refers("agents", "created_by", "people"),
         moment("created_at"),
         UniqueConstraint("project", "name", name="uq_agents_project_name"),
+    )
+    op.create_table(
+        "assignments",
+        part_of("assignments", "agent", "agents", primary=True),
+        Column("person", Text, primary_key=True),
+        text("project"),
+        ForeignKeyConstraint(
+            ["project", "person"],
+            ["members.project", "members.person"],
+            ondelete="CASCADE",
+            name="fk_assignments_project",
+        ),
+    )
+    op.create_table(
+        "pictures",
+        part_of("pictures", "agent", "agents", primary=True),
+        text("version"),
+        text("media_type"),
+        Column("content", LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "layouts",
+        part_of("layouts", "agent", "agents", primary=True),
+        part_of("layouts", "person", "people", primary=True),
+        Column("value", JSON, nullable=False),
+    )
+    op.create_table(
+        "workspaces",
+        key(),
+        refers("workspaces", "project", "projects"),
+        text("root"),
+        text("name"),
+        Column("managed", Boolean, nullable=False),
+        refers("workspaces", "owner", "people"),
+        Column("agent", Text, ForeignKey("agents.id", name="fk_workspaces_agent")),
+        Column("defaults", JSON, nullable=False),
+        moment("used_at"),
+        UniqueConstraint("project", "root", name="uq_workspaces_project_root"),
     )

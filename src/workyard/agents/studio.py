@@ -1,0 +1,166 @@
+"""Creating agents, and changing them."""
+
+import unicodedata
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from pydantic import Field
+from sqlalchemy import Connection, delete, insert, select, update
+
+from workyard.agents.roster import Agent, add_agent, find_agent
+from workyard.agents.tables import agents, assignments
+from workyard.agents.templates import TEMPLATES
+from workyard.errors import Conflict, InvalidInput
+from workyard.instance.keys import check_model
+from workyard.instance.platform import platform_settings
+from workyard.operations import Body, Caller, Services, operation
+from workyard.projects.audit import record
+from workyard.projects.roles import member_of
+from workyard.projects.tables import members, people, projects
+from workyard.values import ModelChoice
+from workyard.words import Guard
+
+MAX_NAME_CHARS = 60
+MAX_PROMPT_CHARS = 50_000
+
+Icon = Annotated[str, Field(pattern=r"^[a-z0-9-]{1,40}$")]
+Colour = Annotated[str, Field(pattern=r"^([a-z]{1,20}|#[0-9a-fA-F]{6})$")]
+Prompt = Annotated[str, Field(max_length=MAX_PROMPT_CHARS)]
+
+
+class _Configuration(Body):
+    icon: Icon | None = None
+    colour: Colour | None = None
+    model: ModelChoice | None = None
+    guard: Guard | None = None
+    prompt: Prompt | None = None
+    shared: bool = False
+
+
+class NewAgent(_Configuration):
+    name: str
+    template: str | None = None
+    """Supplies the icon, colour, guard and prompt, where they are not given."""
+
+
+class NewAgents(Body):
+    agents: Annotated[list[NewAgent], Field(min_length=1)]
+
+
+class AgentChange(_Configuration):
+    """What is left out stays as it is. A null, or an empty prompt, returns to what is inherited."""
+
+    name: str | None = None
+
+
+class Assignees(Body):
+    people: list[str]
+
+
+@operation("POST", "/projects/{project}/agents")
+async def create_agents(services: Services, caller: Caller, project: str, body: NewAgents) -> list[Agent]:
+    """All are created, or none."""
+
+    def create(db: Connection) -> list[Agent]:
+        member_of(db, caller, project, "create_agents")
+        taken = _reserve_names(db, project)
+        _check_room(db, len(taken), len(body.agents))
+        created = []
+        for new in body.agents:
+            taken.append(name := _free_name(new.name, taken))
+            given = new.model_dump(mode="json", exclude={"template"}, exclude_none=True)
+            columns = _checked(db, caller, _from_template(new.template) | given | {"name": name})
+            created.append(find_agent(db, caller, add_agent(db, caller.person, project, **columns), "read"))
+            record(db, caller, project, "agent.created", name)
+        return created
+
+    created = await services.database.write(create)
+    services.hub.changed("agents", project)
+    return created
+
+
+@operation("PATCH", "/agents/{agent}")
+async def update_agent(services: Services, caller: Caller, agent: str, body: AgentChange) -> Agent:
+    def change(db: Connection) -> Agent:
+        old = find_agent(db, caller, agent, "edit")
+        was = old.model_dump(mode="json")
+        given = body.model_dump(mode="json", include=body.model_fields_set)
+        if "name" in given:
+            others = [name for name in _reserve_names(db, old.project) if name != old.name]
+            given["name"] = _free_name(body.name or "", others)
+        if changes := _checked(db, caller, {key: value for key, value in given.items() if value != was[key]}):
+            db.execute(update(agents).filter_by(id=agent).values(changes))
+            record(db, caller, old.project, "agent.changed", f"{old.name}: {', '.join(changes)}")
+        return find_agent(db, caller, agent, "read")
+
+    changed = await services.database.write(change)
+    services.hub.changed("agents", changed.project)
+    return changed
+
+
+@operation("PUT", "/agents/{agent}/assignees")
+async def assign_agent(services: Services, caller: Caller, agent: str, body: Assignees) -> Agent:
+    """These members, besides its creator, then have it as their own."""
+
+    def assign(db: Connection) -> Agent:
+        found = find_agent(db, caller, agent, "assign")
+        roster = select(people.c.id, people.c.name).join(members).where(members.c.project == found.project)
+        names = {row.id: row.name for row in db.execute(roster) if row.id in body.people}
+        if names.keys() != set(body.people):
+            raise InvalidInput("An agent can be assigned only to members of its project.")
+        db.execute(delete(assignments).filter_by(agent=agent))
+        for person in names:
+            db.execute(insert(assignments).values(agent=agent, person=person, project=found.project))
+        to = ", ".join(sorted(names.values())) or "nobody"
+        record(db, caller, found.project, "agent.assigned", f"{found.name} to {to}")
+        return find_agent(db, caller, agent, "read")
+
+    assigned = await services.database.write(assign)
+    services.hub.changed("agents", assigned.project)
+    return assigned
+
+
+def _reserve_names(db: Connection, project: str) -> list[str]:
+    """The names in use. Nobody else can add to them until this transaction ends."""
+    db.execute(select(projects.c.id).filter_by(id=project).with_for_update())
+    return list(db.scalars(select(agents.c.name).filter_by(project=project)))
+
+
+def _check_room(db: Connection, existing: int, wanted: int) -> None:
+    limit = platform_settings(db).agents_per_project
+    if existing + wanted > limit:
+        raise Conflict(
+            f"A project can have at most {limit} agents. This one has {existing}, so there is no room for "
+            f"{wanted} more. Delete some, or have an owner raise the limit in the platform's settings."
+        )
+
+
+def _free_name(typed: str, taken: Sequence[str]) -> str:
+    name = unicodedata.normalize("NFC", " ".join(typed.split()))
+    if not 1 <= len(name) <= MAX_NAME_CHARS:
+        raise InvalidInput(f"An agent needs a name of 1 to {MAX_NAME_CHARS} characters.")
+    # Emoji and Persian are written with the two joiners.
+    if not (visible := name.replace("\u200c", "").replace("\u200d", "")) or not visible.isprintable():
+        raise InvalidInput("An agent's name cannot hold control or invisible characters.")
+    if name.casefold() in map(str.casefold, taken):
+        raise Conflict(f"The name {name!r} is taken in this project. Choose another.")
+    return name
+
+
+def _from_template(template_id: str | None) -> dict[str, Any]:
+    if template_id is None:
+        return {}
+    for template in TEMPLATES:
+        if template.id == template_id:
+            return template.model_dump(include={"icon", "colour", "guard", "prompt"})
+    known = ", ".join(template.id for template in TEMPLATES)
+    raise InvalidInput(f"There is no template {template_id!r}. Choose one of: {known}.")
+
+
+def _checked(db: Connection, caller: Caller, columns: dict[str, Any]) -> dict[str, Any]:
+    if model := columns.get("model"):
+        # Others will talk to this agent, with their own keys, at whatever server it names.
+        check_model(db, caller.operator, ModelChoice(**model))
+    if "prompt" in columns and not (columns["prompt"] or "").strip():
+        return columns | {"prompt": None}
+    return columns

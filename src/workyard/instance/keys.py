@@ -1,0 +1,72 @@
+"""Whose key a turn uses, and where a choice of model may lead."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sqlalchemy import Connection, Row, select
+
+from workyard.errors import InvalidInput
+from workyard.instance.accounts import LABELS, Account, Kind, tidy_url, variables_set
+from workyard.instance.tables import providers
+from workyard.instance.vault import unseal
+from workyard.models.endpoints import COMPATIBLE, PROVIDERS, VARIABLES, find_endpoint
+from workyard.operations import Services
+from workyard.values import ModelChoice
+
+MAX_MODEL_CHARS = 200
+
+
+def model_environ(
+    db: Connection,
+    services: Services,
+    person: str,
+    operator: bool,
+    choice: ModelChoice,
+    own: Mapping[str, str] | None,
+) -> dict[str, str]:
+    """The variables for `open_model` in a turn by `person`. They all come from one source.
+
+    That is the first to have this provider: the operator's command line (`own`), the person's stored keys,
+    the instance's, and for the operator alone the server's environment.
+    """
+    kind, url = check_model(db, operator, choice)
+    if operator and own and _provides(own, kind, choice):
+        return _model_variables(own)
+    for holder in (person, None):
+        if row := stored(db, holder, kind, url):
+            return account_of(services, row).environ()
+    if not operator:
+        raise InvalidInput(f"{LABELS[kind]} is not set up. Add a key in Settings, or pick another model.")
+    return _model_variables(services.environ)
+
+
+def check_model(db: Connection, operator: bool, choice: ModelChoice) -> tuple[Kind, str | None]:
+    """Check a choice before it is stored or used. Returns its provider and, if it names one, its server."""
+    if len(choice.name) > MAX_MODEL_CHARS:
+        raise InvalidInput(f"The model's name is over the limit of {MAX_MODEL_CHARS} characters.")
+    provider = find_endpoint(choice, {each.key_variables[0]: "any" for each in PROVIDERS.values()}).provider
+    kind = next(kind for kind in LABELS if kind == provider)
+    url = tidy_url(kind, choice.base_url) if kind == COMPATIBLE else None
+    if url and not operator and not stored(db, None, kind, url):
+        raise InvalidInput(f"{url} is not one of this instance's providers. An owner can add it in Settings.")
+    return kind, url
+
+
+def stored(db: Connection, person: str | None, kind: Kind, url: str | None) -> Row[Any] | None:
+    """Each holder has one provider of a kind, except that compatible servers are told apart by URL."""
+    query = select(providers).filter_by(person=person, kind=kind)
+    return db.execute(query.filter_by(url=url) if kind == COMPATIBLE else query).first()
+
+
+def account_of(services: Services, row: Row[Any]) -> Account:
+    return Account(row.kind, row.url, row.sealed_key and unseal(services.settings.state, row.sealed_key))
+
+
+def _provides(environ: Mapping[str, str], kind: Kind, choice: ModelChoice) -> bool:
+    if kind == COMPATIBLE:
+        return find_endpoint(choice, environ).key is not None
+    return bool(variables_set(kind, environ))
+
+
+def _model_variables(environ: Mapping[str, str]) -> dict[str, str]:
+    return {name: environ[name] for name in VARIABLES if name in environ}

@@ -1,0 +1,67 @@
+"""Platform settings. Each use reads them from the database, so a change needs no restart."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+from sqlalchemy import Connection, delete, insert, select
+
+from workyard.errors import NotFound
+from workyard.instance.keys import check_model
+from workyard.instance.tables import platform
+from workyard.operations import Body, Caller, Services, operation
+from workyard.projects.audit import record
+from workyard.projects.roles import runs_platform
+from workyard.values import ModelChoice, Value
+from workyard.words import Guard
+
+
+class PlatformSettings(Value):
+    model: ModelChoice | None = None
+    """For a conversation that chooses none, with an agent that has none."""
+    guard: Guard = "balanced"
+    agents_per_project: int = 100
+
+
+class Platform(PlatformSettings):
+    can: list[Literal["edit"]]
+
+
+class PlatformChange(Body):
+    """What is left out stays as it is. A null returns that setting to what Workyard ships with."""
+
+    model: ModelChoice | None = None
+    guard: Guard | None = None
+    agents_per_project: Annotated[int, Field(ge=1, le=10_000)] | None = None
+
+
+def platform_settings(db: Connection) -> PlatformSettings:
+    return PlatformSettings.model_validate({row.name: row.value for row in db.execute(select(platform))})
+
+
+@operation("GET", "/platform")
+async def get_platform(services: Services, caller: Caller) -> Platform:
+    return await services.database.read(lambda db: _platform(db, caller))
+
+
+@operation("PATCH", "/platform")
+async def update_platform(services: Services, caller: Caller, body: PlatformChange) -> Platform:
+    def update(db: Connection) -> Platform:
+        if "edit" not in _platform(db, caller).can:
+            raise NotFound("Only those who run the platform can change its settings.")
+        if body.model:
+            check_model(db, caller.operator, body.model)
+        for name, value in body.model_dump(mode="json", include=body.model_fields_set).items():
+            db.execute(delete(platform).filter_by(name=name))
+            if value is not None:
+                db.execute(insert(platform).values(name=name, value=value))
+            words = value["name"] if isinstance(value, dict) else value or "the default"
+            record(db, caller, None, "platform.changed", f"{name.replace('_', ' ')}: {words}")
+        return _platform(db, caller)
+
+    updated = await services.database.write(update)
+    services.hub.changed("platform")
+    return updated
+
+
+def _platform(db: Connection, caller: Caller) -> Platform:
+    return Platform(**dict(platform_settings(db)), can=["edit"] if runs_platform(db, caller) else [])

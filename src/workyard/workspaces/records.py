@@ -1,0 +1,178 @@
+"""Which folders are workspaces, and who may do what in each."""
+
+import hashlib
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import JsonValue
+from sqlalchemy import Connection, Row, delete, insert, select, update
+
+from workyard.agents.roster import Agent
+from workyard.errors import InvalidInput, NotFound
+from workyard.operations import Caller
+from workyard.projects.audit import record
+from workyard.projects.roles import Member, member_of, memberships
+from workyard.settings import Settings
+from workyard.store.schema import new_id, now
+from workyard.values import Value
+from workyard.workspaces.tables import workspaces
+
+DEFAULT_NAME = "My workspace"
+
+WorkspaceAction = Literal["read", "upload", "use"]
+
+
+class Workspace(Value):
+    id: str
+    project: str
+    name: str
+    root: str
+    managed: bool
+    """Whether it lies in Workyard's data folder. If not, it is one of the operator's own folders."""
+    owner: str
+    agent: str | None
+    """The one agent that works in a managed workspace."""
+    default: bool
+    """Whether it is the one that its owner gets with that agent by choosing none."""
+    used_at: datetime
+    can: list[WorkspaceAction]
+
+
+def find_workspace(
+    db: Connection,
+    caller: Caller,
+    workspace_id: str,
+    action: WorkspaceAction = "use",
+    *,
+    agent: str | None = None,
+) -> Workspace:
+    """With `agent`, it must also be one that this agent can work in."""
+    row = db.execute(select(workspaces).filter_by(id=workspace_id)).first()
+    member = row and memberships(db, caller.person).get(row.project)
+    if not (row and member) or action not in (found := _workspace(member, row)).can:
+        raise NotFound("There is no such workspace, or you may not do this in it.")
+    if agent and found.agent not in (None, agent):
+        raise InvalidInput(f"The workspace {found.name!r} belongs to another agent.")
+    return found
+
+
+def recent_workspaces(db: Connection, caller: Caller, agent: Agent, limit: int) -> list[Workspace]:
+    """The caller's own that `agent` can work in: their default one, if it exists, and then the last used."""
+    member = member_of(db, caller, agent.project)
+    query = (
+        select(workspaces)
+        .filter_by(project=agent.project, owner=caller.person)
+        .where((workspaces.c.agent == agent.id) | ~workspaces.c.managed)
+        .order_by(workspaces.c.id != _default_id(caller.person, agent.id), workspaces.c.used_at.desc())
+    )
+    found = (_workspace(member, row) for row in db.execute(query.limit(limit)))
+    return [workspace for workspace in found if workspace.can]
+
+
+def default_workspace(db: Connection, settings: Settings, caller: Caller, agent: Agent) -> Workspace:
+    """It is made on first use, so call this in a write."""
+    if "use" not in agent.can:
+        raise NotFound("There is no such agent, or you may not use it.")
+    workspace_id = _default_id(caller.person, agent.id)
+    managed_root(settings, workspace_id).mkdir(parents=True, exist_ok=True)
+    if db.scalar(select(workspaces.c.id).filter_by(id=workspace_id)) is None:
+        return add_managed(db, settings, caller, agent, workspace_id, DEFAULT_NAME)
+    return find_workspace(db, caller, workspace_id)
+
+
+def managed_root(settings: Settings, workspace_id: str) -> Path:
+    return settings.home / "work" / "workspaces" / workspace_id
+
+
+def add_managed(
+    db: Connection, settings: Settings, caller: Caller, agent: Agent, workspace_id: str, name: str
+) -> Workspace:
+    root = str(managed_root(settings, workspace_id).resolve())
+    _add(
+        db, caller, id=workspace_id, project=agent.project, root=root, name=name, managed=True, agent=agent.id
+    )
+    return find_workspace(db, caller, workspace_id)
+
+
+def host_workspace(db: Connection, caller: Caller, project: str, root: str) -> Workspace:
+    """`root` is a `real_folder`. It is recorded now if it is new."""
+    require_operator(caller)
+    member_of(db, caller, project, "chat")
+    workspace_id = db.scalar(select(workspaces.c.id).filter_by(project=project, root=root))
+    if workspace_id is None:
+        workspace_id = new_id("w")
+        _add(
+            db,
+            caller,
+            id=workspace_id,
+            project=project,
+            root=root,
+            name=Path(root).name or root,
+            managed=False,
+        )
+        record(db, caller, project, "workspace.added", root)
+    return find_workspace(db, caller, workspace_id)
+
+
+def require_operator(caller: Caller) -> None:
+    if not caller.operator:
+        raise NotFound("Only the operator can use this machine's own folders.")
+
+
+def real_folder(path: str | Path) -> str:
+    try:
+        folder = Path(path).expanduser()
+        if folder.is_dir():
+            return str(folder.resolve())
+        exists = folder.exists()
+    except (OSError, RuntimeError) as error:
+        raise InvalidInput(f"{path} cannot be opened: {getattr(error, 'strerror', error)}") from None
+    raise InvalidInput(f"{path} is not a folder." if exists else f"There is no folder {path}.")
+
+
+def mark_used(db: Connection, workspace_id: str) -> None:
+    db.execute(update(workspaces).filter_by(id=workspace_id).values(used_at=now()))
+
+
+def defaults_at(db: Connection, project: str, root: str) -> dict[str, JsonValue]:
+    """They are kept here and never in the folder, where an agent could edit them."""
+    return db.scalar(select(workspaces.c.defaults).filter_by(project=project, root=root)) or {}
+
+
+def save_defaults(
+    db: Connection, caller: Caller, project: str, root: str, defaults: dict[str, JsonValue]
+) -> None:
+    workspace = host_workspace(db, caller, project, root)
+    db.execute(update(workspaces).filter_by(id=workspace.id).values(defaults=defaults))
+    record(db, caller, project, "workspace.changed", f"{root}: defaults")
+
+
+def remove_managed(db: Connection, agent_id: str) -> list[Path]:
+    """Forget an agent's managed workspaces, and return their folders for removal after the commit."""
+    theirs = delete(workspaces).filter_by(agent=agent_id, managed=True)
+    return [Path(root) for root in db.scalars(theirs.returning(workspaces.c.root))]
+
+
+def _add(db: Connection, caller: Caller, **columns: object) -> None:
+    db.execute(insert(workspaces).values(owner=caller.person, defaults={}, used_at=now(), **columns))
+
+
+def _default_id(person: str, agent: str) -> str:
+    """It is derived, so a transaction that is run again makes no second folder."""
+    return "w_" + hashlib.sha256(f"{person} {agent}".encode()).hexdigest()[:12]
+
+
+def _workspace(member: Member, row: Row[Any]) -> Workspace:
+    default = row.managed and row.id == _default_id(row.owner, row.agent)
+    return Workspace(**row._asdict(), default=default, can=_allowed(member, row))
+
+
+def _allowed(member: Member, row: Row[Any]) -> list[WorkspaceAction]:
+    if row.managed:
+        theirs = row.owner == member.person or member.has("all_conversations")
+    else:
+        theirs = member.operator
+    if not theirs:
+        return []
+    return ["read", "upload", "use"] if member.has("chat") else ["read"]
