@@ -14,6 +14,11 @@ class Person(Value):
     name: str
     email: str | None
 
+    @property
+    def label(self) -> str:
+        """For the audit trail, where a name alone could be anyone's."""
+        return f"{self.name} ({self.email})" if self.email else self.name
+
 
 def person_of(db: Connection, person: str) -> Person:
     row = db.execute(select(people).filter_by(id=person)).first()

@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from sqlalchemy import Connection, select
 
-from workyard.errors import NotFound
+from workyard.errors import InvalidInput, NotFound
 from workyard.operations import Caller
 from workyard.projects.tables import members, people, projects
 
@@ -68,8 +68,15 @@ def member_of(db: Connection, caller: Caller, project: str, feature: Feature | N
     return member
 
 
+def granter(db: Connection, caller: Caller, project: str, role: Role) -> Member:
+    member = member_of(db, caller, project, "manage_members")
+    if not member.may_grant(role):
+        raise InvalidInput(f"You cannot make anyone {role}: that is above your own role, {member.role}.")
+    return member
+
+
 def founding_project(db: Connection) -> str:
-    return db.scalars(select(projects.c.id).where(projects.c.founding)).one()  # type: ignore[no-any-return]
+    return str(db.scalars(select(projects.c.id).where(projects.c.founding)).one())
 
 
 def runs_platform(db: Connection, caller: Caller) -> bool:
