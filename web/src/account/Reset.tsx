@@ -1,0 +1,3 @@
+export function Reset() {
+  return <h1>Reset</h1>;
+}

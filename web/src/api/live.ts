@@ -1,0 +1,23 @@
+import { createStore } from "@/ui/store";
+import { cache, refresh } from "./cache";
+import { Stream } from "./stream";
+
+const down = createStore(false);
+
+export const useReconnecting = down.useValue;
+
+/** This tab's one stream. */
+export const stream = new Stream({
+  onReady() {
+    down.set(false);
+    cache.invalidateQueries({ predicate: ({ queryKey }) => queryKey[0] !== "fixed" });
+  },
+  onChanged: refresh,
+  onDown() {
+    down.set(true);
+    // An EventSource does not say why it failed. If the session has ended, this finds out.
+    refresh("projects");
+  },
+});
+
+export const follow = stream.follow.bind(stream);

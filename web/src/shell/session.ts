@@ -1,0 +1,23 @@
+import { createContext, use } from "react";
+import type { Me, Project } from "@/api/schema";
+import { createStore } from "@/ui/store";
+import { readStored, writeStored } from "@/ui/stored";
+
+export const SessionContext = createContext<{ me: Me; project: Project } | null>(null);
+
+/** Who is signed in, and the project on screen. Every page has both, except those of `account/`. */
+export function useSession() {
+  const session = use(SessionContext);
+  if (!session) throw new Error("useSession is for pages that need sign-in.");
+  return session;
+}
+
+/** Each tab has its own project, and a new tab starts in the one that was chosen last. */
+const chosen = createStore(readStored("project"));
+
+export const useChosenProject = chosen.useValue;
+
+export function chooseProject(project: string) {
+  writeStored("project", project);
+  chosen.set(project);
+}
