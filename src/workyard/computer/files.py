@@ -6,6 +6,7 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 from difflib import get_close_matches
 from pathlib import PurePosixPath
 
@@ -23,6 +24,7 @@ from workyard.computer.protocol import (
     MAX_READ_BYTES,
     MAX_READ_LINES,
     Binary,
+    Entry,
     Lines,
     Listing,
     Overwrite,
@@ -67,6 +69,15 @@ class LocalFiles:
     async def instructions(self, path: str) -> dict[str, str]:
         return await run_to_end(lambda: dict(self._instructions(path)))
 
+    async def entries(self, path: str, limit: int) -> tuple[list[Entry], int]:
+        return await run_to_end(lambda: self._entries(path, limit))
+
+    async def fetch(self, path: str, limit: int) -> tuple[bytes, int]:
+        return await run_to_end(lambda: self._fetch(path, limit))
+
+    async def store(self, path: str, content: bytes, *, overwrite: bool) -> None:
+        await run_to_end(lambda: self._store(path, content, overwrite))
+
     def _locate(self, path: str) -> str:
         try:
             real = os.path.realpath(os.path.join(self._boundary.root, path))
@@ -106,6 +117,33 @@ class LocalFiles:
                     replace_file(folder, name, after, stat.S_IMODE(status.st_mode) if status else None)
                     os.fsync(folder)
             return rewrite
+
+    def _entries(self, path: str, limit: int) -> tuple[list[Entry], int]:
+        with self._reaching(path, write=False), open_folder(path) as folder:
+            found = sorted(
+                self._visible(path, folder),
+                key=lambda entry: (not entry.is_dir(follow_symlinks=False), entry.name.casefold()),
+            )
+            statuses = ((entry.name, status_of(folder, entry.name)) for entry in found[:limit])
+            return [_entry(name, status) for name, status in statuses if status], len(found)
+
+    def _fetch(self, path: str, limit: int) -> tuple[bytes, int]:
+        parent, name = os.path.split(path)
+        with self._reaching(path, write=False), open_folder(parent) as folder:
+            self._check_regular(path, os.lstat(name or ".", dir_fd=folder))
+            with open_file(folder, name) as file:
+                size = os.fstat(file.fileno()).st_size
+                return file.read(min(limit, size)), size
+
+    def _store(self, path: str, content: bytes, overwrite: bool) -> None:
+        parent, name = os.path.split(path)
+        with self._reaching(path, write=True), open_folder(parent, create=True) as folder:
+            if status := status_of(folder, name or "."):
+                self._check_regular(path, status)
+                if not overwrite:
+                    raise Conflict(f"{self._shown(path)} already exists.")
+            replace_file(folder, name, content, stat.S_IMODE(status.st_mode) if status else None)
+            os.fsync(folder)
 
     def _editable(self, path: str) -> tuple[bytes, os.stat_result] | tuple[None, None]:
         parent, name = os.path.split(path)
@@ -171,13 +209,16 @@ class LocalFiles:
             raise InvalidInput(f"{self._shown(path)} is a {kind}, not a regular file.")
 
     def _names_in(self, path: str) -> list[str]:
-        hidden = {os.path.split(zone.path) for zone in self._boundary.zones if zone.mode == "hidden"}
-        with open_folder(path) as folder, os.scandir(folder) as entries:
+        with open_folder(path) as folder:
             return sorted(
                 printable(entry.name) + "/" * entry.is_dir(follow_symlinks=False)
-                for entry in entries
-                if (path, entry.name) not in hidden
+                for entry in self._visible(path, folder)
             )
+
+    def _visible(self, path: str, folder: int) -> list[os.DirEntry[str]]:
+        hidden = {os.path.split(zone.path) for zone in self._boundary.zones if zone.mode == "hidden"}
+        with os.scandir(folder) as entries:
+            return [entry for entry in entries if (path, entry.name) not in hidden]
 
     def _missing(self, path: str) -> NotFound:
         """Suggests names like the first one on the path that is not there."""
@@ -210,6 +251,22 @@ def _check_spelling(path: str) -> None:
         raise InvalidInput(
             f"The path is over the limit of {MAX_PATH_BYTES:,} bytes, or a name in it over {MAX_NAME_BYTES}."
         )
+
+
+def _entry(name: str, status: os.stat_result) -> Entry:
+    mode = status.st_mode
+    return Entry(
+        printable(name),
+        "folder"
+        if stat.S_ISDIR(mode)
+        else "file"
+        if stat.S_ISREG(mode)
+        else "link"
+        if stat.S_ISLNK(mode)
+        else "other",
+        status.st_size,
+        datetime.fromtimestamp(status.st_mtime, UTC),
+    )
 
 
 def _digest(content: bytes) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Protocol
+from typing import Literal, Protocol
 
 from workyard.policy.boundary import Boundary
 from workyard.values import Changes, Enforcement, FileChange, Image, Span
@@ -44,6 +44,14 @@ class Listing:
     names: tuple[str, ...]
     """Sorted. A folder's name ends in a slash."""
     total: int
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    kind: Literal["folder", "file", "link", "other"]
+    size: int
+    modified_at: datetime
 
 
 @dataclass(frozen=True)
@@ -84,6 +92,15 @@ class Files(Protocol):
 
     async def instructions(self, path: str) -> dict[str, str]:
         """The text of each `AGENTS.md` from the workspace root down to `path`, by relative path."""
+
+    async def entries(self, path: str, limit: int) -> tuple[list[Entry], int]:
+        """The first of a folder's entries, folders first and then by name, and how many it has."""
+
+    async def fetch(self, path: str, limit: int) -> tuple[bytes, int]:
+        """A file's first `limit` bytes, and its size."""
+
+    async def store(self, path: str, content: bytes, *, overwrite: bool) -> None:
+        """Put a whole file in place atomically. Without `overwrite`, one that exists is a `Conflict`."""
 
 
 @dataclass(frozen=True)

@@ -61,6 +61,12 @@ class Account:
             raise InvalidInput(f"The server's environment has neither {keys[0]} nor {url}.")
         return cls.entered(kind, environ.get(url), next((environ[n] for n in found if n != url), None))
 
+    @property
+    def label(self) -> str:
+        if self.kind == COMPATIBLE and self.url:
+            return self.url.partition("://")[2].removesuffix("/v1")
+        return LABELS[self.kind]
+
     def environ(self) -> dict[str, str]:
         url, key, *_ = variables_of(self.kind)
         return {name: value for name, value in ((url, self.url), (key, self.key)) if value}

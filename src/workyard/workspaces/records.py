@@ -169,10 +169,7 @@ def _workspace(member: Member, row: Row[Any]) -> Workspace:
 
 
 def _allowed(member: Member, row: Row[Any]) -> list[WorkspaceAction]:
-    if row.managed:
-        theirs = row.owner == member.person or member.has("all_conversations")
-    else:
-        theirs = member.operator
-    if not theirs:
+    theirs = row.owner == member.person or member.has("all_conversations")
+    if not (theirs if row.managed else member.operator):
         return []
     return ["read", "upload", "use"] if member.has("chat") else ["read"]

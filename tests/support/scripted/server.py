@@ -14,7 +14,7 @@ from itertools import count
 from typing import Self
 from urllib.parse import urlsplit
 
-from . import anthropic, chat, gemini, responses
+from . import anthropic, chat, gemini, lists, responses
 from .dialect import Dialect, Refused
 from .replies import Failure, Hang, Json, Reply, Tokens, fail, say
 
@@ -73,6 +73,12 @@ class ScriptedModel:
 
     def __init__(self, *replies: Reply | Failure | Script, window: int | None = None) -> None:
         self.window = window
+        self.models = ["scripted"]
+        """What the lists of models name."""
+        self.key: str | None = None
+        """If set, a list of models is refused without it."""
+        self.listings: list[tuple[str, dict[str, str]]] = []
+        """The path and headers of each GET."""
         self.requests: list[Request] = []
         self.refused: list[str] = []
         """What was wrong with each bad history."""
@@ -134,6 +140,14 @@ class _Handler(BaseHTTPRequestHandler):
     def handle(self) -> None:
         with suppress(ConnectionError):  # tests stop and kill their clients
             super().handle()
+
+    def do_GET(self) -> None:
+        model, headers = self.server.model, {name.lower(): value for name, value in self.headers.items()}
+        model.listings.append((self.path, headers))
+        status, body = lists.answer(urlsplit(self.path).path, headers, model.models, model.key)
+        payload = json.dumps(body).encode()
+        self._begin(status, {"Content-Type": "application/json", "Content-Length": str(len(payload))})
+        self.wfile.write(payload)
 
     def do_POST(self) -> None:
         length = int(self.headers["Content-Length"])

@@ -1,0 +1,36 @@
+"""A workspace on this machine as a person browses it: its files and its write lock, with no sandbox."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from workyard.computer.files import LocalFiles
+from workyard.computer.protocol import Files, Snapshots
+from workyard.computer.snapshots import LocalSnapshots
+from workyard.computer.survey import Site, survey
+from workyard.errors import InvalidInput
+from workyard.policy.boundary import is_within
+from workyard.values import Access
+
+
+@dataclass(frozen=True)
+class Visit:
+    root: str
+    files: Files
+    snapshots: Snapshots
+
+    async def locate(self, path: str) -> str:
+        """Where a path from the root leads. Unlike an agent, a visitor cannot read even the system's files."""
+        real = await self.files.locate(f"./{path}")
+        if not is_within(real, self.root):
+            raise InvalidInput(f"{path} leads out of the workspace.")
+        return real
+
+
+async def visit(root: str, *, home: Path, environ: Mapping[str, str]) -> Visit:
+    """It refuses the folders, and hides the paths, that a conversation would. Git's own are read-only."""
+    site = Site.at(root, home, home / "work" / "visitor", environ.get("HOME") or Path.home())
+    boundary = (await asyncio.to_thread(survey, site, Access(network="none", git="local"), environ)).boundary
+    snapshots = LocalSnapshots(boundary, site.data / "state" / "snapshots")
+    return Visit(boundary.root, LocalFiles(boundary, str(site.user_home)), snapshots)

@@ -1,0 +1,116 @@
+"""Browsing, previewing, downloading and uploading a workspace's files. Paths start at its root."""
+
+import asyncio
+import codecs
+from contextlib import AsyncExitStack
+from datetime import datetime
+from pathlib import PurePosixPath
+from typing import Literal
+
+from workyard.computer.diffs import is_binary
+from workyard.computer.reading import image_type
+from workyard.computer.visiting import Visit, visit
+from workyard.errors import Conflict, TooLarge
+from workyard.operations import Blob, Caller, Services, operation
+from workyard.projects.audit import record
+from workyard.values import Value
+from workyard.workspaces.records import Workspace, WorkspaceAction, find_workspace
+
+MAX_ENTRIES = 2_000
+MAX_PREVIEW_BYTES = 200_000
+MAX_DOWNLOAD_BYTES = 100_000_000
+MAX_UPLOAD_BYTES = 25_000_000
+BUSY_SECONDS = 3
+
+
+class FileEntry(Value):
+    name: str
+    path: str
+    kind: Literal["folder", "file", "link", "other"]
+    size: int
+    modified_at: datetime
+
+
+class FileList(Value):
+    path: str
+    """Empty for the root."""
+    entries: list[FileEntry]
+    """Folders first, then by name."""
+    total: int
+    """More than there are `entries` if the list was cut."""
+
+
+class FilePreview(Value):
+    path: str
+    kind: Literal["text", "image", "binary"]
+    """An image is shown from its download URL."""
+    size: int
+    text: str | None = None
+    cut: bool = False
+
+
+@operation("GET", "/workspaces/{workspace}/files")
+async def list_files(services: Services, caller: Caller, workspace: str, path: str = "") -> FileList:
+    _, here = await _enter(services, caller, workspace, "read")
+    real = await here.locate(path)
+    entries, total = await here.files.entries(real, MAX_ENTRIES)
+    listed = [FileEntry(path=_relative(here, f"{real}/{entry.name}"), **vars(entry)) for entry in entries]
+    return FileList(path=_relative(here, real), entries=listed, total=total)
+
+
+@operation("GET", "/workspaces/{workspace}/files/preview")
+async def preview_file(services: Services, caller: Caller, workspace: str, path: str) -> FilePreview:
+    _, here = await _enter(services, caller, workspace, "read")
+    real = await here.locate(path)
+    start, size = await here.files.fetch(real, MAX_PREVIEW_BYTES)
+    if (image := image_type(start)) or is_binary(start):
+        return FilePreview(path=_relative(here, real), kind="image" if image else "binary", size=size)
+    cut = size > len(start)
+    text = codecs.getincrementaldecoder("utf-8-sig")("replace").decode(start, final=not cut)
+    return FilePreview(path=_relative(here, real), kind="text", size=size, text=text, cut=cut)
+
+
+@operation("GET", "/workspaces/{workspace}/files/content")
+async def download_file(services: Services, caller: Caller, workspace: str, path: str) -> Blob:
+    _, here = await _enter(services, caller, workspace, "read")
+    real = await here.locate(path)
+    _, size = await here.files.fetch(real, 0)
+    if size <= MAX_DOWNLOAD_BYTES:
+        content, size = await here.files.fetch(real, MAX_DOWNLOAD_BYTES)
+    if size > MAX_DOWNLOAD_BYTES:
+        raise TooLarge(f"{path} is over the limit of {MAX_DOWNLOAD_BYTES // 10**6} MB for a download.")
+    return Blob(content, image_type(content) or "application/octet-stream", PurePosixPath(path).name)
+
+
+@operation("PUT", "/workspaces/{workspace}/files/content", max_body_bytes=MAX_UPLOAD_BYTES)
+async def upload_file(
+    services: Services, caller: Caller, workspace: str, path: str, body: bytes, overwrite: bool = False
+) -> None:
+    """Missing folders are made. It is a conflict if the file exists, or if an agent is changing files."""
+    found, here = await _enter(services, caller, workspace, "upload")
+    if len(body) > MAX_UPLOAD_BYTES:
+        raise TooLarge(f"{path} is over the limit of {MAX_UPLOAD_BYTES // 10**6} MB for an upload.")
+    async with AsyncExitStack() as held:
+        try:
+            async with asyncio.timeout(BUSY_SECONDS):
+                await held.enter_async_context(here.snapshots.exclusive())
+        except TimeoutError:
+            raise Conflict(
+                "An agent is changing this workspace. Upload once its command has ended."
+            ) from None
+        real = await here.locate(path)
+        await here.files.store(real, body, overwrite=overwrite)
+    subject = f"{_relative(here, real)} in {found.name}"
+    await services.database.write(lambda db: record(db, caller, found.project, "file.uploaded", subject))
+    services.hub.changed("workspaces", found.project)
+
+
+async def _enter(
+    services: Services, caller: Caller, workspace: str, action: WorkspaceAction
+) -> tuple[Workspace, Visit]:
+    found = await services.database.read(lambda db: find_workspace(db, caller, workspace, action))
+    return found, await visit(found.root, home=services.settings.home, environ=services.environ)
+
+
+def _relative(here: Visit, real: str) -> str:
+    return real.removeprefix(here.root).lstrip("/")
