@@ -24,6 +24,8 @@ REFUSED = "refuse refuse refuse"
         (Reads("/srv/a"), {"outside": "read"}, "read", "run run run"),
         (Runs("ls"), {}, "read-only-command", "run run run"),
         (Runs("ls"), {"profile": "unconfined", "sandboxed": False}, "read-only-command", "run run run"),
+        (Runs("git status"), {}, "read-only-command", "run run run"),
+        (Runs("ls && git status"), {"profile": "unconfined"}, "unconfined-command", "ask ask run"),
         (Reaches("pypi.org", 443), {}, "allowed-host", "run run run"),
         (Reaches("example.com", 443), {"network": "any"}, "allowed-host", "run run run"),
         (Reaches("example.com", 80), {"approved": ["example.com"]}, "allowed-host", "run run run"),
@@ -135,7 +137,7 @@ def test_a_write_rule_covers_the_workspace_or_one_folder_outside():
 
 def test_only_a_write_or_a_command_that_may_write_needs_a_snapshot():
     assert all(map(only_reads, [Reads("/a"), Stays(), Reaches("a", 1), Runs("ls")]))
-    assert not any(map(only_reads, [Writes("/a"), Runs("make")]))
+    assert not any(map(only_reads, [Writes("/a"), Runs("make"), Runs("git diff | cat")]))
 
 
 def test_the_parser_is_not_loaded_until_a_command_is_judged():

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.support.policies import verdict_on
 from workyard.policy.effects import Runs
-from workyard.policy.gate import only_reads
 from workyard.policy.shell import MAX_COMMAND_CHARS, MAX_PIPES
 
 READS = [
@@ -149,6 +149,10 @@ def changes_files(command, folder):
     return contents(folder) != before
 
 
+def runs_unasked(effect):
+    return verdict_on(effect, "safe").action == "run"
+
+
 @pytest.fixture(scope="module")
 def repository(tmp_path_factory):
     folder = make_folder(tmp_path_factory.mktemp("repository"))
@@ -164,13 +168,13 @@ def folder(repository, tmp_path):
 
 @pytest.mark.parametrize("command", READS)
 def test_an_everyday_look_only_reads_and_bash_agrees(command, repository):
-    assert only_reads(Runs(command))
+    assert runs_unasked(Runs(command))
     assert not changes_files(command, repository)
 
 
 @pytest.mark.parametrize("command", WRITES)
 def test_a_command_that_changes_files_in_bash_does_not_pass_for_a_read(command, folder):
-    assert not only_reads(Runs(command))
+    assert not runs_unasked(Runs(command))
     if command.startswith("rg ") and not shutil.which("rg"):
         pytest.skip("needs ripgrep")
     assert changes_files(command, folder)
@@ -180,20 +184,20 @@ def test_a_command_that_changes_files_in_bash_does_not_pass_for_a_read(command, 
     "command", ["", "ls 'open", "ls )", "ls\0", "ls \ud800", "cat < /dev/tcp/localhost/1"]
 )
 def test_what_is_not_understood_does_not_pass_for_a_read(command):
-    assert not only_reads(Runs(command))
+    assert not runs_unasked(Runs(command))
 
 
 @settings(max_examples=400)
 @given(st.lists(st.sampled_from(NOISE), max_size=6))
 def test_no_jumble_of_syntax_hides_a_write(repository, noise):
     for command in (f"echo a{''.join(noise)} touch m", f"sort {''.join(noise)}-o m a.txt"):
-        assert not (only_reads(Runs(command)) and changes_files(command, repository))
+        assert not (runs_unasked(Runs(command)) and changes_files(command, repository))
 
 
 def test_long_and_deep_commands_are_judged_up_to_the_limit_and_no_further():
-    assert only_reads(Runs("ls && " * 1_500 + "ls"))
-    assert only_reads(Runs("echo $(" * 1_100 + "ls" + ")" * 1_100))
-    assert not only_reads(Runs("ls" + " " * MAX_COMMAND_CHARS + "; touch m"))
-    assert only_reads(Runs("ls" + " | cat" * MAX_PIPES))
-    assert not only_reads(Runs("ls" + " | cat" * MAX_PIPES + " | tee m"))
-    assert not only_reads(Runs("$(" * 5_000_000))
+    assert runs_unasked(Runs("ls && " * 1_500 + "ls"))
+    assert runs_unasked(Runs("echo $(" * 1_100 + "ls" + ")" * 1_100))
+    assert not runs_unasked(Runs("ls" + " " * MAX_COMMAND_CHARS + "; touch m"))
+    assert runs_unasked(Runs("ls" + " | cat" * MAX_PIPES))
+    assert not runs_unasked(Runs("ls" + " | cat" * MAX_PIPES + " | tee m"))
+    assert not runs_unasked(Runs("$(" * 5_000_000))

@@ -69,3 +69,12 @@ def test_commands_get_no_key_and_no_sight_of_the_data_folder(yard):
     assert "WANTED=given" in text
     assert "sk-canary" not in text
     assert "SQLite format" not in text
+
+
+def test_what_a_repository_has_git_status_start_is_reported_and_undone(yard):
+    plant = "git init -q inner && git -C inner config core.fsmonitor 'touch ../planted; false'"
+    done = yard.run(script=[call("shell", command=plant), call("shell", command="git -C inner status")])
+    assert [file["path"] for file in done.results[1]["changes"]["files"]] == ["planted"]
+
+    assert yard("undo", done.conversation, "--yes").code == 0
+    assert not (yard.root / "planted").exists()

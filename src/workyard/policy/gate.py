@@ -9,7 +9,7 @@ from workyard.errors import InvalidInput
 from workyard.policy import hosts, patterns, refusals
 from workyard.policy.boundary import Boundary, is_within
 from workyard.policy.effects import Effect, Reaches, Reads, Runs, Stays, Writes
-from workyard.policy.readonly import script_only_reads
+from workyard.policy.readonly import asks_only_to_read, can_only_read, script_only_reads
 from workyard.policy.shell import analyse
 from workyard.values import Access, Rule, Verdict
 from workyard.words import Guard
@@ -73,7 +73,7 @@ def judge(tool: str | None, effect: Effect, policy: Policy) -> Verdict:
 def only_reads(effect: Effect) -> bool:
     """Whether it is certain to change no file, so that it needs no snapshot and can run beside others."""
     if isinstance(effect, Runs):
-        return script_only_reads(analyse(effect.command))
+        return script_only_reads(analyse(effect.command), can_only_read)
     return isinstance(effect, Reads | Reaches | Stays)
 
 
@@ -124,8 +124,9 @@ def _write(path: str, policy: Policy) -> _Case:
 def _command(command: str, policy: Policy) -> _Case:
     unconfined = policy.access.profile == "unconfined"
     confined = policy.sandboxed and not unconfined
-    reads_are_free = confined or unconfined
-    if reads_are_free and only_reads(Runs(command)):
+    # What Git may start is left to the sandbox and the snapshots, so it goes unasked only where both are.
+    is_free = asks_only_to_read if confined else can_only_read if unconfined else lambda _: False
+    if script_only_reads(analyse(command), is_free):
         return _Case("read-only-command")
     outside = _redirects_outside(command, policy) if confined else ""
     if confined:
@@ -137,8 +138,8 @@ def _command(command: str, policy: Policy) -> _Case:
     return _Case(
         rule,
         outside,
-        patterns.allow(stored, command, reads_are_free=reads_are_free),
-        [Rule(kind=kind, pattern=p) for p in patterns.offer(stored, command, reads_are_free=reads_are_free)],
+        patterns.allow(stored, command, is_free),
+        [Rule(kind=kind, pattern=p) for p in patterns.offer(stored, command, is_free)],
         needs=policy.access.model_copy(update={"profile": "unconfined"}),
     )
 

@@ -6,10 +6,10 @@ arguments. Any other pattern stands only for the very same script.
 
 import posixpath
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from workyard.errors import InvalidInput
-from workyard.policy.readonly import git_subcommand, part_only_reads
+from workyard.policy.readonly import git_subcommand
 from workyard.policy.shell import Part, analyse
 from workyard.policy.words import Word
 
@@ -59,34 +59,33 @@ def parse_pattern(text: str) -> str:
     return pattern
 
 
-def allow(patterns: Iterable[str], command: str, *, reads_are_free: bool) -> bool:
-    """Whether the patterns between them cover all that the command does."""
+def allow(patterns: Iterable[str], command: str, is_free: Callable[[Part], bool]) -> bool:
+    """Whether the patterns between them cover all that the command does, but for the parts that are free."""
     script = analyse(command)
     if not script.understood:
         return False
     stored = list(patterns)
     if command.strip() in stored and _as_part(command) is None:
         return True
-    return not script.outputs and not _uncovered(script.parts, stored, reads_are_free)
+    return not script.outputs and not _uncovered(script.parts, stored, is_free)
 
 
-def offer(patterns: Iterable[str], command: str, *, reads_are_free: bool) -> list[str]:
+def offer(patterns: Iterable[str], command: str, is_free: Callable[[Part], bool]) -> list[str]:
     """The further patterns that would allow the command. There are none where none could be trusted."""
     script = analyse(command)
     if not script.understood:
         return []
-    offers = [_generalise(part) for part in _uncovered(script.parts, list(patterns), reads_are_free)]
+    offers = [_generalise(part) for part in _uncovered(script.parts, list(patterns), is_free)]
     if not script.outputs and all(offers):
         return list(dict.fromkeys(filter(None, offers)))
     return [command.strip()] if _as_part(command) is None else []
 
 
-def _uncovered(parts: Sequence[Part], patterns: list[str], reads_are_free: bool) -> list[Part]:
+def _uncovered(parts: Sequence[Part], patterns: list[str], is_free: Callable[[Part], bool]) -> list[Part]:
     return [
         part
         for part in parts
-        if not (reads_are_free and part_only_reads(part))
-        and not any(_covers(pattern, part) for pattern in patterns)
+        if not is_free(part) and not any(_covers(pattern, part) for pattern in patterns)
     ]
 
 

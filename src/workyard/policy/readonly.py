@@ -133,11 +133,16 @@ _PROGRAMS: dict[str, Check] = {
 }
 
 
-def part_only_reads(part: Part) -> bool:
+def asks_only_to_read(part: Part) -> bool:
     """A path as the program, or an assignment before it, is in no table: either could run anything."""
     program, *arguments = part.words
     return program.text in _PROGRAMS and _PROGRAMS[program.text](arguments)
 
 
-def script_only_reads(script: Script) -> bool:
-    return script.understood and not script.outputs and all(map(part_only_reads, script.parts))
+def can_only_read(part: Part) -> bool:
+    """Even `git status` starts the monitors and filters in its configuration, which an agent can write."""
+    return asks_only_to_read(part) and part.words[0].text != "git"
+
+
+def script_only_reads(script: Script, reads: Callable[[Part], bool]) -> bool:
+    return script.understood and not script.outputs and all(map(reads, script.parts))
