@@ -36,14 +36,8 @@ class Repository:
 
     def code(self, settings: list[Setting], user_home: str) -> set[str]:
         """The real paths whose content would make the person's own Git run something."""
-        paths = list(self._hooks_and_configuration())
-        for setting in settings:
-            if setting.origin.startswith("file:"):
-                paths.append(self.top / setting.origin.removeprefix("file:"))
-            if setting.key in ("core.hookspath", "core.fsmonitor"):
-                named = self.top / re.sub("^~(?=/)", lambda _: user_home, setting.value)
-                paths += filter(os.path.exists, [named])
-        return set(map(os.path.realpath, paths)) - {str(self.top), str(self.common)}
+        own = set(map(os.path.realpath, self._hooks_and_configuration()))
+        return (own | configured_code(self.top, settings, user_home)) - {str(self.top), str(self.common)}
 
     def untracked_around(self, root: Path, git: HostGit) -> list[Path] | None:
         """The untracked and ignored paths outside a subfolder that could hold something private."""
@@ -87,6 +81,18 @@ class Repository:
                 yield tree / ".git"
         if self.own != self.common:
             yield from (self.own / name for name in ("config.worktree", "commondir", "gitdir"))
+
+
+def configured_code(folder: Path, settings: list[Setting], user_home: str) -> set[str]:
+    """The real paths that Git's settings in a folder come from, and of the code that they name."""
+    paths = []
+    for setting in settings:
+        if setting.origin.startswith("file:"):
+            paths.append(folder / setting.origin.removeprefix("file:"))
+        if setting.key in ("core.hookspath", "core.fsmonitor"):
+            named = folder / re.sub("^~(?=/)", lambda _: user_home, setting.value)
+            paths += filter(os.path.exists, [named])
+    return set(map(os.path.realpath, paths)) - {str(folder)}
 
 
 def find_repository(root: Path, ceiling: Path) -> Repository | None:

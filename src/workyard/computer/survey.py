@@ -8,7 +8,7 @@ from typing import Self
 
 from workyard.computer.credentials import credentials
 from workyard.computer.hostgit import HostGit, Setting
-from workyard.computer.repository import Repository, find_repository
+from workyard.computer.repository import Repository, configured_code, find_repository
 from workyard.computer.sandbox import running
 from workyard.computer.toolchains import installation, toolchains, trusted_path
 from workyard.errors import InvalidInput
@@ -84,6 +84,11 @@ def survey(site: Site, access: Access, environ: Mapping[str, str]) -> Survey:
     if access.outside != "none":
         found.fill([Zone("/", "read" if access.outside == "read" else "write", "outside")])
     _survey_git(found, site, access, folders, HostGit(environ, found.path))
+    if found.boundary.can_write(str(site.user_home)):
+        found.diagnostics.append(
+            "Your home folder is writable. Credentials, shell start-up files and Git settings are protected "
+            "only if they exist already, and a command may create the others."
+        )
     return found
 
 
@@ -95,18 +100,24 @@ def _survey_git(found: Survey, site: Site, access: Access, folders: list[str], g
         repository = find_repository(folder, ceiling)
         settings = git.settings(repository.top if repository else folder)
         found.git_settings = found.git_settings or settings
-        if repository is None or _secret_around(str(repository.common), found.boundary):
-            continue
-        # Only the workspace's own repository is reached beyond its folder.
-        if repository.common.is_relative_to(folder) or (
-            folder == site.root and _show_tree(found, repository, git)
-        ):
+        if repository and _is_in_reach(found, repository, folder, git):
             found.add(repository.zones(writable=writable))
-            # These only narrow, since they come from links and settings that an agent may have made.
-            code = filter(found.boundary.can_write, repository.code(settings, str(site.user_home)))
-            found.add(Zone(path, "read", "git") for path in code)
+            code = repository.code(settings, str(site.user_home))
             if writable:
                 found.committable.append(repository)
+        else:
+            code = configured_code(repository.top if repository else folder, settings, str(site.user_home))
+        # These only narrow, since they come from links and settings that an agent may have made.
+        found.add(Zone(path, "read", "git") for path in filter(found.boundary.can_write, code))
+
+
+def _is_in_reach(found: Survey, repository: Repository, folder: Path, git: HostGit) -> bool:
+    """Only the workspace's own repository is reached beyond its folder."""
+    if _secret_around(str(repository.common), found.boundary):
+        return False
+    return repository.common.is_relative_to(folder) or (
+        str(folder) == found.boundary.root and _show_tree(found, repository, git)
+    )
 
 
 def _show_tree(found: Survey, repository: Repository, git: HostGit) -> bool:

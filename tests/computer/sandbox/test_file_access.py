@@ -156,3 +156,14 @@ async def test_unconfined_reaches_everything_and_says_that_the_network_rule_is_a
     await machine.open(profile="unconfined", network="any")
     assert machine.diagnostics == ""
     assert await machine.output("echo $HOME$https_proxy") == str(machine.home)
+
+
+async def test_a_writable_home_folder_is_reported_and_its_git_settings_are_protected(machine):
+    settings = machine.write(".gitconfig", "[user]\nname = Tester\n")
+    await machine.open()
+    assert "home folder is writable" not in machine.diagnostics
+    for arguments in ({"root": machine.home}, {"outside": "read-write"}):
+        computer = await machine.open(**arguments)
+        assert "home folder is writable" in machine.diagnostics
+        assert not computer.boundary.can_write(str(settings))
+        assert await machine.fails(f"echo >> {settings}") or "Git's hooks" in machine.diagnostics
