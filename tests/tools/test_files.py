@@ -80,3 +80,8 @@ def test_read_only_access_holds_for_tools_and_commands(yard):
         "error",
     ]
     assert not any(yard.root.iterdir())
+
+
+def test_a_folders_name_is_not_taken_for_a_files(yard):
+    assert yard.run(script=[call("fs_write", path="docs/", content="")]).outcomes == ["error"]
+    assert list(yard.root.iterdir()) == []

@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -76,3 +77,18 @@ def test_a_search_is_bounded_and_a_bad_one_says_why(search, yard):
     assert len(around) == 3
     assert bad[0].startswith("The search failed")
     assert "no file or folder" in lost[0]
+
+
+def test_a_glob_that_names_its_own_folder_is_judged_and_looked_for_there(search, yard):
+    inside, back, outside = search(
+        call("fs_glob", pattern=f"{yard.root}/src/**/*.ts"),
+        call("fs_glob", pattern="../a.*", path="src/deep"),
+        call("fs_glob", pattern="../*"),
+    )
+    assert (inside, back) == (["src/deep/b.ts"], ["src/a.py"])
+    assert "outside the workspace" in outside[0]
+
+
+def test_a_pipe_is_not_waited_on(search, yard):
+    os.mkfifo(yard.root / "pipe")
+    assert "cannot be searched" in search(call("fs_grep", pattern="a", path="pipe"))[0][0]

@@ -29,7 +29,7 @@ class LocalSearch:
         self._processes = processes
 
     async def glob(self, pattern: str, path: str, limit: int) -> Found:
-        wanted = _matcher(pattern.removeprefix(f"{path}/"))
+        wanted = _matcher(pattern)
         git = ("--files-without-match", "-E", "-e", "$.")  # nothing follows the end of a line
         folder, run = await self._run(path, ("--files", _NOT_GIT), git, MAX_LISTING_BYTES)
         paths = (os.path.join(folder, os.fsdecode(name)) for name in run.stdout.split(b"\0")[:-1])
@@ -85,6 +85,8 @@ class LocalSearch:
 def _split(path: str) -> tuple[str, str]:
     if not os.path.exists(path):
         raise NotFound(f"There is no file or folder {path}.")
+    if not (os.path.isdir(path) or os.path.isfile(path)):
+        raise InvalidInput(f"{path} is a pipe, socket or device, and cannot be searched.")
     return (path, ".") if os.path.isdir(path) else os.path.split(path)
 
 

@@ -14,7 +14,7 @@ from workyard.computer.protocol import (
     Picture,
     Replace,
 )
-from workyard.errors import Conflict
+from workyard.errors import Conflict, InvalidInput
 from workyard.policy.effects import Reads, Writes
 from workyard.tools.tool import Action, Arguments, Result, Scene, tool
 from workyard.values import FileDetails, FileSubject
@@ -96,6 +96,8 @@ async def fs_edit(given: EditArguments, scene: Scene) -> Action:
 
 
 async def _change(name: str, edit: Overwrite | Replace, scene: Scene) -> Action:
+    if name.endswith("/"):
+        raise InvalidInput(f"{name} names a folder. Give a file's path; its folders are made for it.")
     files = scene.computer.files
     path = await files.locate(name)
     approved = scene.approved if isinstance(scene.approved, FileSubject) else None

@@ -1,5 +1,8 @@
 """Finding files by name and by content."""
 
+import posixpath
+import re
+
 from pydantic import Field
 
 from workyard.computer.protocol import Found
@@ -9,6 +12,9 @@ from workyard.values import FileSubject
 
 MAX_RESULTS = 200
 
+_OWN_FOLDER = re.compile(r"(?:/|\.\./)(?:[^*?\[{/]*/)*")
+"""How a pattern begins that names a folder of its own, as `/etc/*.conf` and `../*` do."""
+
 
 class GlobArguments(Arguments):
     pattern: str = Field(min_length=1, description="Such as `*.py` (at any depth) or `src/**/test_*.py`.")
@@ -17,10 +23,13 @@ class GlobArguments(Arguments):
 
 @tool("fs_glob", GlobArguments, f"List up to {MAX_RESULTS} files by name, leaving out what Git ignores.")
 async def fs_glob(given: GlobArguments, scene: Scene) -> Action:
-    path = await scene.computer.files.locate(given.path)
+    folder, pattern = given.path, given.pattern
+    if own := _OWN_FOLDER.match(pattern):
+        folder, pattern = posixpath.join(folder, own[0]), f"/{pattern[own.end() :] or '*'}"
+    path = await scene.computer.files.locate(folder)
 
     async def act() -> Result:
-        return _listed(await scene.computer.search.glob(given.pattern, path, MAX_RESULTS))
+        return _listed(await scene.computer.search.glob(pattern, path, MAX_RESULTS))
 
     return Action(Reads(path), FileSubject(path=path), act)
 
