@@ -25,7 +25,7 @@ LINK_LASTS = timedelta(hours=24)
 
 Link = Literal["welcome", "reset"]
 _SPENT: dict[Link, str] = {
-    "welcome": "This link has expired or was used. Until there is an owner, `workyard serve` prints a new one.",
+    "welcome": "This link has expired or was used. With no owner yet, `workyard serve` prints a new one.",
     "reset": "This link has expired or was used. Ask the operator for a new one.",
 }
 
@@ -68,7 +68,8 @@ class Session:
 
 def unclaimed_operator(db: Connection) -> str | None:
     """The operator, for as long as they have no account to sign in with."""
-    return db.scalar(select(people.c.id).where(people.c.operator, people.c.email.is_(None)))
+    operator: str | None = db.scalar(select(people.c.id).filter_by(operator=True, email=None))
+    return operator
 
 
 async def owner_link_token(services: Services) -> str | None:
