@@ -10,22 +10,29 @@ from workyard.computer.protocol import Files, Snapshots
 from workyard.computer.snapshots import LocalSnapshots
 from workyard.computer.survey import Site, survey
 from workyard.errors import InvalidInput
-from workyard.policy.boundary import is_within
+from workyard.policy.boundary import Boundary, is_within
 from workyard.values import Access
 
 
 @dataclass(frozen=True)
 class Visit:
-    root: str
+    boundary: Boundary
     files: Files
     snapshots: Snapshots
 
-    async def locate(self, path: str) -> str:
-        """Where a path from the root leads. Unlike an agent, a visitor cannot read even the system's files."""
+    async def locate(self, path: str, *, write: bool = False) -> str:
+        """Where a path from the root leads. A visitor cannot read even the system's files."""
         real = await self.files.locate(f"./{path}")
-        if not is_within(real, self.root):
+        if not is_within(real, self.boundary.root):
             raise InvalidInput(f"{path} leads out of the workspace.")
+        if not (self.boundary.can_write if write else self.boundary.can_read)(real):
+            raise InvalidInput(
+                f"{path} is protected: it holds credentials, or belongs to Git or to Workyard."
+            )
         return real
+
+    def relative(self, real: str) -> str:
+        return real.removeprefix(self.boundary.root).lstrip("/")
 
 
 async def visit(root: str, *, home: Path, environ: Mapping[str, str]) -> Visit:
@@ -33,4 +40,4 @@ async def visit(root: str, *, home: Path, environ: Mapping[str, str]) -> Visit:
     site = Site.at(root, home, home / "work" / "visitor", environ.get("HOME") or Path.home())
     boundary = (await asyncio.to_thread(survey, site, Access(network="none", git="local"), environ)).boundary
     snapshots = LocalSnapshots(boundary, site.data / "state" / "snapshots")
-    return Visit(boundary.root, LocalFiles(boundary, str(site.user_home)), snapshots)
+    return Visit(boundary, LocalFiles(boundary, str(site.user_home)), snapshots)

@@ -88,7 +88,7 @@ def tidy_url(kind: Kind, url: str | None) -> str | None:
         return None
     if len(url) > MAX_URL_CHARS:
         raise InvalidInput(f"The URL is over the limit of {MAX_URL_CHARS:,} characters.")
-    checked = Account(COMPATIBLE, url).endpoint().url
+    checked = Account("compatible", url).endpoint().url
     if kind == COMPATIBLE:
         return checked
     tidy = Account(kind, checked, "any").endpoint().url

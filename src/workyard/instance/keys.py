@@ -9,7 +9,7 @@ from workyard.errors import InvalidInput
 from workyard.instance.accounts import LABELS, Account, Kind, tidy_url, variables_set
 from workyard.instance.tables import providers
 from workyard.instance.vault import unseal
-from workyard.models.endpoints import COMPATIBLE, PROVIDERS, VARIABLES, find_endpoint
+from workyard.models.endpoints import COMPATIBLE, COMPATIBLE_KEY, PROVIDERS, VARIABLES, find_endpoint
 from workyard.operations import Services
 from workyard.values import ModelChoice
 
@@ -37,7 +37,11 @@ def model_environ(
             return account_of(services, row).environ()
     if not operator:
         raise InvalidInput(f"{LABELS[kind]} is not set up. Add a key in Settings, or pick another model.")
-    return _model_variables(services.environ)
+    found = _model_variables(services.environ)
+    its_server = services.settings.base_url
+    if not its_server or tidy_url("compatible", its_server) != url:
+        found.pop(COMPATIBLE_KEY, None)  # someone else may have chosen this server, as an agent's model
+    return found
 
 
 def check_model(db: Connection, operator: bool, choice: ModelChoice) -> tuple[Kind, str | None]:

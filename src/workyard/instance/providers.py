@@ -72,8 +72,8 @@ async def create_provider(services: Services, caller: Caller, body: NewProvider)
         account, provider = proposed_account(db, services, caller, body), new_id("m")
         holder = caller.person if body.personal else None
         _check_unique(db, holder, account, provider)
-        row = {"id": provider, "person": holder, "kind": account.kind, "models": [], "created_at": now()}
-        db.execute(insert(providers).values(row | _columns(services, account)))
+        row = {"id": provider, "person": holder, "kind": account.kind, "created_at": now()}
+        db.execute(insert(providers).values(models=[], **row, **_columns(services, account)))
         _record(db, caller, "provider.added", created := find_provider(db, caller, provider))
         return created
 
@@ -97,8 +97,8 @@ async def update_provider(
         again = NewProvider(kind=old.kind, url=url, key=body.key, personal=old.personal)
         account = proposed_account(db, services, caller, again)
         _check_unique(db, caller.person if old.personal else None, account, provider)
-        outdated = {"tested_at": None} | ({} if url == old.url else {"models": []})
-        db.execute(update(providers).filter_by(id=provider).values(_columns(services, account) | outdated))
+        columns = _columns(services, account) | ({} if url == old.url else {"models": []})
+        db.execute(update(providers).filter_by(id=provider).values(tested_at=None, **columns))
         _record(db, caller, "provider.changed", changed := find_provider(db, caller, provider))
         return changed
 

@@ -11,7 +11,8 @@ from typing import Self
 from urllib.parse import unquote, urlsplit
 
 from workyard.computer.local import open_computer
-from workyard.computer.protocol import Admission, Computer
+from workyard.computer.network import Refused, Unreachable, resolve
+from workyard.computer.protocol import Admission, Admit, Computer
 from workyard.computer.threads import run_to_end
 from workyard.errors import InvalidInput
 from workyard.operations import Services
@@ -74,19 +75,30 @@ class Remote:
 
 async def clone(services: Services, remote: Remote, target: Path, *, operator: bool) -> None:
     """`target` appears whole or not at all."""
-    if not operator and hosts.is_plainly_private(remote.host):
-        raise InvalidInput(f"{remote.host} is a private address, which only the operator can clone from.")
+
+    async def admit(host: str, port: int) -> Admission:
+        """Git may be redirected to any public host."""
+        return Admission(True, "a clone", private=operator and (host, port) == (remote.host, remote.port))
+
+    try:  # The proxy enforces this, but Git would report its refusal as a bare status.
+        await resolve(remote.host, remote.port, admit)
+    except Refused:
+        raise InvalidInput(
+            f"{remote.host} is a private address, which only the operator can clone from."
+        ) from None
+    except Unreachable as error:
+        raise InvalidInput(str(error)) from None
     staging = services.settings.home / "work" / "clones"
     await run_to_end(lambda: _prepare(staging))
     temporary = TemporaryDirectory(dir=staging)
     try:
         (root := Path(temporary.name, "repository")).mkdir()
-        computer = await _sandbox(services, remote, root, operator)
+        computer = await _sandbox(services, remote, root, admit)
         try:
             await _run(computer, remote, operator)
         finally:
             await computer.close()
-        root.rename(target)
+        await run_to_end(lambda: root.rename(target))
     finally:
         await run_to_end(temporary.cleanup)
 
@@ -100,11 +112,7 @@ def _prepare(staging: Path) -> None:
                 rmtree(folder)
 
 
-async def _sandbox(services: Services, remote: Remote, root: Path, operator: bool) -> Computer:
-    async def admit(host: str, port: int) -> Admission:
-        """Git may be redirected to any public host."""
-        return Admission(True, "a clone", private=operator and (host, port) == (remote.host, remote.port))
-
+async def _sandbox(services: Services, remote: Remote, root: Path, admit: Admit) -> Computer:
     return await open_computer(
         str(root),
         Access(hosts=(hosts.exact_entry(remote.host, remote.port),), env=tuple(remote.login)),

@@ -54,8 +54,8 @@ async def list_files(services: Services, caller: Caller, workspace: str, path: s
     _, here = await _enter(services, caller, workspace, "read")
     real = await here.locate(path)
     entries, total = await here.files.entries(real, MAX_ENTRIES)
-    listed = [FileEntry(path=_relative(here, f"{real}/{entry.name}"), **vars(entry)) for entry in entries]
-    return FileList(path=_relative(here, real), entries=listed, total=total)
+    listed = [FileEntry(path=here.relative(f"{real}/{entry.name}"), **vars(entry)) for entry in entries]
+    return FileList(path=here.relative(real), entries=listed, total=total)
 
 
 @operation("GET", "/workspaces/{workspace}/files/preview")
@@ -64,10 +64,10 @@ async def preview_file(services: Services, caller: Caller, workspace: str, path:
     real = await here.locate(path)
     start, size = await here.files.fetch(real, MAX_PREVIEW_BYTES)
     if (image := image_type(start)) or is_binary(start):
-        return FilePreview(path=_relative(here, real), kind="image" if image else "binary", size=size)
+        return FilePreview(path=here.relative(real), kind="image" if image else "binary", size=size)
     cut = size > len(start)
     text = codecs.getincrementaldecoder("utf-8-sig")("replace").decode(start, final=not cut)
-    return FilePreview(path=_relative(here, real), kind="text", size=size, text=text, cut=cut)
+    return FilePreview(path=here.relative(real), kind="text", size=size, text=text, cut=cut)
 
 
 @operation("GET", "/workspaces/{workspace}/files/content")
@@ -98,9 +98,9 @@ async def upload_file(
             raise Conflict(
                 "An agent is changing this workspace. Upload once its command has ended."
             ) from None
-        real = await here.locate(path)
+        real = await here.locate(path, write=True)
         await here.files.store(real, body, overwrite=overwrite)
-    subject = f"{_relative(here, real)} in {found.name}"
+    subject = f"{here.relative(real)} in {found.name}"
     await services.database.write(lambda db: record(db, caller, found.project, "file.uploaded", subject))
     services.hub.changed("workspaces", found.project)
 
@@ -110,7 +110,3 @@ async def _enter(
 ) -> tuple[Workspace, Visit]:
     found = await services.database.read(lambda db: find_workspace(db, caller, workspace, action))
     return found, await visit(found.root, home=services.settings.home, environ=services.environ)
-
-
-def _relative(here: Visit, real: str) -> str:
-    return real.removeprefix(here.root).lstrip("/")
