@@ -6,7 +6,14 @@ import pytest
 from tests.support.folders import fill
 from workyard.errors import InvalidInput, NotFound
 from workyard.workspaces.choosing import NewWorkspace, create_workspace, list_host_folders, list_workspaces
-from workyard.workspaces.records import defaults_at, find_workspace, mark_used, remove_managed, save_defaults
+from workyard.workspaces.records import (
+    defaults_at,
+    find_workspace,
+    host_workspace,
+    mark_used,
+    remove_managed,
+    save_defaults,
+)
 
 
 @pytest.fixture
@@ -47,6 +54,8 @@ async def test_a_managed_workspace_is_for_its_owner_and_admins_and_for_its_own_a
             await find(caller, action="read")
     with pytest.raises(InvalidInput, match="belongs to another agent"):
         await find(office.member, agent=(await office.agent(office.member, "other")).id)
+    with pytest.raises(InvalidInput, match="is the managed workspace"):
+        await office.database.write(lambda db: host_workspace(db, office.operator, office.project, mine.root))
 
 
 async def test_host_folders_are_the_operators_alone(office, agent):

@@ -97,7 +97,9 @@ async def update_provider(
         again = NewProvider(kind=old.kind, url=url, key=body.key, personal=old.personal)
         account = proposed_account(db, services, caller, again)
         _check_unique(db, caller.person if old.personal else None, account, provider)
-        columns = _columns(services, account) | ({} if url == old.url else {"models": []})
+        columns = _columns(services, account)
+        if url != old.url:
+            columns["models"] = []
         db.execute(update(providers).filter_by(id=provider).values(tested_at=None, **columns))
         _record(db, caller, "provider.changed", changed := find_provider(db, caller, provider))
         return changed

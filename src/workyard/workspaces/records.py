@@ -112,7 +112,9 @@ def host_workspace(db: Connection, caller: Caller, project: str, root: str) -> W
             managed=False,
         )
         record(db, caller, project, "workspace.added", root)
-    return find_workspace(db, caller, workspace_id)
+    if (found := find_workspace(db, caller, workspace_id)).managed:
+        raise InvalidInput(f"{root} is the managed workspace {found.name!r}. Pick it among its agent's.")
+    return found
 
 
 def require_operator(caller: Caller) -> None:
