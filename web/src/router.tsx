@@ -2,16 +2,15 @@ import {
   createRootRoute,
   createRoute,
   createRouter,
-  Link,
   lazyRouteComponent as lazy,
   redirect,
 } from "@tanstack/react-router";
-import { Compass } from "lucide-react";
-import { Home } from "./shell/Home";
+import { EnterProject, Home } from "./shell/Home";
+import { Missing } from "./shell/Missing";
 import { Shell } from "./shell/Shell";
 import { SignedIn } from "./shell/SignedIn";
-import { buttonClass } from "./ui/Button";
-import { Empty, Failed } from "./ui/States";
+import { VIEWS, type View } from "./shell/widgets";
+import { Failed } from "./ui/States";
 
 const root = createRootRoute();
 
@@ -47,6 +46,11 @@ const signedIn = createRoute({ getParentRoute: () => root, id: "signed-in", comp
 const fullScreen = [
   createRoute({
     getParentRoute: () => signedIn,
+    path: "/agents/new",
+    component: lazy(() => import("./agents/Studio"), "Studio"),
+  }),
+  createRoute({
+    getParentRoute: () => signedIn,
     path: "/setup",
     component: lazy(() => import("./setup/Setup"), "Setup"),
   }),
@@ -58,14 +62,23 @@ const shell = createRoute({ getParentRoute: () => signedIn, id: "shell", compone
 const workbench = createRoute({
   getParentRoute: () => shell,
   path: "/agents/$agent",
-  validateSearch: ({ view }): { view?: "config" | "files" } => ({
-    view: view === "config" || view === "files" ? view : undefined,
-  }),
+  validateSearch: ({ view }): { view?: View } => ({ view: VIEWS.find((known) => known === view) }),
   component: lazy(() => import("./shell/Workbench"), "Workbench"),
 });
 
 const inShell = [
   createRoute({ getParentRoute: () => shell, path: "/", component: Home }),
+  createRoute({ getParentRoute: () => shell, path: "/projects/$project", component: EnterProject }),
+  createRoute({
+    getParentRoute: () => shell,
+    path: "/decisions",
+    component: lazy(() => import("./shell/Decisions"), "Decisions"),
+  }),
+  createRoute({
+    getParentRoute: () => shell,
+    path: "/agents",
+    component: lazy(() => import("./agents/Agents"), "Agents"),
+  }),
   workbench.addChildren([createRoute({ getParentRoute: () => workbench, path: "c/$conversation" })]),
   createRoute({
     getParentRoute: () => shell,
@@ -88,17 +101,7 @@ export const router = createRouter({
   ]),
   defaultPreload: "intent",
   defaultErrorComponent: ({ error }) => <Failed error={error as Error} onRetry={() => location.reload()} />,
-  defaultNotFoundComponent: () => (
-    <Empty
-      icon={Compass}
-      title="There is no such page"
-      action={
-        <Link to="/" className={buttonClass()}>
-          Go to chat
-        </Link>
-      }
-    />
-  ),
+  defaultNotFoundComponent: () => <Missing what="page" />,
 });
 
 declare module "@tanstack/react-router" {

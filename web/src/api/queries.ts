@@ -24,3 +24,9 @@ export const agentsQuery = (project: string) =>
     queryKey: ["agents", "of", project],
     queryFn: () => unwrap(api.GET("/api/v1/projects/{project}/agents", { params: { path: { project } } })),
   });
+
+/** Those that wait on this person, in all their projects. */
+export const decisionsQuery = queryOptions({
+  queryKey: ["conversations", "decisions"],
+  queryFn: () => unwrap(api.GET("/api/v1/decisions")),
+});

@@ -39,6 +39,11 @@ export class Stream {
     this.schedule(() => this.open(), delay);
   }
 
+  close() {
+    this.source?.close();
+    clearTimeout(this.timer);
+  }
+
   private open() {
     this.source = new EventSource(`/api/v1/stream?${this.cursors()}`);
     this.source.onmessage = ({ data }) => {

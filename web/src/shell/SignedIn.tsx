@@ -1,17 +1,24 @@
 import { useQuery } from "@tanstack/react-query";
 import { Outlet } from "@tanstack/react-router";
+import { Users } from "lucide-react";
 import { useEffect, useMemo } from "react";
-import { stream } from "@/api/live";
+import { stream, useReconnecting } from "@/api/live";
 import { meQuery } from "@/api/queries";
 import type { Me } from "@/api/schema";
-import { Failed } from "@/ui/States";
+import { Button } from "@/ui/Button";
+import { Spinner } from "@/ui/Spinner";
+import { Empty, Failed } from "@/ui/States";
+import { useSignOut } from "./AccountMenu";
+import { Overlays } from "./overlays";
 import { SessionContext, useChosenProject } from "./session";
 
+/** Around every page that needs a person: finds out who they are, and keeps the stream open. */
 export function SignedIn() {
   const me = useQuery(meQuery);
   return (
     <div className="flex h-dvh flex-col">
       {me.data ? <Session me={me.data} /> : me.error && <Failed error={me.error} onRetry={me.refetch} />}
+      <Reconnecting />
     </div>
   );
 }
@@ -20,11 +27,39 @@ function Session({ me }: { me: Me }) {
   const chosen = useChosenProject();
   const project = me.projects.find(({ id }) => id === chosen) ?? me.projects[0];
   const session = useMemo(() => project && { me, project }, [me, project]);
-  useEffect(() => stream.connect(), []);
-  if (!session) return null;
+  const signOut = useSignOut();
+  useEffect(() => {
+    stream.connect();
+    return () => stream.close();
+  }, []);
+  if (!session) {
+    return (
+      <Empty
+        icon={Users}
+        title="You are not in a project"
+        action={<Button onClick={() => signOut()}>Sign out</Button>}
+      >
+        Ask an admin for an invitation link, and open it here.
+      </Empty>
+    );
+  }
   return (
     <SessionContext value={session}>
       <Outlet />
+      <Overlays />
     </SessionContext>
+  );
+}
+
+function Reconnecting() {
+  return (
+    <div role="status" className="pointer-events-none fixed inset-x-0 top-3 z-50 flex justify-center">
+      {useReconnecting() && (
+        <span className="floating flex items-center gap-1.5 rounded-full px-3 py-1 text-muted text-xs">
+          <Spinner className="size-3" />
+          Reconnecting
+        </span>
+      )}
+    </div>
   );
 }

@@ -44,6 +44,19 @@ export function Field({ label, hint, error, aside, className, children }: FieldP
   );
 }
 
+/** A label over several controls. */
+export function Fieldset({ label, aside, children }: Pick<FieldProps, "label" | "aside" | "children">) {
+  return (
+    <fieldset className="min-w-0">
+      <legend className="mb-1.5 flex w-full items-center justify-between gap-2 font-medium">
+        {label}
+        {aside}
+      </legend>
+      {children}
+    </fieldset>
+  );
+}
+
 export function Input({ className, ...rest }: ComponentProps<"input">) {
   return <input {...useField()} {...rest} className={clsx("control h-8", className)} />;
 }

@@ -1,0 +1,19 @@
+import { refresh } from "@/api/cache";
+import { api } from "@/api/client";
+import type { Agent } from "@/api/schema";
+import { Confirm } from "@/ui/Dialog";
+import { toast } from "@/ui/toast";
+
+export function DeleteAgent({ agent, onClose }: { agent: Agent; onClose: () => void }) {
+  async function remove() {
+    await api.DELETE("/api/v1/agents/{agent}", { params: { path: { agent: agent.id } } });
+    toast(`Deleted ${agent.name}.`);
+    await refresh("agents");
+  }
+  return (
+    <Confirm title={`Delete ${agent.name}?`} action="Delete agent" onConfirm={remove} onClose={onClose}>
+      Everyone’s conversations with it, and the files in its managed workspaces, are deleted for good. A
+      person’s own folders are left as they are.
+    </Confirm>
+  );
+}

@@ -1,0 +1,65 @@
+import { useQuery } from "@tanstack/react-query";
+import { Link, type LinkOptions, useLocation, useParams, useSearch } from "@tanstack/react-router";
+import { Folder, Inbox, type LucideIcon, MessageSquare, Settings } from "lucide-react";
+import { decisionsQuery } from "@/api/queries";
+import { useCurrentAgent, useLinkBack } from "./places";
+
+/** Down the left, or along the bottom of a phone. */
+export function Rail() {
+  const agent = useCurrentAgent();
+  const linkBack = useLinkBack();
+  const waiting = useQuery(decisionsQuery).data?.length;
+  const { pathname } = useLocation();
+  const atAgent = Boolean(useParams({ strict: false }).agent);
+  const atFiles = useSearch({ strict: false }).view === "files";
+  return (
+    <nav aria-label="Main" className="flex max-md:border-t md:flex-1 md:flex-col md:gap-1">
+      <Entry
+        icon={MessageSquare}
+        label="Chat"
+        link={agent ? linkBack(agent.id, "chat") : { to: "/" }}
+        current={atAgent && !atFiles}
+      />
+      {agent && (
+        <Entry icon={Folder} label="Files" link={linkBack(agent.id, "files")} current={atAgent && atFiles} />
+      )}
+      <Entry
+        icon={Inbox}
+        label="Decisions"
+        link={{ to: "/decisions" }}
+        current={pathname === "/decisions"}
+        count={waiting}
+      />
+      <Entry
+        icon={Settings}
+        label="Settings"
+        link={{ to: "/settings" }}
+        current={pathname.startsWith("/settings")}
+      />
+    </nav>
+  );
+}
+
+type EntryProps = { icon: LucideIcon; label: string; link: LinkOptions; current: boolean; count?: number };
+
+function Entry({ icon: Icon, label, link, current, count }: EntryProps) {
+  return (
+    <Link
+      {...link}
+      activeOptions={{ exact: true }}
+      aria-current={current ? "page" : undefined}
+      aria-label={count ? `${label}: ${count} waiting` : undefined}
+      className="group flex flex-col items-center gap-0.5 rounded-lg py-1.5 text-muted text-xs -outline-offset-2 hover:text-ink aria-[current]:text-ink max-md:flex-1 md:w-16"
+    >
+      <span className="relative grid h-7 w-9 place-items-center rounded-md group-hover:bg-hover group-aria-[current]:bg-selected">
+        <Icon className="size-4.5" />
+        {Boolean(count) && (
+          <span className="absolute -top-1 left-5 min-w-4 rounded-full bg-accent px-1 text-center font-semibold text-on-accent tabular-nums">
+            {count}
+          </span>
+        )}
+      </span>
+      {label}
+    </Link>
+  );
+}

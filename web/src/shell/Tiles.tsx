@@ -1,0 +1,110 @@
+import { useNavigate, useParams, useSearch } from "@tanstack/react-router";
+import { clsx } from "clsx";
+import { Fragment, lazy, type ReactNode, Suspense, useEffect } from "react";
+import { Group, Panel, Separator } from "react-resizable-panels";
+import type { Agent } from "@/api/schema";
+import { Chat } from "@/chat/Chat";
+import { Skeleton } from "@/ui/Spinner";
+import { Failed } from "@/ui/States";
+import { usePhone } from "@/ui/usePhone";
+import { CloseWidget } from "@/ui/Widget";
+import { useLayout } from "./layout";
+import { linkToAgent, useRememberPlace } from "./places";
+import { type View, WIDGETS, type WidgetName, widgetFor } from "./widgets";
+
+const Config = lazy(async () => ({ default: (await import("@/agents/Config")).Config }));
+const Files = lazy(async () => ({ default: (await import("@/files/Files")).Files }));
+
+const MIN_TILE_PX = 300;
+
+/** Side by side, as the person left them, plus the one that the URL asks for. A phone shows only that one. */
+export function Tiles({ agent }: { agent: Agent }) {
+  const { conversation } = useParams({ strict: false });
+  const { view } = useSearch({ strict: false });
+  const navigate = useNavigate();
+  const phone = usePhone();
+  const { query, save } = useLayout(agent.id);
+  const layout = query.data;
+  const wanted = widgetFor(view, conversation);
+  useRememberPlace(agent.project, agent.id, conversation);
+  useEffect(() => {
+    if (!phone && layout && wanted && !layout.open.includes(wanted))
+      save({ ...layout, open: [...layout.open, wanted] });
+  }, [phone, layout, wanted, save]);
+
+  const show = (view?: View) => navigate(linkToAgent(agent.id, conversation, view));
+  const widgets: Record<WidgetName, ReactNode> = {
+    chat: (
+      <Covered by={view === "config" && <Config agent={agent} onBack={() => show()} />}>
+        <Chat agent={agent} conversationId={conversation} onConfig={() => show("config")} />
+      </Covered>
+    ),
+    files: (
+      <Suspense fallback={<Skeleton />}>
+        <Files agent={agent} conversationId={conversation} />
+      </Suspense>
+    ),
+  };
+  const heading = (
+    <>
+      <title>{`${agent.name} · Workyard`}</title>
+      <h1 className="sr-only">{agent.name}</h1>
+    </>
+  );
+  if (phone) {
+    return (
+      <>
+        {heading}
+        <Covered by={view === "files" && widgets.files}>{widgets.chat}</Covered>
+      </>
+    );
+  }
+  if (!layout) return query.error && <Failed error={query.error} onRetry={query.refetch} />;
+
+  const open = WIDGETS.filter((name) => name === wanted || layout.open.includes(name));
+  const close = async (closing: WidgetName) => {
+    const rest = open.filter((name) => name !== closing);
+    if (closing === wanted) await show(rest[0]);
+    save({ ...layout, open: rest });
+  };
+  return (
+    <>
+      {heading}
+      <Group onLayoutChanged={(sizes, { isUserInteraction }) => isUserInteraction && save({ open, sizes })}>
+        {open.map((name, index) => (
+          <Fragment key={name}>
+            {index > 0 && (
+              <Separator
+                aria-label="Resize widgets"
+                className="mx-0.75 my-2 w-0.5 rounded-full outline-none focus-visible:bg-accent data-[separator=active]:bg-accent data-[separator=hover]:bg-line-strong"
+              />
+            )}
+            <Panel id={name} defaultSize={`${layout.sizes[name]}%`} minSize={MIN_TILE_PX}>
+              <CloseWidget value={open.length > 1 ? () => close(name) : undefined}>
+                {widgets[name]}
+              </CloseWidget>
+            </Panel>
+          </Fragment>
+        ))}
+      </Group>
+    </>
+  );
+}
+
+/** What is covered keeps its state: a half-written message, and how far it was scrolled. */
+function Covered({ by, children }: { by: ReactNode; children: ReactNode }) {
+  return (
+    <div className="relative size-full">
+      <div inert={Boolean(by)} className={clsx("size-full", by && "invisible")}>
+        {children}
+      </div>
+      {by && (
+        <div className="absolute inset-0">
+          <CloseWidget value={undefined}>
+            <Suspense fallback={<Skeleton />}>{by}</Suspense>
+          </CloseWidget>
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,129 @@
+import { useQuery } from "@tanstack/react-query";
+import { type NavigateOptions, useNavigate } from "@tanstack/react-router";
+import {
+  ArrowLeftRight,
+  Folder,
+  FolderPlus,
+  Inbox,
+  LayoutList,
+  LogOut,
+  type LucideIcon,
+  MessageSquare,
+  Plus,
+  Settings,
+  Settings2,
+  SquarePen,
+} from "lucide-react";
+import { api, unwrap } from "@/api/client";
+import { agentsQuery } from "@/api/queries";
+import type { Identity } from "@/ui/Avatar";
+import { THEMES, useTheme } from "@/ui/theme";
+import { useSignOut } from "./AccountMenu";
+import { openOverlay } from "./overlays";
+import { linkToAgent, useCurrentAgent, useLinkBack } from "./places";
+import { useSession } from "./session";
+
+export type Command = {
+  /** Needed where two may have the same label. */
+  id?: string;
+  group: string;
+  label: string;
+  detail?: string;
+  face: LucideIcon | Identity;
+  run: () => void;
+};
+
+const RECENT_CONVERSATIONS = 200;
+
+function group(name: string, commands: (Omit<Command, "group"> | false | undefined)[]): Command[] {
+  return commands.flatMap((command) => (command ? { ...command, group: name } : []));
+}
+
+/** Everything that this person can reach from the palette. */
+export function useCommands(): Command[] {
+  const { me, project } = useSession();
+  const navigate = useNavigate();
+  const linkBack = useLinkBack();
+  const signOut = useSignOut();
+  const [, setTheme] = useTheme();
+  const agent = useCurrentAgent();
+  const agents = useQuery(agentsQuery(project.id)).data ?? [];
+  const conversations = useRecentConversations(project.id);
+  const go = (link: NavigateOptions) => () => navigate(link);
+  return [
+    ...group("Actions", [
+      agent?.can.includes("use") && {
+        label: "New conversation",
+        detail: agent.name,
+        face: SquarePen,
+        run: go(linkToAgent(agent.id, undefined, "chat")),
+      },
+      project.can.includes("create_agents") && {
+        label: "New agent",
+        face: Plus,
+        run: go({ to: "/agents/new" }),
+      },
+      me.can.includes("create_projects") && {
+        label: "New project",
+        face: FolderPlus,
+        run: () => openOverlay("newProject"),
+      },
+    ]),
+    ...group("Go to", [
+      agent && { label: "Chat", face: MessageSquare, run: go(linkBack(agent.id, "chat")) },
+      agent && { label: "Files", face: Folder, run: go(linkBack(agent.id, "files")) },
+      agent && {
+        label: "Config",
+        detail: agent.name,
+        face: Settings2,
+        run: go(linkBack(agent.id, "config")),
+      },
+      { label: "Decisions", face: Inbox, run: go({ to: "/decisions" }) },
+      { label: "Manage agents", face: LayoutList, run: go({ to: "/agents" }) },
+      { label: "Settings", face: Settings, run: go({ to: "/settings" }) },
+    ]),
+    ...group(
+      "Agents",
+      agents.map((agent) => ({ id: agent.id, label: agent.name, face: agent, run: go(linkBack(agent.id)) })),
+    ),
+    ...group(
+      "Conversations",
+      conversations.map(({ id, title, agent, agent_name }) => ({
+        id,
+        label: title,
+        detail: agent_name,
+        face: MessageSquare,
+        run: go(linkToAgent(agent, id)),
+      })),
+    ),
+    ...group(
+      "Projects",
+      me.projects.map(
+        ({ id, name }) =>
+          id !== project.id && {
+            id,
+            label: name,
+            face: ArrowLeftRight,
+            run: go({ to: "/projects/$project", params: { project: id } }),
+          },
+      ),
+    ),
+    ...group("Account", [
+      ...THEMES.map(({ value, label, icon }) => ({
+        label: `${label} theme`,
+        face: icon,
+        run: () => setTheme(value),
+      })),
+      { label: "Sign out", face: LogOut, run: () => signOut() },
+    ]),
+  ];
+}
+
+function useRecentConversations(project: string) {
+  const params = { path: { project }, query: { limit: RECENT_CONVERSATIONS } };
+  const { data } = useQuery({
+    queryKey: ["conversations", "recent", project],
+    queryFn: () => unwrap(api.GET("/api/v1/projects/{project}/conversations", { params })),
+  });
+  return data ?? [];
+}

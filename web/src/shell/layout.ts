@@ -1,0 +1,23 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { cache } from "@/api/cache";
+import { api, unwrap } from "@/api/client";
+import { type Layout, parseLayout } from "./widgets";
+
+/** How this person has arranged this agent's widgets. A change shows at once, and is saved behind it. */
+export function useLayout(agent: string) {
+  const params = { path: { agent } };
+  const queryKey = ["fixed", "layout", agent] as const;
+  const query = useQuery({
+    queryKey,
+    queryFn: async () =>
+      parseLayout((await unwrap(api.GET("/api/v1/agents/{agent}/layout", { params }))).value),
+  });
+  const { mutate: save } = useMutation({
+    // Saves in one scope go one at a time, so the last one wins.
+    scope: { id: `layout ${agent}` },
+    mutationFn: (value: Layout) =>
+      api.PUT("/api/v1/agents/{agent}/layout", { params, body: { value }, keepalive: true }),
+    onMutate: (value) => cache.setQueryData(queryKey, value),
+  });
+  return { query, save };
+}

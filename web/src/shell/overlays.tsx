@@ -1,0 +1,30 @@
+import { lazy, Suspense, useEffect } from "react";
+import { createStore } from "@/ui/store";
+
+const OVERLAYS = {
+  palette: lazy(async () => ({ default: (await import("./Palette")).Palette })),
+  newProject: lazy(async () => ({ default: (await import("./NewProject")).NewProject })),
+};
+
+const current = createStore<keyof typeof OVERLAYS | null>(null);
+
+export const openOverlay = current.set;
+
+export const PALETTE_KEYS = navigator.platform.startsWith("Mac") ? "⌘K" : "Ctrl K";
+
+function togglePalette(event: KeyboardEvent) {
+  if (event.key !== "k" || !(event.metaKey || event.ctrlKey)) return;
+  event.preventDefault();
+  current.set(current.get() ? null : "palette");
+}
+
+/** The dialogs that any page can open. */
+export function Overlays() {
+  useEffect(() => {
+    addEventListener("keydown", togglePalette);
+    return () => removeEventListener("keydown", togglePalette);
+  }, []);
+  const name = current.useValue();
+  const Overlay = name && OVERLAYS[name];
+  return <Suspense>{Overlay && <Overlay onClose={() => current.set(null)} />}</Suspense>;
+}
