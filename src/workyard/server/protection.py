@@ -41,14 +41,12 @@ _HEADERS = {
 """A route may set any of these for itself."""
 
 
-def protect(app: FastAPI, *, hosts: Collection[str]) -> None:
-    """The server answers to `hosts`, to `localhost`, to the name in its public URL and to any IP address."""
+def protect(app: FastAPI, *, hosts: Collection[str], public_url: str | None = None) -> None:
+    """The server answers to `hosts`, to `localhost`, to the name in `public_url` and to any IP address."""
     app.state.attempts = Attempts()
     app.exception_handler(RequestValidationError)(refuse_invalid)
     app.add_middleware(BodyLimits)
-    app.add_middleware(
-        _SameSite, hosts={*hosts, "localhost"}, public_url=app.state.services.settings.public_url
-    )
+    app.add_middleware(_SameSite, hosts={*hosts, "localhost"}, public_url=public_url)
     app.add_middleware(_SafeHeaders)
 
 
