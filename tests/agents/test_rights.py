@@ -105,6 +105,8 @@ async def test_a_layout_belongs_to_one_person_and_one_agent(office):
     one, other = await office.agents(office.member, "one", "other")
     for value in {"tiles": ["chat"]}, {"tiles": ["chat", "files"]}:
         await save_layout(office, office.viewer, one.id, Layout(value=value))
+    with pytest.raises(InvalidInput, match="surrogate"):
+        await save_layout(office, office.viewer, one.id, Layout(value="\ud83d"))
     assert (await get_layout(office, office.viewer, one.id)).value == {"tiles": ["chat", "files"]}
     assert (await get_layout(office, office.viewer, other.id)).value is None
     assert (await get_layout(office, office.member, one.id)).value is None

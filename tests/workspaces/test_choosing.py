@@ -83,6 +83,7 @@ async def test_a_folder_that_no_agent_could_work_in_is_refused(office, agent):
         "~/file": "not a folder",
         "~/missing": "no folder",
         "~/a\0b": "no folder",
+        "~/\ud800": "whose name is text",
         "~/" + "x" * 300: "cannot be opened",
         "relative": "whole path",
     }

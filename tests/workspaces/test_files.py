@@ -128,6 +128,8 @@ async def test_what_is_not_a_file_gets_a_clear_error(mine, root):
         for attempt in download_file(*mine, path), upload_file(*mine, path, b"", overwrite=True):
             with pytest.raises(WorkyardError, match=cause):
                 await attempt
+    with pytest.raises(InvalidInput, match="Add the file's name"):
+        await upload_file(*mine, "new/", b"")
     for path in "missing", "/etc/passwd", "~/secret":
         with pytest.raises(NotFound, match="does not exist"):
             await preview_file(*mine, path)

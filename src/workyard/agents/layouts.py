@@ -1,10 +1,12 @@
 """How each person has arranged the screen for each agent. Only the web app knows what the value means."""
 
 from pydantic import JsonValue
+from pydantic_core import PydanticSerializationError
 from sqlalchemy import Connection, delete, insert, select
 
 from workyard.agents.roster import find_agent
 from workyard.agents.tables import layouts
+from workyard.errors import InvalidInput
 from workyard.operations import Body, Caller, Services, operation
 
 MAX_LAYOUT_BYTES = 32_000
@@ -26,6 +28,11 @@ async def get_layout(services: Services, caller: Caller, agent: str) -> Layout:
 
 @operation("PUT", "/agents/{agent}/layout", max_body_bytes=MAX_LAYOUT_BYTES)
 async def save_layout(services: Services, caller: Caller, agent: str, body: Layout) -> None:
+    try:
+        body.model_dump_json()
+    except PydanticSerializationError:  # it could never be read back
+        raise InvalidInput("The layout holds half of a surrogate pair, or is nested too deeply.") from None
+
     def save(db: Connection) -> None:
         find_agent(db, caller, agent, "read")
         db.execute(delete(layouts).filter_by(agent=agent, person=caller.person))

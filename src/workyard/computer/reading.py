@@ -39,10 +39,8 @@ def image_type(content: bytes) -> ImageType | None:
 def read_file(name: str, file: BinaryIO, offset: int, limit: int) -> Lines | Picture | Binary:
     size = os.fstat(file.fileno()).st_size
     head = file.read(SNIFFED_BYTES)
-    if media_type := image_type(head):
-        _check_image(name, head, size)
-        content = head + file.read(MAX_IMAGE_BYTES)
-        return Picture(Image(media_type=media_type, base64=b64encode(content).decode()), len(content))
+    if image_type(head):
+        return Picture(picture_in(name, head + file.read(MAX_IMAGE_BYTES)), size)
     if is_binary(head):
         return Binary(size)
     if size > MAX_TEXT_BYTES:
@@ -57,6 +55,13 @@ def read_file(name: str, file: BinaryIO, offset: int, limit: int) -> Lines | Pic
         raise InvalidInput(f"{name} ends at line {total:,}, so there is no line {offset:,}.")
     file.seek(position or len(BOM_UTF8) * head.startswith(BOM_UTF8))
     return Lines(offset, tuple(islice(_lines(file), min(limit, MAX_READ_LINES))), total, digest)
+
+
+def picture_in(name: str, content: bytes) -> Image:
+    if (media_type := image_type(content)) is None:
+        raise InvalidInput(f"{name} is not a PNG, JPEG, GIF or WebP image.")
+    _check_image(name, content[:24], len(content))
+    return Image(media_type=media_type, base64=b64encode(content).decode())
 
 
 def _check_image(name: str, head: bytes, size: int) -> None:

@@ -10,7 +10,7 @@ from typing import Literal
 from workyard.computer.diffs import is_binary
 from workyard.computer.reading import image_type
 from workyard.computer.visiting import Visit, visit
-from workyard.errors import Conflict, TooLarge
+from workyard.errors import Conflict, InvalidInput, TooLarge
 from workyard.operations import Blob, Caller, Services, operation
 from workyard.projects.audit import record
 from workyard.values import Value
@@ -88,6 +88,8 @@ async def upload_file(
 ) -> None:
     """Missing folders are made. It is a conflict if the file exists, or if an agent is changing files."""
     found, here = await _enter(services, caller, workspace, "upload")
+    if path.endswith("/"):
+        raise InvalidInput(f"{path} is a folder's path. Add the file's name.")
     if len(body) > MAX_UPLOAD_BYTES:
         raise TooLarge(f"{path} is over the limit of {MAX_UPLOAD_BYTES // 10**6} MB for an upload.")
     async with AsyncExitStack() as held:

@@ -125,12 +125,15 @@ def require_operator(caller: Caller) -> None:
 def real_folder(path: str | Path) -> str:
     try:
         folder = Path(path).expanduser()
-        if folder.is_dir():
-            return str(folder.resolve())
-        exists = folder.exists()
+        real, exists, is_folder = str(folder.resolve()), folder.exists(), folder.is_dir()
+        real.encode()
+    except ValueError:
+        raise InvalidInput(f"{str(path)!r} leads to no folder whose name is text.") from None
     except (OSError, RuntimeError) as error:
         raise InvalidInput(f"{path} cannot be opened: {getattr(error, 'strerror', error)}") from None
-    raise InvalidInput(f"{path} is not a folder." if exists else f"There is no folder {path}.")
+    if not is_folder:
+        raise InvalidInput(f"{path} is not a folder." if exists else f"There is no folder {path}.")
+    return real
 
 
 def mark_used(db: Connection, workspace_id: str) -> None:
