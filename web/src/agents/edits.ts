@@ -2,13 +2,11 @@ import { replaceEqualDeep, useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { refresh } from "@/api/cache";
 import { api, bytes } from "@/api/client";
-import type { Agent } from "@/api/schema";
+import type { Agent, AgentChange } from "@/api/schema";
 import type { Picture } from "./picture";
 
-type Editable = Pick<
-  Agent,
-  "name" | "icon" | "colour" | "model" | "guard" | "prompt" | "shared" | "assignees"
->;
+type Editable = Pick<Agent, "name" | "icon" | "colour" | "guard" | "prompt" | "shared" | "assignees"> &
+  Pick<AgentChange, "model">;
 
 /** A null picture removes the one that is saved. */
 type Edits = Partial<Editable & { picture: Picture | null }>;

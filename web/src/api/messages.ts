@@ -1,23 +1,10 @@
-export type Topic =
-  "projects" | "agents" | "workspaces" | "conversations" | "providers" | "platform" | "sessions";
+import type { Appended, Changed, Drafted, Gone, Heartbeat, Ready } from "./schema";
 
-export type LogEvent = { conversation: string; seq: number };
+export type Topic = Changed["topic"];
+
+export type LogEvent = Appended["event"];
 
 /** What the follower of a conversation hears. */
-export type Update =
-  | { kind: "event"; event: LogEvent }
-  | {
-      kind: "delta";
-      conversation: string;
-      after: number;
-      part: "text" | "thinking";
-      text: string;
-      reset: boolean;
-    }
-  | { kind: "gone"; conversation: string };
+export type Update = Appended | Drafted | Gone;
 
-export type Message =
-  | Update
-  | { kind: "ready" }
-  | { kind: "changed"; topic: Topic; project: string | null }
-  | { kind: "heartbeat" };
+export type Message = Update | Ready | Changed | Heartbeat;
