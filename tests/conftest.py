@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.scripted import ScriptedModel
+from tests.support.server import Server
 from tests.support.site import serving
 from tests.support.yard import Yard
 
@@ -56,3 +57,9 @@ def public_site(site, monkeypatch):
     site.host = f"docs.example:{site.server_port}"
     site.url = f"http://{site.host}"
     return site
+
+
+@pytest.fixture
+def server(yard):
+    with Server(yard) as running:
+        yield running

@@ -2,27 +2,58 @@
 
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, closing
-from dataclasses import dataclass
+from importlib import import_module
+from pkgutil import iter_modules
 
 from sqlalchemy import Connection
 
-from workyard.agents.roster import DEFAULT_AGENT, create_agent
+from workyard import agents, conversations, instance, projects, workspaces
+from workyard.agents.roster import create_default_agent
 from workyard.conversations.runtime import Runtime
+from workyard.conversations.stations import OpenModel
 from workyard.errors import WorkyardError
-from workyard.projects.people import Caller, create_operator, find_operator
+from workyard.models.providers import open_model
+from workyard.operations import ROUTES, Caller, Function, Route
+from workyard.projects.people import create_operator, find_operator
 from workyard.settings import Settings
 from workyard.store.database import Database
 from workyard.tools.builtin import BUILT_IN
 
+FEATURES = (projects, instance, agents, workspaces, conversations)
 
-@dataclass(frozen=True)
-class App:
-    runtime: Runtime
-    operator: Caller
+
+def all_routes() -> dict[Function, Route]:
+    """Importing a feature's modules declares its operations."""
+    for feature in FEATURES:
+        for module in iter_modules(feature.__path__, f"{feature.__name__}."):
+            import_module(module.name)
+    return dict(sorted(ROUTES.items(), key=lambda item: (item[1].path, item[1].method)))
 
 
 @asynccontextmanager
-async def open_app(settings: Settings, environ: Mapping[str, str]) -> AsyncIterator[App]:
+async def open_app(
+    settings: Settings, environ: Mapping[str, str], models: OpenModel = open_model
+) -> AsyncIterator[tuple[Runtime, Caller]]:
+    """The runtime, and its operator as a caller on the command line."""
+    make_data_folder(settings)
+
+    def set_up(db: Connection) -> tuple[str, str]:
+        if (operator := find_operator(db)) is None:
+            operator = create_operator(db, environ.get("USER", "operator"))
+            create_default_agent(db, *operator)
+        return operator
+
+    with closing(Database(settings.state / "workyard.db")) as database:
+        known = await database.read(find_operator)
+        person, _ = known or await database.write(set_up)
+        runtime = Runtime(settings, environ, database, [BUILT_IN], models)
+        try:
+            yield runtime, Caller(person, operator=True, surface="cli", environ=environ)
+        finally:
+            await runtime.close()
+
+
+def make_data_folder(settings: Settings) -> None:
     try:
         settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         settings.state.mkdir(mode=0o700, exist_ok=True)
@@ -30,17 +61,3 @@ async def open_app(settings: Settings, environ: Mapping[str, str]) -> AsyncItera
         raise WorkyardError(
             f"Cannot use {settings.home} as the data folder: {error.strerror}. Set WORKYARD_HOME to another."
         ) from error
-
-    def set_up(db: Connection) -> Caller:
-        if (operator := find_operator(db)) is None:
-            operator = create_operator(db, environ.get("USER", "operator"))
-            create_agent(db, operator, DEFAULT_AGENT)
-        return operator
-
-    with closing(Database(settings.state / "workyard.db")) as database:
-        operator = await database.read(find_operator) or await database.write(set_up)
-        runtime = Runtime(settings, environ, database, [BUILT_IN])
-        try:
-            yield App(runtime, operator)
-        finally:
-            await runtime.close()

@@ -36,3 +36,15 @@ class TooOften(WorkyardError):
         super().__init__(message)
         self.retry_after = retry_after
         """In seconds."""
+
+
+STATUSES: dict[type[WorkyardError], int] = {
+    TooLarge: 413,
+    InvalidInput: 400,
+    NotSignedIn: 401,
+    NotFound: 404,
+    Conflict: 409,
+    TooOften: 429,
+    WorkyardError: 424,
+}
+"""How each kind crosses HTTP, the most particular first. The last is a failure of what it relies on."""

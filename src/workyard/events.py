@@ -78,6 +78,10 @@ class StopRequested(ByPerson):
     type: Literal["stop_requested"] = "stop_requested"
 
 
+class ResumeRequested(ByPerson):
+    type: Literal["resume_requested"] = "resume_requested"
+
+
 class DecisionAnswered(ByPerson):
     type: Literal["decision_answered"] = "decision_answered"
     decision: str
@@ -118,6 +122,12 @@ class TurnResumed(Logged):
     type: Literal["turn_resumed"] = "turn_resumed"
     recovered: bool
     """The process that was advancing the turn died. Otherwise the turn was waiting on a person."""
+
+
+class TurnInterrupted(Logged):
+    """A turn that was recovered has been cut off again. It may be the cause, so it now waits for a person."""
+
+    type: Literal["turn_interrupted"] = "turn_interrupted"
 
 
 class ModelReplied(Logged):
@@ -224,7 +234,13 @@ class TurnEnded(Logged):
     turn: int
     outcome: TurnOutcome
     reason: str | None = None
+    context_full: bool = False
+    """It failed because the history does not fit the model."""
     evidence: Evidence
+
+    @property
+    def holds_inbox(self) -> bool:
+        return self.outcome in ("failed", "budget_spent")
 
 
 class ChangesUndone(ByPerson):
@@ -241,12 +257,14 @@ Event = Annotated[
     | SettingsChanged
     | MessageSent
     | StopRequested
+    | ResumeRequested
     | DecisionAnswered
     | SandboxReported
     | InstructionsLoaded
     | TurnStarted
     | TurnSteered
     | TurnResumed
+    | TurnInterrupted
     | ModelReplied
     | ModelRetried
     | DecisionRequested

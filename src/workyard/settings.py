@@ -1,22 +1,26 @@
 """What the environment says about this installation."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from platformdirs import user_data_path
-from pydantic import Field, ValidationError, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from workyard.errors import InvalidInput
 from workyard.words import Backend
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="WORKYARD_", env_ignore_empty=True, frozen=True)
+class Settings(BaseModel, frozen=True):
+    """Each is a `WORKYARD_` variable. A command sends a server its own, so they come from a mapping."""
 
     home: Path = Field(default_factory=lambda: user_data_path("workyard"))
     model: str | None = None
     base_url: str | None = None
     context_window: int | None = Field(default=None, gt=0)
+    public_url: str | None = Field(default=None, pattern=r"^https?://[^/@?#\s]+/?$")
+    """The address at which people reach the server, if that is by a name."""
+    web_dir: Path = Path(__file__).with_name("server") / "static"
+    """The built web app."""
     sandbox: Backend | None = None
     """Left unset, the best backend that works here is used."""
 
@@ -31,14 +35,20 @@ class Settings(BaseSettings):
         return self.home / "state"
 
     @property
+    def socket(self) -> Path:
+        """Where a running server answers its operator."""
+        return self.state / "server.sock"
+
+    @property
     def conversations(self) -> Path:
         """A folder for each conversation. A sandbox sees only its own."""
         return self.home / "work" / "conversations"
 
 
-def load_settings() -> Settings:
+def load_settings(environ: Mapping[str, str]) -> Settings:
+    given = {name: environ.get(f"WORKYARD_{name.upper()}") for name in Settings.model_fields}
     try:
-        return Settings()
+        return Settings.model_validate({name: value for name, value in given.items() if value})
     except ValidationError as error:
         fault = error.errors()[0]
         raise InvalidInput(f"WORKYARD_{str(fault['loc'][0]).upper()}: {fault['msg']}.") from None

@@ -160,6 +160,7 @@ class CommandSubject(Value):
     kind: Literal["command"] = "command"
     command: str
     folder: str
+    sandboxed: bool
     background: bool = False
 
 

@@ -102,7 +102,8 @@ def decision_block(subject: Subject, verdict: Verdict | None) -> Text:
     """All of what would happen, why it is asked, and what "always" would store."""
     match subject:
         case CommandSubject():
-            title = f"Run this command{' in the background' * subject.background}, in {subject.folder}?"
+            title = f"Run this command{' in the background' * subject.background}, in {subject.folder}"
+            title += "?" if subject.sandboxed else ", with no sandbox?"
             body = [plain(line, "bold") for line in subject.command.split("\n")]
         case FileSubject(change=change):
             title = f"{'Create' if subject.digest is None else 'Change'} {subject.path}?"

@@ -1,4 +1,4 @@
-"""How an async function of the `App` becomes a command, and how its failures become exit codes."""
+"""How an async function becomes a command, and how its failures become exit codes."""
 
 import inspect
 import os
@@ -13,10 +13,14 @@ import typer
 from workyard.errors import InvalidInput, WorkyardError
 
 Command = Callable[..., Awaitable[int | None]]
-"""Its first parameter takes the `App`, and the rest come from the command line."""
+"""A parameter `at` takes the `Target`, and the rest come from the command line."""
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
+Server = Annotated[
+    str | None, typer.Option(metavar="URL", help="Another machine's server, with $WORKYARD_TOKEN.")
+]
+Project = Annotated[str | None, typer.Option(metavar="NAME", help="[default: your first project]")]
 ConversationId = Annotated[str, typer.Argument(metavar="ID", help="The conversation.")]
 
 
@@ -47,12 +51,19 @@ def add(to: typer.Typer, *commands: Command) -> None:
 
 def _synchronous(command: Command) -> Callable[..., None]:
     @wraps(command)
-    def run(**arguments: Any) -> None:
+    def run(context: typer.Context, **arguments: Any) -> None:
         import asyncio
 
+        for name in arguments.keys() & context.find_root().params.keys():  # given before the command's name
+            arguments[name] = arguments[name] or context.find_root().params[name]
         raise typer.Exit(asyncio.run(_run(command, arguments)))
 
-    _, *parameters = inspect.signature(command).parameters.values()
+    keyword, own = inspect.Parameter.KEYWORD_ONLY, inspect.signature(command).parameters
+    parameters = [inspect.Parameter("context", keyword, annotation=typer.Context)]
+    parameters += [parameter.replace(kind=keyword) for name, parameter in own.items() if name != "at"]
+    if "at" in own:
+        parameters.append(inspect.Parameter("server", keyword, default=None, annotation=Server))
+        parameters.append(inspect.Parameter("project", keyword, default=None, annotation=Project))
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     del run.__wrapped__
@@ -62,16 +73,20 @@ def _synchronous(command: Command) -> Callable[..., None]:
 async def _run(command: Command, arguments: dict[str, Any]) -> int:
     from pydantic import ValidationError
 
-    from workyard.app import open_app
     from workyard.cli.output import complain, tidy_warnings
-    from workyard.settings import load_settings
+    from workyard.cli.target import Target
+    from workyard.client.api import connect
 
     tidy_warnings()
     try:
         for value in [*sys.argv, os.getcwd()]:
             _require_utf8(value)
-        async with open_app(load_settings(), os.environ) as app:
-            return await command(app, **arguments) or Exit.DONE
+        if "server" not in arguments:
+            return await command(**arguments) or Exit.DONE
+        server = arguments.pop("server") or os.environ.get("WORKYARD_SERVER")
+        project = arguments.pop("project") or os.environ.get("WORKYARD_PROJECT")
+        async with connect(server, os.environ) as api:
+            return await command(at=Target(api, project), **arguments) or Exit.DONE
     except ValidationError as error:
         complain("; ".join(f"--{str(e['loc'][0]).replace('_', '-')}: {e['msg']}" for e in error.errors()))
         return Exit.USAGE

@@ -9,13 +9,13 @@ from workyard.cli.flags import Changeable, with_flags
 from workyard.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from workyard.app import App
+    from workyard.cli.target import Target
     from workyard.conversations.options import Options
 
 
 async def list_(
-    app: "App",
-    limit: Annotated[int, Option(metavar="N", min=1, max=10_000, help="How many to list.")] = 50,
+    at: "Target",
+    limit: Annotated[int, Option(metavar="N", min=1, max=1_000, help="How many to list.")] = 50,
     json: Json = False,
 ) -> None:
     """List conversations, latest first."""
@@ -23,7 +23,7 @@ async def list_(
     from workyard.cli.output import print_json, print_table
     from workyard.conversations.listing import list_conversations
 
-    found = await list_conversations(app.runtime, limit)
+    found = await at.api(list_conversations, await at.project(), limit=limit)
     if json:
         print_json(found)
         return
@@ -40,57 +40,57 @@ async def list_(
     print_table(("id", "status", "updated", "cost", "title"), rows, empty='None yet. Try: workyard run "…"')
 
 
-async def show(app: "App", conversation: ConversationId, json: Json = False) -> None:
+async def show(at: "Target", conversation: ConversationId, json: Json = False) -> None:
     """Print a conversation; with --json, one event a line."""
+    from workyard.cli.follow import waiting_in
     from workyard.cli.output import print_json
     from workyard.cli.timeline import Timeline
+    from workyard.conversations.listing import get_conversation, list_events
 
-    state = (await app.runtime.journal(conversation)).state
-    events = await app.runtime.log.read(conversation)
-    if json:
-        for event in events:
-            print_json(event)
-        return
-    with Timeline(state.start, animate=False) as timeline:
-        for event in events:
-            timeline.show(event)
-        for waiting in state.turn.decisions.values() if state.turn else ():
-            timeline.leave_waiting(waiting.request)
+    found, seen, more = await at.api(get_conversation, conversation), 0, True
+    with Timeline(found, animate=False) as timeline:
+        while more:
+            page = await at.api(list_events, conversation, after=seen, limit=1_000)
+            for event in page.events:
+                (print_json if json else timeline.show)(event)
+            seen, more = seen + len(page.events), page.more
+        for decision in () if json else await waiting_in(at.api, found):
+            timeline.leave_waiting(decision)
 
 
-async def stop(app: "App", conversation: ConversationId, json: Json = False) -> None:
+async def stop(at: "Target", conversation: ConversationId, json: Json = False) -> None:
     """End the turn in progress, and keep its files."""
-    from workyard.conversations import talk
-    from workyard.engine.loop import advance
+    from workyard.cli.follow import until_at_rest
+    from workyard.conversations.listing import get_conversation
+    from workyard.conversations.talk import stop_conversation
 
-    if await talk.stop(app.runtime, app.operator, conversation):
-        await advance(await app.runtime.kit(conversation))
-        await _report(app, conversation, "Stopped.", json)
-    else:
-        await _report(app, conversation, "It was not at work.", json)
+    seen = (await at.api(get_conversation, conversation)).seq
+    stopping = await at.api(stop_conversation, conversation)
+    await until_at_rest(at.api, conversation, seen, lambda _: None)
+    await _report(at, conversation, "Stopped." if stopping.seq > seen else "It was not at work.", json)
 
 
 @with_flags(Changeable)
-async def set_(app: "App", options: "Options", conversation: ConversationId, json: Json = False) -> None:
+async def set_(at: "Target", options: "Options", conversation: ConversationId, json: Json = False) -> None:
     """Change the guard, model or budget, even in the middle of a turn."""
-    from workyard.conversations import talk
+    from workyard.conversations.talk import ConversationChange, update_conversation
 
     if not options.given():
         raise InvalidInput("Say what to change, as in --guard safe.")
-    await talk.configure(app.runtime, app.operator, conversation, options)
-    await _report(app, conversation, "Changed.", json)
+    await at.api(update_conversation, conversation, ConversationChange(options=options))
+    await _report(at, conversation, "Changed.", json)
 
 
-async def compact(app: "App", conversation: ConversationId, json: Json = False) -> None:
+async def compact(at: "Target", conversation: ConversationId, json: Json = False) -> None:
     """Prune old tool output from what the model sees. It costs nothing."""
     from workyard.conversations import upkeep
 
-    pruned = await upkeep.compact(app.runtime, conversation)
-    await _report(app, conversation, "Pruned." if pruned else "There is no old output to prune.", json)
+    pruned = (await at.api(upkeep.compact_conversation, conversation)).changed
+    await _report(at, conversation, "Pruned." if pruned else "There is no old output to prune.", json)
 
 
 async def summarize(
-    app: "App",
+    at: "Target",
     conversation: ConversationId,
     focus: Annotated[str | None, Option(metavar="TEXT", help="What the summary should dwell on.")] = None,
     json: Json = False,
@@ -98,34 +98,36 @@ async def summarize(
     """Have the model replace the earlier history with a summary."""
     from workyard.conversations import upkeep
 
-    done = await upkeep.summarize(app.runtime, conversation, focus)
+    done = (
+        await at.api(upkeep.summarize_conversation, conversation, upkeep.SummaryRequest(focus=focus))
+    ).changed
     await _report(
-        app, conversation, "Summarized." if done else "There is too little history to summarize.", json
+        at, conversation, "Summarized." if done else "There is too little history to summarize.", json
     )
 
 
-async def delete(app: "App", conversation: ConversationId, yes: Yes = False, json: Json = False) -> int:
+async def delete(at: "Target", conversation: ConversationId, yes: Yes = False, json: Json = False) -> int:
     """Delete a conversation and its snapshots. The workspace stays as it is."""
     from workyard.cli.output import report
     from workyard.cli.prompts import confirm
-    from workyard.conversations.cleaning import delete_conversation
+    from workyard.conversations.deleting import delete_conversation
     from workyard.conversations.listing import get_conversation
 
-    found = await get_conversation(app.runtime, conversation)
+    found = await at.api(get_conversation, conversation)
     if not await confirm(
         f'Delete "{found.title}"? Its changes can then not be undone.', yes=yes, as_json=json
     ):
         return Exit.FAILED
-    await delete_conversation(app.runtime, conversation)
+    await at.api(delete_conversation, conversation)
     report(found, "Deleted.", json)
     return Exit.DONE
 
 
-async def _report(app: "App", conversation: str, words: str, as_json: bool) -> None:
+async def _report(at: "Target", conversation: str, words: str, as_json: bool) -> None:
     from workyard.cli.output import report
     from workyard.conversations.listing import get_conversation
 
-    report(await get_conversation(app.runtime, conversation), words, as_json)
+    report(await at.api(get_conversation, conversation), words, as_json)
 
 
 app = group(

@@ -8,12 +8,12 @@ from workyard.cli.command import Json
 from workyard.words import Answer
 
 if TYPE_CHECKING:
-    from workyard.app import App
+    from workyard.cli.target import Target
 
 DecisionId = Annotated[str, Argument(metavar="ID", help="From `workyard decisions`.")]
 
 
-async def decisions(app: "App", json: Json = False) -> None:
+async def decisions(at: "Target", json: Json = False) -> None:
     """List what waits on a person.
 
     \b
@@ -22,9 +22,9 @@ async def decisions(app: "App", json: Json = False) -> None:
     """
     from workyard.cli.blocks import decision_block
     from workyard.cli.output import console, print_json, say
-    from workyard.conversations.decisions import open_decisions
+    from workyard.conversations.decisions import list_decisions
 
-    waiting = await open_decisions(app.runtime)
+    waiting = await at.api(list_decisions)
     if json:
         print_json(waiting)
         return
@@ -36,7 +36,7 @@ async def decisions(app: "App", json: Json = False) -> None:
 
 
 async def approve(
-    app: "App",
+    at: "Target",
     decision: DecisionId,
     always: Annotated[bool, Option("--always", help="Store the rule that the request showed.")] = False,
     json: Json = False,
@@ -47,11 +47,11 @@ async def approve(
     Example:
       workyard approve d_8f2m4k7q9xcv --always
     """
-    await _decide(app, decision, "always" if always else "approved", None, json)
+    await _decide(at, decision, "always" if always else "approved", None, json)
 
 
 async def deny(
-    app: "App",
+    at: "Target",
     decision: DecisionId,
     reason: Annotated[str | None, Option(metavar="TEXT", help="The agent is told this.")] = None,
     json: Json = False,
@@ -62,11 +62,11 @@ async def deny(
     Example:
       workyard deny d_8f2m4k7q9xcv --reason "Use the staging database"
     """
-    await _decide(app, decision, "denied", reason, json)
+    await _decide(at, decision, "denied", reason, json)
 
 
 async def answer(
-    app: "App", decision: DecisionId, text: Annotated[str, Argument(metavar="TEXT")], json: Json = False
+    at: "Target", decision: DecisionId, text: Annotated[str, Argument(metavar="TEXT")], json: Json = False
 ) -> None:
     """Answer an agent's question.
 
@@ -74,16 +74,14 @@ async def answer(
     Example:
       workyard answer d_8f2m4k7q9xcv "Keep the old name"
     """
-    await _decide(app, decision, "answered", text, json)
+    await _decide(at, decision, "answered", text, json)
 
 
-async def _decide(app: "App", decision: str, answer: Answer, text: str | None, as_json: bool) -> None:
+async def _decide(at: "Target", decision: str, answer: Answer, text: str | None, as_json: bool) -> None:
     from workyard.cli.output import report
-    from workyard.conversations.decisions import decide
+    from workyard.conversations.decisions import DecisionAnswer, answer_decision
+    from workyard.conversations.listing import get_conversation
 
-    decided = await decide(app.runtime, app.operator, decision, answer, text)
-    report(
-        decided,
-        "Recorded." + f" To go on: workyard resume {decided.conversation}" * (not decided.live),
-        as_json,
-    )
+    decided = await at.api(answer_decision, decision, DecisionAnswer(answer=answer, text=text))
+    idle = (await at.api(get_conversation, decided.conversation)).status == "interrupted"
+    report(decided, "Recorded." + f" To go on: workyard resume {decided.conversation}" * idle, as_json)

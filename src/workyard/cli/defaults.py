@@ -8,50 +8,47 @@ from workyard.cli.flags import Changeable, Fixed, Folder, as_flags, with_flags
 from workyard.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from workyard.app import App
+    from workyard.cli.target import Target
     from workyard.conversations.options import Options
 
 
-async def show(app: "App", folder: Folder = None, json: Json = False) -> None:
+async def show(at: "Target", folder: Folder = None, json: Json = False) -> None:
     """Print a folder's saved flags."""
     from workyard.cli.output import report
 
-    root, saved = await _saved(app, folder)
+    root, saved = await _saved(at, folder)
     flags = as_flags(saved.given())
     report(saved.given(), f"{root}: {flags}" if flags else f"{root} has no saved flags.", json)
 
 
 @with_flags(Changeable, Fixed)
-async def set_(app: "App", options: "Options", folder: Folder = None, json: Json = False) -> None:
+async def set_(at: "Target", options: "Options", folder: Folder = None, json: Json = False) -> None:
     """Save flags for every new conversation in a folder."""
     if not options.given():
         raise InvalidInput("Say what to save, as in --guard safe.")
-    root, saved = await _saved(app, folder)
-    await _save(app, root, options.over(saved))
-    await show(app, folder, json)
+    root, saved = await _saved(at, folder)
+    await _save(at, root, options.over(saved))
+    await show(at, folder, json)
 
 
-async def reset(app: "App", folder: Folder = None, json: Json = False) -> None:
+async def reset(at: "Target", folder: Folder = None, json: Json = False) -> None:
     """Forget a folder's saved flags."""
-    root, saved = await _saved(app, folder)
-    await _save(app, root, type(saved)())
-    await show(app, folder, json)
+    root, saved = await _saved(at, folder)
+    await _save(at, root, type(saved)())
+    await show(at, folder, json)
 
 
-async def _saved(app: "App", folder: Path | None) -> tuple[str, "Options"]:
-    from workyard.conversations.talk import saved_options
-    from workyard.projects.workspaces import real_folder
+async def _saved(at: "Target", folder: Path | None) -> tuple[str, "Options"]:
+    from workyard.conversations.defaults import get_folder_defaults
 
-    root = real_folder(folder or ".")
-    return root, await saved_options(app.runtime, app.operator, root)
+    root = at.path(folder or ".")
+    return root, await at.api(get_folder_defaults, await at.project(), root)
 
 
-async def _save(app: "App", root: str, options: "Options") -> None:
-    from workyard.projects.workspaces import save_defaults
+async def _save(at: "Target", root: str, options: "Options") -> None:
+    from workyard.conversations.defaults import set_folder_defaults
 
-    await app.runtime.database.write(
-        lambda db: save_defaults(db, app.operator.project, root, options.given())
-    )
+    await at.api(set_folder_defaults, await at.project(), root, options)
 
 
 app = group(

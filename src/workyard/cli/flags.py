@@ -14,6 +14,7 @@ from workyard.cli.command import Command
 from workyard.words import Effort, GitLevel, Guard, Network, Outside, Profile
 
 if TYPE_CHECKING:
+    from workyard.cli.target import Target
     from workyard.values import Access
 
 Folder = Annotated[
@@ -42,7 +43,6 @@ class Changeable(ModelFlags):
 
 @dataclass
 class Fixed:
-    agent: Annotated[str | None, Option(metavar="NAME", help="[default: assistant]")]
     profile: Annotated[Profile | None, Option("--access", help="What can be changed. [default: workspace]")]
     network: Annotated[Network | None, Option(help="Which hosts can be reached. [default: listed]")]
     hosts: Annotated[
@@ -62,13 +62,12 @@ def with_flags(*groups: type[ModelFlags | Fixed]) -> Callable[[Command], Command
 
     def decorate(command: Command) -> Command:
         @wraps(command)
-        async def gathered(app: Any, **arguments: Any) -> int | None:
+        async def gathered(at: "Target", **arguments: Any) -> int | None:
             from workyard.conversations.options import Options
-            from workyard.projects.workspaces import real_folder
 
             given = {flag.name: value for flag in flags if (value := arguments.pop(flag.name)) is not None}
-            given["folders"] = [real_folder(folder) for folder in given.get("folders", ())]
-            return await command(app, options=Options(**given), **arguments)
+            given["folders"] = [at.path(folder) for folder in given.get("folders", ())]
+            return await command(at, options=Options(**given), **arguments)
 
         keyword = inspect.Parameter.KEYWORD_ONLY
         own = [p for p in inspect.signature(command).parameters.values() if p.name != "options"]
@@ -96,5 +95,7 @@ def flags_to_widen(access: "Access", needs: "Access") -> str:
         wider[name] = [item for item in wider[name] if item not in getattr(access, name)]
     if "folders" in wider:  # only one that exists can be added
         paths = map(Path, wider["folders"])
-        wider["folders"] = [next(p for p in (path, *path.parents) if p.is_dir()) for path in paths]
+        wider["folders"] = [
+            next((p for p in (path, *path.parents[:-1]) if p.is_dir()), path) for path in paths
+        ]
     return as_flags(wider)

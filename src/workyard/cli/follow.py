@@ -1,124 +1,146 @@
-"""Advances a conversation in this process and shows it, asking the person at the terminal when need be."""
+"""Shows a conversation as it advances, asking the person at the terminal when need be."""
 
 import asyncio
 import signal
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import aclosing, suppress
 
-from workyard.app import App
 from workyard.cli.command import Exit
-from workyard.cli.output import complain, print_json
+from workyard.cli.output import print_json
 from workyard.cli.prompts import ask, can_ask
 from workyard.cli.timeline import Timeline
-from workyard.conversations import talk
-from workyard.conversations.cleaning import clean_if_due
-from workyard.conversations.decisions import decide
-from workyard.engine.journal import POLL_SECONDS, Journal
-from workyard.engine.kit import Kit
-from workyard.engine.loop import advance
-from workyard.errors import Conflict
-from workyard.events import DecisionRequested, TurnOutcome
+from workyard.client.api import Api
+from workyard.conversations.decisions import Decision, DecisionAnswer, answer_decision, list_decisions
+from workyard.conversations.listing import Conversation, Status, get_conversation, list_events
+from workyard.conversations.stream import Appended, Changed, Drafted, Gone, Heartbeat, Notice
+from workyard.conversations.talk import stop_conversation
+from workyard.errors import Conflict, NotFound, WorkyardError
 
-_EXITS: dict[TurnOutcome, Exit] = {
+_EXITS: dict[Status, Exit] = {
     "done": Exit.DONE,
-    "failed": Exit.FAILED,
+    "waiting": Exit.WAITING,
     "budget_spent": Exit.BUDGET_SPENT,
     "stopped": Exit.STOPPED,
 }
 
 
-async def follow(app: App, conversation: str, *, after: int, as_json: bool) -> int:
+async def follow(api: Api, conversation: Conversation, *, after: int, as_json: bool) -> int:
     """Show the events from `after` on, until the conversation is done or must be left waiting."""
-    kit = await app.runtime.kit(conversation)
-    unseen = (await app.runtime.log.read(conversation, after))[: kit.state.last.seq - after]
-    stops = _stop_on_interrupt(app, conversation)
+    _stop_on_interrupt(api, conversation.id)
     if as_json:
-        for event in unseen:
-            print_json(event)
-        kit.journal.listeners.append(print_json)
-        await advance(kit)
-    else:
-        with Timeline(kit.state.start, animate=True) as timeline:
-            timeline.expect(
-                pending.call for pending in (kit.state.turn.calls.values() if kit.state.turn else ())
-            )
-            for event in unseen:
-                timeline.show(event)
-            kit.journal.listeners.append(timeline.show)
-            kit.on_delta = timeline.show_delta
-            kit.doorkeeper.attended = can_ask()
-            await (_attend(app, kit, timeline) if can_ask() else advance(kit))
-            for waiting in _answerable(kit.journal):
-                timeline.leave_waiting(waiting)
-    await asyncio.gather(*stops)
-    await clean_if_due(app.runtime)
-    state = kit.state
-    if state.last.seq == after and not state.turn and not as_json:
-        complain(f'Nothing is left to do. To go on: workyard run --continue {conversation} "…"', "note")
-    return Exit.WAITING if state.turn else _EXITS[state.outcome]
+        rested = await until_at_rest(api, conversation.id, after, _print_event)
+        return _EXITS.get(rested.status, Exit.FAILED)
+    with Timeline(conversation, animate=True) as timeline:
 
+        def show(notice: Notice) -> None:
+            if isinstance(notice, Appended):
+                timeline.show(notice.event)
+            elif isinstance(notice, Drafted):
+                timeline.show_delta(notice)
 
-async def _attend(app: App, kit: Kit, timeline: Timeline) -> None:
-    """A live decision is asked while the turn advances; any other, once `advance` has returned to wait."""
-    journal = kit.journal
-
-    def live() -> list[DecisionRequested]:
-        return [request for request in _answerable(journal) if request.live]
-
-    async def ask_live() -> None:
-        while True:
-            await journal.until(live)
-            await _ask(app, journal, live()[0], timeline)
-
-    while True:
-        asking = asyncio.create_task(ask_live())
+        for event in (await api(list_events, conversation.id, before=after + 1, limit=1)).events:
+            timeline.note_calls(event)
+        prompter = _Prompter(api, timeline) if can_ask() else None
         try:
-            await advance(kit)
+            rested = await until_at_rest(api, conversation.id, after, show, prompter)
         finally:
-            asking.cancel()
-            await asyncio.wait([asking])
-        if journal.state.turn is None:
-            return
-        if waiting := _answerable(journal):
-            await _ask(app, journal, waiting[0], timeline)
+            if prompter:
+                await prompter.offer([])
+        for decision in await waiting_in(api, rested):
+            timeline.leave_waiting(decision)
+    return _EXITS.get(rested.status, Exit.FAILED)
 
 
-async def _ask(app: App, journal: Journal, request: DecisionRequested, timeline: Timeline) -> None:
-    """The prompt is withdrawn if anyone else acts first."""
-    state = journal.state
-    before = (state.guard, state.steering)
-    with timeline.paused():
-        asking = asyncio.create_task(ask(request))
-        try:
-            while not asking.done():
-                await asyncio.wait([asking], timeout=POLL_SECONDS)
-                await journal.catch_up()
-                if request not in _answerable(journal) or (state.guard, state.steering) != before:
-                    return
-        finally:
-            asking.cancel()
-            await asyncio.wait([asking])
-    if answer := asking.result():
+async def until_at_rest(
+    api: Api,
+    conversation: str,
+    seen: int,
+    show: Callable[[Notice], None],
+    prompter: "_Prompter | None" = None,
+) -> Conversation:
+    async with aclosing(api.follow(conversation, seen, attended=prompter is not None)) as notices:
+        async for notice in notices:
+            show(notice)
+            if isinstance(notice, Appended):
+                seen = notice.event.seq
+            elif isinstance(notice, Gone):
+                raise NotFound("The conversation was deleted, or you may no longer read it.")
+            elif isinstance(notice, Heartbeat) or (
+                isinstance(notice, Changed) and notice.topic == "conversations"
+            ):
+                now = await api(get_conversation, conversation)
+                if now.seq > seen:
+                    continue
+                if now.problem and not now.advancing:
+                    raise WorkyardError(now.problem)
+                waiting = await waiting_in(api, now)
+                if (
+                    now.status == "waiting"
+                    and not waiting
+                    and (await api(get_conversation, conversation)).seq > seen
+                ):
+                    continue  # it was answered between the two reads
+                if prompter:
+                    await prompter.offer(waiting)
+                if (waiting and not prompter) or not (waiting or now.advancing):
+                    return now
+    raise AssertionError("a stream ends only by raising")
+
+
+async def waiting_in(api: Api, conversation: Conversation) -> list[Decision]:
+    """While it is advancing, only a live decision is sure to be still wanted."""
+    decisions = await api(list_decisions) if conversation.status == "waiting" else []
+    return [
+        d for d in decisions if d.conversation == conversation.id and (d.live or not conversation.advancing)
+    ]
+
+
+class _Prompter:
+    """Asks one decision at a time, beside the stream, so that an answer from elsewhere withdraws it."""
+
+    def __init__(self, api: Api, timeline: Timeline) -> None:
+        self._api = api
+        self._timeline = timeline
+        self._asking: tuple[str, asyncio.Task[None]] | None = None
+
+    async def offer(self, waiting: list[Decision]) -> None:
+        if self._asking:
+            decision, task = self._asking
+            if not task.done() and decision in (each.id for each in waiting):
+                return
+            task.cancel()
+            with suppress(asyncio.CancelledError):
+                await task
+            self._asking = None
+            if not task.cancelled():
+                waiting = [each for each in waiting if each.id != decision]
+        if waiting:
+            self._asking = waiting[0].id, asyncio.create_task(self._ask(waiting[0]))
+
+    async def _ask(self, decision: Decision) -> None:
+        with self._timeline.paused():
+            answer = await ask(decision)
         with suppress(Conflict):
-            await decide(app.runtime, app.operator, request.decision, *answer)
-    else:
-        await talk.stop(app.runtime, app.operator, journal.id)
-    await journal.catch_up()
+            if answer:
+                await self._api(
+                    answer_decision, decision.id, DecisionAnswer(answer=answer[0], text=answer[1])
+                )
+            else:
+                await self._api(stop_conversation, decision.conversation)
 
 
-def _answerable(journal: Journal) -> list[DecisionRequested]:
-    turn = journal.state.turn
-    return [decision.request for decision in turn.decisions.values()] if turn and not turn.stopping else []
+def _print_event(notice: Notice) -> None:
+    if isinstance(notice, Appended):
+        print_json(notice.event)
 
 
-def _stop_on_interrupt(app: App, conversation: str) -> list[asyncio.Task[bool]]:
+def _stop_on_interrupt(api: Api, conversation: str) -> None:
     """Ctrl-C is a Stop like any other. A second one ends the process, which `resume` can recover from."""
-    loop = asyncio.get_running_loop()
-    stops: list[asyncio.Task[bool]] = []
+    loop, stops = asyncio.get_running_loop(), []
 
     def stop() -> None:
         loop.remove_signal_handler(signal.SIGINT)
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-        stops.append(asyncio.create_task(talk.stop(app.runtime, app.operator, conversation)))
+        stops.append(asyncio.create_task(api(stop_conversation, conversation)))
 
     loop.add_signal_handler(signal.SIGINT, stop)
-    return stops

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from workyard.cli import conversations, decisions, defaults, doctor, rules, undo, work
-from workyard.cli.command import add, group
+from workyard.cli import agents, conversations, decisions, defaults, doctor, people, rules, serve, undo, work
+from workyard.cli.command import Project, Server, add, group
 
 app = group(
     "Hand work to an AI agent. It works in a sandbox, asks when it must, and can be undone.\n\n"
@@ -19,9 +19,12 @@ app = group(
     completion=True,
 )
 add(app, work.run, work.resume, decisions.decisions, decisions.approve, decisions.deny, decisions.answer)
-add(app, undo.undo, doctor.doctor, doctor.clean)
+add(app, undo.undo, doctor.doctor, doctor.clean, serve.serve)
 app.add_typer(conversations.app, name="conversations")
 app.add_typer(rules.app, name="rules")
+app.add_typer(people.tokens, name="tokens")
+app.add_typer(people.passwords, name="passwords")
+app.add_typer(agents.app, name="agents")
 app.add_typer(defaults.app, name="defaults")
 
 
@@ -38,6 +41,8 @@ def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
+    server: Server = None,
+    project: Project = None,
 ) -> None:
     pass
 

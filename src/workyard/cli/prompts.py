@@ -7,8 +7,8 @@ import termios
 
 from workyard.cli.blocks import decision_block
 from workyard.cli.output import console, plain
+from workyard.conversations.decisions import Decision
 from workyard.errors import InvalidInput
-from workyard.events import DecisionRequested
 from workyard.values import Question
 from workyard.words import Answer
 
@@ -17,7 +17,7 @@ def can_ask() -> bool:
     return os.isatty(0) and sys.stdout.isatty()
 
 
-async def ask(request: DecisionRequested) -> tuple[Answer, str | None] | None:
+async def ask(request: Decision) -> tuple[Answer, str | None] | None:
     """`None` if the person ends the input instead of answering."""
     console().print(decision_block(request.subject, request.verdict))
     termios.tcflush(0, termios.TCIFLUSH)  # keys pressed before the request was on screen answer nothing

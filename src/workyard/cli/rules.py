@@ -8,18 +8,16 @@ from workyard.cli.command import Json, add, group
 from workyard.cli.flags import Folder
 
 if TYPE_CHECKING:
-    from sqlalchemy import Connection
-
-    from workyard.app import App
+    from workyard.cli.target import Target
 
 
-async def list_(app: "App", json: Json = False) -> None:
+async def list_(at: "Target", json: Json = False) -> None:
     """List your rules, in every workspace."""
     from workyard.cli.blocks import rule_words
     from workyard.cli.output import print_json, print_table
     from workyard.conversations.rules import list_rules
 
-    found = await app.runtime.database.read(lambda db: list_rules(db, app.operator.person))
+    found = await at.api(list_rules)
     if json:
         print_json(found)
         return
@@ -28,7 +26,7 @@ async def list_(app: "App", json: Json = False) -> None:
 
 
 async def add_(
-    app: "App",
+    at: "Target",
     pattern: Annotated[
         str, Argument(metavar="PATTERN", help="A command. A last * stands for any arguments.")
     ],
@@ -38,28 +36,20 @@ async def add_(
     """Always allow a sandboxed command in a workspace."""
     from workyard.cli.blocks import rule_words
     from workyard.cli.output import report
-    from workyard.conversations.rules import StoredRule, list_rules, store_rules
-    from workyard.policy.patterns import parse_pattern
-    from workyard.projects.workspaces import real_folder, workspace_at
-    from workyard.values import Rule
+    from workyard.conversations.rules import NewRule, create_rule
 
-    caller, root = app.operator, real_folder(folder or ".")
-    rule = Rule(kind="command", pattern=parse_pattern(pattern))
-
-    def store(db: "Connection") -> StoredRule:
-        store_rules(db, caller.person, workspace_at(db, caller.project, root), [rule])
-        stored = list_rules(db, caller.person)
-        return next(r for r in stored if (r.root, r.kind, r.pattern) == (root, rule.kind, rule.pattern))
-
-    report(await app.runtime.database.write(store), f"Always allowing {rule_words(rule)} in {root}.", json)
+    rule = await at.api(
+        create_rule, await at.project(), NewRule(pattern=pattern, folder=at.path(folder or "."))
+    )
+    report(rule, f"Always allowing {rule_words(rule)} in {rule.root}.", json)
 
 
-async def remove(app: "App", rule: Annotated[str, Argument(metavar="ID")], json: Json = False) -> None:
+async def remove(at: "Target", rule: Annotated[str, Argument(metavar="ID")], json: Json = False) -> None:
     """Remove a rule."""
     from workyard.cli.output import report
-    from workyard.conversations.rules import remove_rule
+    from workyard.conversations.rules import delete_rule
 
-    await app.runtime.database.write(lambda db: remove_rule(db, app.operator.person, rule))
+    await at.api(delete_rule, rule)
     report({"id": rule}, "Removed.", json)
 
 

@@ -19,7 +19,7 @@ class Screen:
     def __init__(self, *, animate: bool) -> None:
         self.activity = "Working"
         self._draft = ""
-        self._streamed = False
+        self._printed_chars = 0
         self._settled_at = 0.0
         self._held: list[RenderableType] | None = None
         self._spinner = Spinner("dots", style="dim")
@@ -62,19 +62,22 @@ class Screen:
         if self._live:
             from workyard.cli.markdown import split_settled
 
-            self._draft, self._streamed = self._draft + text, True
+            self._draft += text
             if time.monotonic() - self._settled_at > 1 / FRAMES_PER_SECOND:
-                settled, self._draft = split_settled(self._draft)
+                settled, rest = split_settled(self._draft)
+                self._printed_chars += len(self._draft) - len(rest)
+                self._draft = rest
                 self._print_markdown(settled)
                 self._settled_at = time.monotonic()
 
     def finish_reply(self, text: str) -> None:
-        """`text` is the whole reply. Whatever of it was streamed is not printed again."""
-        rest, self._draft, self._streamed = self._draft if self._streamed else text, "", False
+        """`text` is the whole reply. Whatever of it has been printed is not printed again."""
+        rest = text[self._printed_chars :]
+        self.drop_draft()
         self._print_markdown(rest)
 
     def drop_draft(self) -> None:
-        self._draft, self._streamed = "", False
+        self._draft, self._printed_chars = "", 0
 
     def _print_markdown(self, text: str) -> None:
         if not text.strip():

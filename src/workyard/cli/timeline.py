@@ -1,7 +1,6 @@
 """A conversation's events, in words."""
 
 import re
-from collections.abc import Iterable
 from typing import Self
 
 from rich.text import Text
@@ -12,7 +11,9 @@ from workyard.cli.blocks import counted, first_of, one_line, stack
 from workyard.cli.flags import flags_to_widen
 from workyard.cli.output import plain
 from workyard.cli.screen import Screen
-from workyard.models.protocol import Delta
+from workyard.conversations.decisions import Decision
+from workyard.conversations.listing import Conversation
+from workyard.conversations.stream import Drafted
 from workyard.values import Access, Call, JobDetails, Question, Todos
 from workyard.values import Text as TextPart
 
@@ -35,9 +36,9 @@ FILES = 5
 
 
 class Timeline(Screen):
-    def __init__(self, start: ev.ConversationStarted, *, animate: bool) -> None:
+    def __init__(self, conversation: Conversation, *, animate: bool) -> None:
         super().__init__(animate=animate)
-        self._start = start
+        self._conversation = conversation
         self._calls: dict[str, Call] = {}
         self._explored: list[str] = []
         self._needs: list[Access] = []
@@ -49,12 +50,13 @@ class Timeline(Screen):
         self._fold()
         self.close()
 
-    def expect(self, calls: Iterable[Call]) -> None:
-        self._calls |= {call.id: call for call in calls}
+    def note_calls(self, event: ev.Event) -> None:
+        if isinstance(event, ev.ModelReplied):
+            self._calls |= {part.id: part for part in event.parts if isinstance(part, Call)}
 
-    def show_delta(self, delta: Delta) -> None:
-        self.activity = "Thinking" if delta.kind == "thinking" else "Writing"
-        if delta.kind == "text":
+    def show_delta(self, delta: Drafted) -> None:
+        self.activity = "Thinking" if delta.part == "thinking" else "Writing"
+        if delta.part == "text":
             self._fold()
             self.stream(delta.text)
 
@@ -70,8 +72,8 @@ class Timeline(Screen):
                 lines = [plain(line, "bold") for line in event.text.strip().splitlines()]
                 self._add(Text("\n") + stack(first_of(lines, 10, "line"), "> "))
             case ev.ModelReplied():
-                self.expect(part for part in event.parts if isinstance(part, Call))
-                if text := "\n\n".join(part.text for part in event.parts if isinstance(part, TextPart)):
+                self.note_calls(event)
+                if text := "".join(part.text for part in event.parts if isinstance(part, TextPart)):
                     self._fold()
                     self.finish_reply(text)
             case ev.ModelRetried():
@@ -92,12 +94,12 @@ class Timeline(Screen):
         if isinstance(event, ev.ToolFinished | ev.ModelReplied):
             self.activity = "Working"
 
-    def leave_waiting(self, request: ev.DecisionRequested) -> None:
-        decision = request.decision
+    def leave_waiting(self, request: Decision) -> None:
+        decision = request.id
         self._add(blocks.decision_block(request.subject, request.verdict))
         answer = f'answer {decision} "…"' if isinstance(request.subject, Question) else f"approve {decision}"
         self._add(plain(f"\nWaiting for you: workyard {answer}, or workyard deny {decision}"))
-        self._add(plain(f"Then: workyard resume {self._start.conversation}"))
+        self._add(plain(f"Then: workyard resume {self._conversation.id}"))
 
     def _show_result(self, event: ev.ToolFinished) -> None:
         label = self._label(event.call, event.tool)
@@ -120,7 +122,7 @@ class Timeline(Screen):
         self._add(stack([heading, *(Text("  ") + line for line in body)]))
 
     def _show_next_moves(self, ended: ev.TurnEnded) -> None:
-        conversation = self._start.conversation
+        conversation = self._conversation.id
         moves = {
             "Go on": f'run --continue {conversation} "…"'
             if ended.outcome == "done"
@@ -129,7 +131,7 @@ class Timeline(Screen):
         if ended.evidence.changes.files:
             moves["Undo"] = f"undo {conversation}"
         if flags := " ".join(
-            dict.fromkeys(flags_to_widen(self._start.access, needs) for needs in self._needs)
+            dict.fromkeys(flags_to_widen(self._conversation.access, needs) for needs in self._needs)
         ):
             moves["Allow"] = f'run --fork {conversation} {flags} "Go on"'
         self._needs.clear()
@@ -163,6 +165,8 @@ def _aside(event: ev.Event) -> str | None:
             return f"Following {event.path}"
         case ev.TurnResumed(recovered=True):
             return "Recovered a turn that was cut off."
+        case ev.TurnInterrupted():
+            return "This turn was cut off a second time, so it waited for a person."
         case ev.SettingsChanged():
             changed = [f"the {event.guard} guard"] if event.guard else []
             changed += [event.model.name] if event.model else []

@@ -8,12 +8,12 @@ from workyard.cli.command import ConversationId, Exit, Json, Yes
 from workyard.errors import Conflict
 
 if TYPE_CHECKING:
-    from workyard.app import App
+    from workyard.cli.target import Target
     from workyard.conversations.upkeep import Undo
 
 
 async def undo(
-    app: "App",
+    at: "Target",
     conversation: ConversationId,
     yes: Yes = False,
     turn: Annotated[int | None, Option(metavar="N", min=1, help="Take back this turn, not the last.")] = None,
@@ -34,11 +34,11 @@ async def undo(
     """
     from workyard.cli.output import print_json, report, say
     from workyard.cli.prompts import confirm
-    from workyard.conversations import upkeep
+    from workyard.conversations.upkeep import UndoRequest, undo_changes
 
     async def take_back(*, apply: bool) -> "Undo":
-        found = await upkeep.undo(
-            app.runtime, app.operator, conversation, turn, apply=apply, skip_conflicts=skip_conflicts
+        found = await at.api(
+            undo_changes, conversation, UndoRequest(turn=turn, apply=apply, skip_conflicts=skip_conflicts)
         )
         blocked = found.conflicts and not skip_conflicts
         if json and (blocked or not yes):

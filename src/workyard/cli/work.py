@@ -1,6 +1,5 @@
 """`run` and `resume`."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,17 +10,18 @@ from workyard.cli.flags import Changeable, Fixed, Folder, with_flags
 from workyard.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from workyard.app import App
+    from workyard.cli.target import Target
     from workyard.conversations.options import Options
     from workyard.values import Image
 
 
 @with_flags(Changeable, Fixed)
 async def run(
-    app: "App",
+    at: "Target",
     options: "Options",
     prompt: Annotated[str, Argument(metavar="PROMPT", help="What to do, or - to read it from stdin.")],
     folder: Folder = None,
+    agent: Annotated[str | None, Option(metavar="NAME", help="[default: assistant]")] = None,
     continue_: Annotated[
         str | None, Option("--continue", metavar="ID", help="Add to a conversation.")
     ] = None,
@@ -44,35 +44,37 @@ async def run(
       workyard run "Now add a test" --continue c_k3v9x2m7q1ab
     """
     from workyard.cli.follow import follow
-    from workyard.conversations import talk
-    from workyard.projects.workspaces import real_folder
+    from workyard.conversations.listing import get_conversation
+    from workyard.conversations.starting import NewConversation, fork_conversation, start_conversation
+    from workyard.conversations.talk import MAX_MESSAGE_CHARS, NewMessage, send_message
 
-    runtime, caller = app.runtime, app.operator
     if continue_ and fork:
         raise InvalidInput("Choose one of --continue and --fork.")
     if queue and not continue_:
         raise InvalidInput("--queue goes with --continue.")
-    if prompt == "-":
-        with open(sys.stdin.fileno(), encoding="utf-8-sig", errors="replace", closefd=False) as stdin:  # noqa: ASYNC230
-            prompt = stdin.read(talk.MAX_MESSAGE_CHARS + 1)
-    message = talk.message(caller, prompt, [*map(_image, image or ())], "queue" if queue else "steer")
+    text = _read_stdin(MAX_MESSAGE_CHARS + 1) if prompt == "-" else prompt
+    images = [*map(_image, image or ())]
+    message = NewMessage(text=text, images=images, delivery="queue" if queue else "steer", options=options)
 
-    earlier = continue_ or fork
-    if not earlier:
-        conversation = await talk.start(runtime, caller, real_folder(folder or "."), options, message)
-        return await follow(app, conversation, after=0, as_json=json)
-    state = (await runtime.journal(earlier)).state
-    if folder and real_folder(folder) != state.start.root:
-        raise InvalidInput(f"{earlier} works in {state.start.root}, and cannot move. Leave out -C.")
-    seen = state.last.seq
-    if fork:
-        conversation = await talk.fork(runtime, caller, fork, options, message)
-    else:
-        await talk.send(runtime, caller, conversation := earlier, options, message)
-    return await follow(app, conversation, after=seen, as_json=json)
+    if not (named := continue_ or fork):
+        # On another machine, the current folder means nothing, and the caller's own workspace is used.
+        root = at.path(folder or ".") if folder or at.api.on_this_machine else None
+        started = await at.api(
+            start_conversation, await at.agent(agent), NewConversation(**dict(message), folder=root)
+        )
+        return await follow(at.api, started, after=0, as_json=json)
+    earlier = await at.api(get_conversation, named)
+    if folder and at.path(folder) != earlier.root:
+        raise InvalidInput(f"{named} works in {earlier.root}, and cannot move. Leave out -C.")
+    if agent and agent != earlier.agent_name:
+        raise InvalidInput(
+            f"{named} is with {earlier.agent_name}, and cannot change agent. Leave out --agent."
+        )
+    conversation = await at.api(fork_conversation if fork else send_message, named, message)
+    return await follow(at.api, conversation, after=earlier.seq, as_json=json)
 
 
-async def resume(app: "App", conversation: ConversationId, json: Json = False) -> int:
+async def resume(at: "Target", conversation: ConversationId, json: Json = False) -> int:
     """Go on with a waiting or interrupted conversation.
 
     It goes on as it was set up. After a stop, a failure or a spent budget, it takes a new turn.
@@ -82,21 +84,26 @@ async def resume(app: "App", conversation: ConversationId, json: Json = False) -
       workyard approve d_8f2m4k7q9xcv && workyard resume c_k3v9x2m7q1ab
     """
     from workyard.cli.follow import follow
-    from workyard.conversations import talk
+    from workyard.cli.output import complain
+    from workyard.conversations.listing import get_conversation
+    from workyard.conversations.talk import resume_conversation
 
-    seen = (await app.runtime.journal(conversation)).state.last.seq
-    await talk.resume(app.runtime, app.operator, conversation)
-    return await follow(app, conversation, after=seen, as_json=json)
+    seen = (await at.api(get_conversation, conversation)).seq
+    resumed = await at.api(resume_conversation, conversation)
+    if resumed.seq == seen:
+        complain(f'Nothing is left to do. To go on: workyard run --continue {conversation} "…"', "note")
+    return await follow(at.api, resumed, after=seen, as_json=json)
+
+
+def _read_stdin(limit: int) -> str:
+    with open(0, encoding="utf-8-sig", errors="replace", closefd=False) as stdin:
+        return stdin.read(limit)
 
 
 def _image(path: Path) -> "Image":
-    from workyard.computer.protocol import Picture
-    from workyard.computer.reading import read_file
+    from workyard.computer.reading import MAX_IMAGE_BYTES, picture_in
 
     if not path.is_file():
         raise InvalidInput(f"There is no file {path}.")
     with path.open("rb") as file:
-        found = read_file(str(path), file, offset=1, limit=1)
-    if not isinstance(found, Picture):
-        raise InvalidInput(f"{path} is not a PNG, JPEG, GIF or WebP image.")
-    return found.image
+        return picture_in(str(path), file.read(MAX_IMAGE_BYTES + 1))

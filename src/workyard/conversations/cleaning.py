@@ -1,36 +1,40 @@
-"""Giving disk space back: deleted conversations, unreferenced snapshots and old temporary files."""
+"""Giving disk space back: unreferenced snapshots and old temporary files."""
 
 import asyncio
-import shutil
-import subprocess
 import time
 from contextlib import AsyncExitStack
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, select
 
+from workyard.computer.folders import remove_folder
 from workyard.computer.snapshots import LocalSnapshots
 from workyard.conversations.runtime import Runtime
 from workyard.conversations.tables import conversations
 from workyard.events import ChangesUndone, ToolFinished, ToolStarted, parse_event
+from workyard.operations import Caller, operation
 from workyard.policy.boundary import Boundary
-from workyard.projects.tables import workspaces
-from workyard.store.schema import events, logs, now
+from workyard.store.schema import events, now
+from workyard.values import Value
+from workyard.workspaces.records import require_operator
+from workyard.workspaces.tables import workspaces
 
 CLEAN_EVERY = timedelta(days=1)
 KEEP_TEMPORARY_FILES = timedelta(days=7)
 BUSY_WORKSPACE_SECONDS = 1
 
 
-async def delete_conversation(runtime: Runtime, conversation: str) -> None:
-    """Its log, its own folder and its power to undo go. The workspace is left as it is."""
-    journal = await runtime.journal(conversation)
-    async with journal.leased(wait=False):
-        await runtime.database.write(lambda db: db.execute(delete(logs).filter_by(id=conversation)))
-    await asyncio.to_thread(_remove, runtime.settings.conversations / conversation)
-    await _collect(runtime, journal.state.start.root)
+class Cleaned(Value):
+    snapshot_bytes_freed: int
+
+
+@operation("POST", "/clean")
+async def clean_up(runtime: Runtime, caller: Caller) -> Cleaned:
+    """For the operator: do now what is otherwise done once a day."""
+    require_operator(caller)
+    return Cleaned(snapshot_bytes_freed=await clean(runtime))
 
 
 async def clean(runtime: Runtime) -> int:
@@ -38,12 +42,13 @@ async def clean(runtime: Runtime) -> int:
     _stamp(runtime).touch()
     runtime.leases.forget_the_dead()
     resting = select(conversations.c.id).where(
-        conversations.c.status != "open", conversations.c.updated_at < now() - KEEP_TEMPORARY_FILES
+        conversations.c.outcome.is_not(None), conversations.c.updated_at < now() - KEEP_TEMPORARY_FILES
     )
     for conversation in await runtime.database.read(lambda db: db.scalars(resting).all()):
-        await asyncio.to_thread(_remove, runtime.settings.conversations / conversation)
+        if not runtime.has_open(conversation):
+            await asyncio.to_thread(remove_folder, runtime.settings.conversations / conversation)
     roots = await runtime.database.read(lambda db: db.scalars(select(workspaces.c.root).distinct()).all())
-    return sum([await _collect(runtime, root) for root in roots])
+    return sum([await collect(runtime, root) for root in roots])
 
 
 async def clean_if_due(runtime: Runtime) -> None:
@@ -54,7 +59,7 @@ async def clean_if_due(runtime: Runtime) -> None:
         await clean(runtime)
 
 
-async def _collect(runtime: Runtime, root: str) -> int:
+async def collect(runtime: Runtime, root: str) -> int:
     """The folder itself is never read, and need not exist any more. A busy one is left for next time."""
     snapshots = LocalSnapshots(Boundary(root, scratch="", zones=()), runtime.settings.state / "snapshots")
     async with AsyncExitStack() as held:
@@ -81,14 +86,6 @@ def _referenced(root: str, db: Connection) -> list[str]:
         if isinstance(event, ToolFinished | ChangesUndone) and event.span:
             spans |= {event.span.before, event.span.after}
     return [*spans, *unfinished.values()]
-
-
-def _remove(folder: Path) -> None:
-    if folder.exists():
-        subprocess.run(
-            ["chmod", "-R", "u+rwX", folder], check=False
-        )  # some tools make their caches read-only
-        shutil.rmtree(folder)
 
 
 def _stamp(runtime: Runtime) -> Path:

@@ -1,23 +1,40 @@
 """What waits on a person, and their answers."""
 
+from collections.abc import Iterator
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, and_, select
+from pydantic import Field
+from sqlalchemy import ColumnElement, Connection, Row, and_
 
+from workyard.conversations.rights import ROWS, actions, can_read
+from workyard.conversations.rules import store_rules
 from workyard.conversations.runtime import Runtime
-from workyard.conversations.tables import decisions
+from workyard.conversations.tables import conversations, decisions
 from workyard.errors import Conflict, InvalidInput, NotFound
 from workyard.events import DecisionAnswered, DecisionRequested
-from workyard.projects.people import Caller
-from workyard.store.schema import events, logs
+from workyard.operations import Body, Caller, operation
+from workyard.projects.audit import record
+from workyard.projects.roles import memberships
+from workyard.store.schema import events
 from workyard.values import Subject, Value, Verdict
 from workyard.words import Answer
+
+_ASKED = decisions.alias("asked")
+_WITH_CONVERSATIONS = (
+    ROWS.add_columns(_ASKED.c.status, events.c.json)
+    .join(_ASKED, _ASKED.c.conversation == conversations.c.id)
+    .join(events, and_(events.c.conversation == _ASKED.c.conversation, events.c.seq == _ASKED.c.seq))
+)
 
 
 class Decision(Value):
     id: str
     conversation: str
+    title: str
+    """That of its conversation."""
+    project: str
+    agent: str
     kind: Literal["approval", "question"]
     status: Literal["open", "expired"] | Answer
     subject: Subject
@@ -26,43 +43,74 @@ class Decision(Value):
     at: datetime
 
 
-async def open_decisions(runtime: Runtime) -> list[Decision]:
-    return [found for found in await _find(runtime, decisions.c.status == "open") if found.status == "open"]
+class DecisionAnswer(Body):
+    answer: Answer
+    text: str | None = Field(default=None, max_length=20_000)
+    """The answer to a question, or the reason for a denial."""
 
 
-async def decide(
-    runtime: Runtime, caller: Caller, decision: str, answer: Answer, text: str | None = None
-) -> Decision:
-    found = next(iter(await _find(runtime, decisions.c.id == decision)), None)
-    if found is None:
-        raise NotFound(f"There is no decision {decision}. See `workyard decisions`.")
-    if found.status == "expired":
-        raise Conflict(f"Decision {decision} has expired.")
-    if found.kind == "question" and answer in ("approved", "always"):
-        raise InvalidInput(f"{decision} is a question. Use `workyard answer {decision} TEXT`.")
-    if found.kind == "approval" and answer == "answered":
-        raise InvalidInput(f"{decision} is an approval. Use `workyard approve` or `workyard deny`.")
-    if answer == "answered" and not (text and text.strip()):
+@operation("GET", "/decisions")
+async def list_decisions(runtime: Runtime, caller: Caller) -> list[Decision]:
+    """Oldest first: the open ones that the caller can answer, in conversations that they are in."""
+
+    def read(db: Connection) -> list[Decision]:
+        found = _answerable(db, runtime, caller, _ASKED.c.status == "open")
+        theirs = (decision for decision, row in found if row.started_by == caller.person or row.invited)
+        return sorted((decision for decision in theirs if decision.status == "open"), key=lambda d: d.at)
+
+    return await runtime.database.read(read)
+
+
+@operation("POST", "/decisions/{decision}/answer")
+async def answer_decision(runtime: Runtime, caller: Caller, decision: str, body: DecisionAnswer) -> Decision:
+    """The first answer wins."""
+    matches = await runtime.database.read(
+        lambda db: list(_answerable(db, runtime, caller, _ASKED.c.id == decision))
+    )
+    if not matches:
+        raise NotFound("There is no such decision, or you may not answer it. See `workyard decisions`.")
+    [(found, row)] = matches
+    _check(found, body)
+
+    def also(db: Connection) -> None:
+        if body.answer == "always" and found.verdict:
+            store_rules(db, caller.person, row.workspace, found.verdict.always)
+        record(db, caller, found.project, f"decision.{body.answer}", f"{decision}, in {found.conversation}")
+
+    runtime.station(found.conversation, caller)
+    answered = DecisionAnswered(by=caller.person, decision=decision, answer=body.answer, text=body.text)
+    await runtime.log.append(found.conversation, answered, also=also)
+    return found.model_copy(update={"status": body.answer})
+
+
+def _check(decision: Decision, body: DecisionAnswer) -> None:
+    if decision.status == "expired":
+        raise Conflict(f"Decision {decision.id} has expired.")
+    if decision.kind == "question" and body.answer in ("approved", "always"):
+        raise InvalidInput(f"{decision.id} is a question. Use `workyard answer {decision.id} TEXT`.")
+    if decision.kind == "approval" and body.answer == "answered":
+        raise InvalidInput(f"{decision.id} is an approval. Use `workyard approve` or `workyard deny`.")
+    if body.answer == "answered" and not (body.text and body.text.strip()):
         raise InvalidInput("The answer is empty.")
-    if answer == "always" and not (found.verdict and found.verdict.always):
+    if body.answer == "always" and not (decision.verdict and decision.verdict.always):
         raise InvalidInput("No rule could safely stand for this call. Approve it once, without --always.")
-    answered = DecisionAnswered(by=caller.person, decision=decision, answer=answer, text=text)
-    await runtime.log.append(found.conversation, answered)
-    return found.model_copy(update={"status": answer})
 
 
-async def _find(runtime: Runtime, where: ColumnElement[bool]) -> list[Decision]:
-    requested = and_(events.c.conversation == decisions.c.conversation, events.c.seq == decisions.c.seq)
-    tables = decisions.join(events, requested).join(logs, logs.c.id == decisions.c.conversation)
-    query = select(decisions.c.status, events.c.json, logs.c.holder, logs.c.renewed_at).select_from(tables)
-    found = []
-    for row in await runtime.database.read(lambda db: db.execute(query.where(where)).all()):
-        asked = DecisionRequested.model_validate_json(row.json)
-        died = asked.live and row.holder and not runtime.leases.is_held(row.holder, row.renewed_at)
-        found.append(
-            Decision(
+def _answerable(
+    db: Connection, runtime: Runtime, caller: Caller, where: ColumnElement[bool]
+) -> Iterator[tuple[Decision, Row[Any]]]:
+    members = memberships(db, caller.person)
+    for row in db.execute(_WITH_CONVERSATIONS.where(where), {"person": caller.person}).all():
+        member = members.get(row.project)
+        if member and can_read(member, row) and "send" in actions(member, row):
+            asked = DecisionRequested.model_validate_json(row.json)
+            died = asked.live and row.holder and not runtime.leases.is_held(row.holder, row.renewed_at)
+            decision = Decision(
                 id=asked.decision,
-                conversation=asked.conversation,
+                conversation=row.id,
+                title=row.title,
+                project=row.project,
+                agent=row.agent,
                 kind="approval" if asked.verdict else "question",
                 status="expired" if died and row.status == "open" else row.status,
                 subject=asked.subject,
@@ -70,5 +118,4 @@ async def _find(runtime: Runtime, where: ColumnElement[bool]) -> list[Decision]:
                 live=asked.live,
                 at=asked.at,
             )
-        )
-    return sorted(found, key=lambda decision: decision.at)
+            yield decision, row

@@ -2,24 +2,31 @@
 
 import asyncio
 import shutil
-import tempfile
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Literal
 
-from workyard.computer.local import check_backends, open_computer
+from sqlalchemy import Connection
+
+from workyard.computer.local import check_backends
 from workyard.computer.protocol import Admission, Computer
+from workyard.conversations import choosing
 from workyard.conversations.options import Options
 from workyard.conversations.runtime import Runtime
-from workyard.conversations.talk import options_at
+from workyard.conversations.stations import computer_for
 from workyard.engine.kit import DEFAULT_WINDOW
 from workyard.errors import WorkyardError
 from workyard.models.protocol import Request, UserMessage
-from workyard.projects.people import Caller
+from workyard.operations import Body, Caller, operation
+from workyard.projects.roles import member_of
 from workyard.store.migrate import HEAD
+from workyard.store.schema import new_id
 from workyard.values import Access, Value
+from workyard.workspaces.records import defaults_at, real_folder, require_operator
 
 MODEL_SECONDS = 60
 COMMAND_SECONDS = 10
+
+_GREETING = Request("Reply with one word.", [UserMessage("Ready?")], max_output_tokens=16)
 
 
 class Check(Value):
@@ -29,23 +36,36 @@ class Check(Value):
     fix: str | None = None
 
 
-async def check_health(runtime: Runtime, caller: Caller, root: str, options: Options) -> list[Check]:
-    chosen = options.over(await options_at(runtime, caller, root))
-    return [
-        await _model(runtime, chosen),
-        *await _computer(runtime, root),
-        _search(runtime),
-        await _database(runtime),
-    ]
+class HealthRequest(Body):
+    folder: str
+    options: Options = Options()
 
 
-async def _model(runtime: Runtime, options: Options) -> Check:
+@operation("POST", "/projects/{project}/health")
+async def check_health(runtime: Runtime, caller: Caller, project: str, body: HealthRequest) -> list[Check]:
+    """For the operator. The model gets one short request."""
+
+    def choose(db: Connection) -> Options:
+        member_of(db, caller, project)
+        saved = Options.model_validate(defaults_at(db, project, root))
+        return body.options.over(saved.over(choosing.inherited(db, runtime, caller, None)))
+
+    require_operator(caller)
+    root, environ = real_folder(body.folder), caller.environ or runtime.environ
+    model = await _model(runtime, caller, await runtime.database.read(choose))
+    return [model, *await _computer(runtime, root, environ), _search(environ), await _database(runtime)]
+
+
+async def _model(runtime: Runtime, caller: Caller, options: Options) -> Check:
     try:
-        model = runtime.model(options.model_choice())
-        async with asyncio.timeout(MODEL_SECONDS):
-            await model.reply(
-                Request("Reply with one word.", [UserMessage("Ready?")], max_output_tokens=16), lambda _: None
-            )
+        choice = options.model_choice()
+        keys = await choosing.keys_for(runtime, caller, choice, caller.environ)
+        model = await asyncio.to_thread(runtime.open_model, choice, keys)
+        try:
+            async with asyncio.timeout(MODEL_SECONDS):
+                await model.reply(_GREETING, lambda _: None)
+        finally:
+            await model.close()
     except WorkyardError as error:
         return Check(id="model", status="failed", detail=str(error))
     except TimeoutError:
@@ -61,34 +81,26 @@ async def _model(runtime: Runtime, options: Options) -> Check:
     )
 
 
-async def _computer(runtime: Runtime, root: str) -> list[Check]:
+async def _computer(runtime: Runtime, root: str, environ: Mapping[str, str]) -> list[Check]:
     async def nobody(host: str, port: int) -> Admission:
         return Admission(allowed=False, reason="A check makes no connection.")
 
-    settings = runtime.settings
-    settings.conversations.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=settings.conversations) as folder:
+    name = new_id("check")
+    try:
+        computer = await computer_for(runtime, name, root, Access(), environ, nobody)
         try:
-            computer = await open_computer(
-                root,
-                Access(),
-                home=settings.home,
-                folder=Path(folder),
-                environ=runtime.environ,
-                admit=nobody,
-                backend=settings.sandbox,
-            )
-            try:
-                return [await _sandbox(runtime, computer), await _git(computer)]
-            finally:
-                await computer.close()
-        except WorkyardError as error:
-            return [Check(id="sandbox", status="failed", detail=str(error))]
+            return [await _sandbox(computer, environ), await _git(computer)]
+        finally:
+            await computer.close()
+    except WorkyardError as error:
+        return [Check(id="sandbox", status="failed", detail=str(error))]
+    finally:
+        await runtime.discard(name)
 
 
-async def _sandbox(runtime: Runtime, computer: Computer) -> Check:
+async def _sandbox(computer: Computer, environ: Mapping[str, str]) -> Check:
     backend, diagnostics = computer.enforcement.backend, computer.enforcement.diagnostics
-    reports = await check_backends(runtime.environ)
+    reports = await check_backends(environ)
     passed_over = reports[
         : next((i for i, report in enumerate(reports) if report.backend == backend), len(reports))
     ]
@@ -117,8 +129,8 @@ async def _git(computer: Computer) -> Check:
     return Check(id="git", status="ok", detail=f"{version}, committing as {author.rsplit(maxsplit=2)[0]}.")
 
 
-def _search(runtime: Runtime) -> Check:
-    if shutil.which("rg", path=runtime.environ.get("PATH")):
+def _search(environ: Mapping[str, str]) -> Check:
+    if shutil.which("rg", path=environ.get("PATH")):
         return Check(id="search", status="ok", detail="ripgrep is installed.")
     return Check(
         id="search", status="reduced", detail="Searches use Git, which is slower.", fix="Install ripgrep."

@@ -1,84 +1,181 @@
-"""Conversations at a glance, read from their summary rows."""
+"""Reading conversations: at a glance from their summary rows, and in full from their logs."""
 
+import socket
 from collections import defaultdict
+from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from sqlalchemy import Connection, Row, exists, select
+from pydantic import Field
+from sqlalchemy import Connection, Row, func, select
 
-from workyard.agents.tables import agents
+from workyard.conversations.rights import ROWS, ConversationAction, actions, find_conversation, is_theirs
 from workyard.conversations.runtime import Runtime
-from workyard.conversations.tables import conversations, decisions, usage
-from workyard.errors import NotFound
-from workyard.events import TurnOutcome
-from workyard.projects.tables import workspaces
-from workyard.store.schema import logs
-from workyard.values import Usage, Value
+from workyard.conversations.tables import conversations, participants, usage
+from workyard.events import Event, TurnOutcome
+from workyard.operations import Caller, operation
+from workyard.projects.people import Person
+from workyard.projects.roles import member_of, memberships
+from workyard.projects.tables import people
+from workyard.store.schema import events
+from workyard.values import Access, Budget, Enforcement, ModelChoice, Usage, Value
+from workyard.words import Guard
 
 Status = Literal["working", "waiting", "interrupted"] | TurnOutcome
-
-_WAITING = exists().where(decisions.c.conversation == conversations.c.id, decisions.c.status == "open")
-_LATEST_FIRST = (
-    select(
-        conversations,
-        agents.c.name,
-        workspaces.c.root,
-        logs.c.holder,
-        logs.c.renewed_at,
-        _WAITING.label("waiting"),
-    )
-    .select_from(conversations.join(agents).join(workspaces).join(logs))
-    .order_by(conversations.c.updated_at.desc())
-)
+Seq = Annotated[int | None, Field(ge=0, lt=2**31)]
+Limit = Annotated[int, Field(gt=0, le=1_000)]
 
 
 class Conversation(Value):
     id: str
+    project: str
     title: str
     status: Status
-    """`interrupted`: a turn is open and waits for nobody, but no process is advancing it."""
+    """`interrupted`: it has work and waits for no decision, but nothing is advancing it."""
+    advancing: bool
+    """Whether a process has it in hand. While a live decision is open, it is both `waiting` and advancing."""
+    problem: str | None
+    """Why it could not be advanced, where that is not in its log."""
+    seq: int
+    """That of its last event."""
     agent: str
+    agent_name: str
+    workspace: str
+    workspace_name: str
     root: str
+    computer: str
+    access: Access
+    enforcement: Enforcement | None
+    guard: Guard
+    model: ModelChoice
+    budget: Budget
     turns: int
-    usage: tuple[Usage, ...]
+    usage: list[Usage]
     """One for each model."""
+    people: list[Person]
+    """Whoever started it, and then those invited."""
     created_at: datetime
     updated_at: datetime
+    can: list[ConversationAction]
 
 
-async def list_conversations(runtime: Runtime, limit: int, only: str | None = None) -> list[Conversation]:
-    def status(row: Row[Any]) -> Any:
-        if row.status != "open":
-            return row.status
-        if row.waiting:
-            return "waiting"
-        return "working" if runtime.leases.is_held(row.holder, row.renewed_at) else "interrupted"
+class EventPage(Value):
+    events: list[Event]
+    """Oldest first."""
+    more: bool
+    """Whether there are more in the direction that was read."""
+
+
+@operation("GET", "/projects/{project}/conversations")
+async def list_conversations(
+    runtime: Runtime,
+    caller: Caller,
+    project: str,
+    agent: str | None = None,
+    everyones: bool = False,
+    limit: Limit = 50,
+) -> list[Conversation]:
+    """Latest first: those that the caller started or was invited to or, for an admin who asks, all."""
 
     def read(db: Connection) -> list[Conversation]:
-        query = (_LATEST_FIRST.where(conversations.c.id == only) if only else _LATEST_FIRST).limit(limit)
-        spent: defaultdict[str, dict[str, Usage]] = defaultdict(dict)
-        listed = query.with_only_columns(conversations.c.id)
-        for row in db.execute(select(usage).where(usage.c.conversation.in_(listed))):
-            Usage.model_validate(row, from_attributes=True).add_to(spent[row.conversation])
-        return [
-            Conversation(
-                id=row.id,
-                title=row.title,
-                status=status(row),
-                agent=row.name,
-                root=row.root,
-                turns=row.turn,
-                usage=tuple(spent[row.id].values()),
-                created_at=row.created_at,
-                updated_at=row.updated_at,
-            )
-            for row in db.execute(query)
-        ]
+        member_of(db, caller, project, "all_conversations" if everyones else None)
+        query = ROWS.where(ROWS.selected_columns.project == project)
+        query = query.where(conversations.c.agent == agent) if agent else query
+        query = query if everyones else query.where(is_theirs())
+        query = query.order_by(conversations.c.updated_at.desc()).limit(limit)
+        return _described(db, runtime, caller, db.execute(query, {"person": caller.person}).all())
 
     return await runtime.database.read(read)
 
 
-async def get_conversation(runtime: Runtime, conversation: str) -> Conversation:
-    if found := await list_conversations(runtime, 1, only=conversation):
-        return found[0]
-    raise NotFound(f"There is no conversation {conversation}. See `workyard conversations list`.")
+@operation("GET", "/conversations/{conversation}")
+async def get_conversation(runtime: Runtime, caller: Caller, conversation: str) -> Conversation:
+    def read(db: Connection) -> Conversation:
+        return _described(db, runtime, caller, [find_conversation(db, caller, conversation)])[0]
+
+    # Looked at before the rows are, since a delivery that ends in between has written more than they show.
+    was_delivering = runtime.deliveries.is_delivering(conversation)
+    found = await runtime.database.read(read)
+    if was_delivering and not found.advancing:
+        return await get_conversation(runtime, caller, conversation)
+    return found
+
+
+@operation("GET", "/conversations/{conversation}/events")
+async def list_events(
+    runtime: Runtime,
+    caller: Caller,
+    conversation: str,
+    after: Seq = None,
+    before: Seq = None,
+    limit: Limit = 200,
+) -> EventPage:
+    """Forwards from `after`, or else backwards from `before` or the end.
+
+    Read backwards, a page is stretched to begin with a reply or a turn, so that each result has its call.
+    """
+
+    def bounds(db: Connection) -> tuple[int, int, bool]:
+        last = find_conversation(db, caller, conversation).seq
+        if after is not None:
+            return after, limit, after + limit < last
+        end = last if before is None else min(before - 1, last)
+        opening = select(func.max(events.c.seq)).where(
+            events.c.conversation == conversation,
+            events.c.seq <= end - limit + 1,
+            events.c.type.in_(["model_replied", "turn_started"]),
+        )
+        first = db.scalar(opening) or 1
+        return first - 1, max(end - first + 1, 0), first > 1
+
+    start, count, more = await runtime.database.read(bounds)
+    return EventPage(events=await runtime.log.read(conversation, start, count), more=more)
+
+
+def has_work(row: Row[Any]) -> bool:
+    return row.outcome is None or (row.unread > 0 and not row.held)
+
+
+def _described(
+    db: Connection, runtime: Runtime, caller: Caller, rows: Sequence[Row[Any]]
+) -> list[Conversation]:
+    ids, members = [row.id for row in rows], memberships(db, caller.person)
+    spent: defaultdict[str, dict[str, Usage]] = defaultdict(dict)
+    for used in db.execute(select(usage).where(usage.c.conversation.in_(ids))):
+        Usage.model_validate(used, from_attributes=True).add_to(spent[used.conversation])
+    present: defaultdict[str, list[Person]] = defaultdict(list)
+    starters = (
+        select(conversations.c.id.label("conversation"), people)
+        .join(people)
+        .where(conversations.c.id.in_(ids))
+    )
+    invited = (
+        select(participants.c.conversation, people).join(people).where(participants.c.conversation.in_(ids))
+    )
+    for person in [*db.execute(starters), *db.execute(invited)]:
+        present[person.conversation].append(Person.model_validate(person, from_attributes=True))
+
+    def described(row: Row[Any]) -> Conversation:
+        advancing = runtime.deliveries.is_delivering(row.id) or runtime.leases.is_held(
+            row.holder, row.renewed_at
+        )
+        derived = {
+            "status": _status(row, advancing),
+            "advancing": advancing,
+            "problem": runtime.deliveries.problems.get(row.id),
+            "computer": socket.gethostname(),
+            "turns": row.turn,
+            "usage": list(spent[row.id].values()),
+            "people": present[row.id],
+            "can": actions(members[row.project], row),
+        }
+        return Conversation.model_validate(row._asdict() | derived)
+
+    return [described(row) for row in rows]
+
+
+def _status(row: Row[Any], advancing: bool) -> Status:
+    if has_work(row):
+        return "waiting" if row.waiting else "working" if advancing else "interrupted"
+    outcome: TurnOutcome = row.outcome
+    return "stopped" if outcome == "done" and row.unread else outcome  # stopped before its turn began

@@ -8,18 +8,19 @@ from pydantic import Field, field_validator
 from workyard.errors import InvalidInput
 from workyard.models.endpoints import PROVIDERS
 from workyard.models.providers import NO_MODEL
+from workyard.operations import Body, Caller
 from workyard.policy.hosts import parse_entry
-from workyard.values import Access, Budget, ModelChoice, Value
+from workyard.values import Access, Budget, ModelChoice
 from workyard.words import Effort, GitLevel, Guard, Network, Outside, Profile
+from workyard.workspaces.records import real_folder
 
 Count = Annotated[int, Field(gt=0)]
 Amount = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
-class Options(Value):
+class Options(Body):
     """What is left out falls to the layer below. Lists add to it."""
 
-    agent: str | None = None
     model: str | None = None
     base_url: str | None = None
     context_window: Count | None = None
@@ -51,21 +52,20 @@ class Options(Value):
             )
         return names
 
-    @classmethod
-    def of(cls, access: Access, guard: Guard, model: ModelChoice, budget: Budget) -> "Options":
-        limits = {f"max_{name}": limit for name, limit in budget}
-        return cls(
-            guard=guard, model=model.name, **dict(access), **model.model_dump(exclude={"name"}), **limits
-        )
-
     def given(self) -> dict[str, Any]:
         return self.model_dump(exclude_defaults=True)
 
-    def over(self, below: "Options") -> "Options":
+    def with_real_folders(self, caller: Caller) -> "Options":
+        if self.folders and caller.operator:  # anyone else is refused them, and must not learn what exists
+            return self.model_copy(update={"folders": tuple(map(real_folder, self.folders))})
+        return self
+
+    def over(self, below: "Options", *, whole_model: bool = False) -> "Options":
+        """Unless it is a `whole_model`, a model's bare name is looked for on the server that `below` has."""
         merged = below.given()
-        if self.model and below.model and self.model != below.model:
+        if self.model and (whole_model or (below.model and self.model != below.model)):
             merged.pop("context_window", None)
-            if self.model.partition(":")[0] in PROVIDERS:  # it names its own server
+            if whole_model or self.model.partition(":")[0] in PROVIDERS:
                 merged.pop("base_url", None)
         for name, value in self.given().items():
             merged[name] = (

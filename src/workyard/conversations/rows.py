@@ -1,14 +1,13 @@
 """Updates the rows that lists read, in the transaction that appends each event."""
 
 import textwrap
+from typing import Any
 
 from sqlalchemy import Connection, bindparam, func, insert, select, update
 
 from workyard import events as ev
-from workyard.conversations.rules import store_rules
 from workyard.conversations.tables import conversations, decisions, usage
 from workyard.errors import Conflict
-from workyard.store.schema import events
 from workyard.values import Usage
 
 TITLE_CHARS = 80
@@ -27,25 +26,20 @@ _ADD_USAGE = (
 )
 
 
-def update_rows(db: Connection, event: ev.Event) -> None:
-    def update_conversation(**values: object) -> None:
+def update_rows(db: Connection, event: ev.Event, inherited: bool) -> None:
+    if isinstance(event, ev.ConversationStarted):
+        who = {"agent": event.agent, "workspace": event.workspace, "started_by": event.by}
+        how = event.model_dump(mode="json", include={"access", "guard", "model", "budget"})
+        idle = {"turn": 0, "outcome": "done", "unread": 0, "held": False}
+        when = {"created_at": event.at, "updated_at": event.at}
+        db.execute(insert(conversations).values(id=event.conversation, **who, **how, **idle, **when))
+    elif columns := changed_columns(event):
         db.execute(
-            update(conversations).filter_by(id=event.conversation).values(updated_at=event.at, **values)
+            update(conversations).filter_by(id=event.conversation).values(updated_at=event.at, **columns)
         )
-
+    if inherited:
+        return
     match event:
-        case ev.ConversationStarted():
-            who = {"agent": event.agent, "workspace": event.workspace, "started_by": event.by}
-            when = {"created_at": event.at, "updated_at": event.at}
-            db.execute(
-                insert(conversations).values(id=event.conversation, status="open", turn=0, **who, **when)
-            )
-        case ev.MessageSent():
-            update_conversation(title=func.coalesce(conversations.c.title, _title(event.text)))
-        case ev.TurnStarted():
-            update_conversation(status="open", turn=event.turn)
-        case ev.TurnEnded():
-            update_conversation(status=event.outcome)
         case ev.ModelReplied() | ev.ContextSummarized() if event.usage:
             _add_usage(db, event.conversation, event.usage)
         case ev.DecisionRequested():
@@ -55,6 +49,31 @@ def update_rows(db: Connection, event: ev.Event) -> None:
             _close(db, event.decision, "expired")
         case ev.DecisionAnswered():
             _answer(db, event)
+
+
+def changed_columns(event: ev.Event) -> dict[str, Any]:
+    row = conversations.c
+    match event:
+        case ev.SettingsChanged():
+            changed = event.model_dump(mode="json", include={"guard", "model", "budget"})
+            return {name: value for name, value in changed.items() if value}
+        case ev.SandboxReported():
+            return event.model_dump(mode="json", include={"enforcement"})
+        case ev.MessageSent():
+            return {
+                "title": func.coalesce(row.title, _title(event.text)),
+                "unread": row.unread + 1,
+                "held": False,
+            }
+        case ev.StopRequested():
+            return {"held": True}
+        case ev.TurnStarted():
+            return {"turn": event.turn, "outcome": None, "unread": row.unread - 1}
+        case ev.TurnSteered():
+            return {"unread": row.unread - 1}
+        case ev.TurnEnded():
+            return {"outcome": event.outcome, "held": True if event.holds_inbox else row.held}
+    return {}
 
 
 def _title(message: str) -> str:
@@ -87,8 +106,3 @@ def _answer(db: Connection, event: ev.DecisionAnswered) -> None:
             row.status, f"was already {row.status}"
         )
         raise Conflict(f"Decision {event.decision} {was}.")
-    if event.answer == "always":
-        asked = select(events.c.json).filter_by(conversation=row.conversation, seq=row.seq)
-        verdict = ev.DecisionRequested.model_validate_json(db.scalars(asked).one()).verdict
-        workspace = db.scalars(select(conversations.c.workspace).filter_by(id=row.conversation)).one()
-        store_rules(db, event.by, workspace, verdict.always if verdict else ())

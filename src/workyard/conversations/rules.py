@@ -6,9 +6,13 @@ from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from workyard.conversations.tables import rules
 from workyard.errors import NotFound
-from workyard.projects.tables import workspaces
+from workyard.operations import Body, Caller, Services, operation
+from workyard.policy.patterns import parse_pattern
+from workyard.projects.audit import record
 from workyard.store.schema import new_id
 from workyard.values import Rule
+from workyard.workspaces.records import host_workspace, real_folder, require_operator
+from workyard.workspaces.tables import workspaces
 
 _OF_PERSON_HERE = select(rules.c.kind, rules.c.pattern).where(
     rules.c.person == bindparam("person"), rules.c.workspace == bindparam("workspace")
@@ -18,6 +22,12 @@ _OF_PERSON_HERE = select(rules.c.kind, rules.c.pattern).where(
 class StoredRule(Rule):
     id: str
     root: str
+
+
+class NewRule(Body):
+    pattern: str
+    """A command, as in `pytest *`."""
+    folder: str
 
 
 def rules_of(db: Connection, person: str, workspace: str) -> tuple[Rule, ...]:
@@ -32,12 +42,35 @@ def store_rules(db: Connection, person: str, workspace: str, new: Iterable[Rule]
         )
 
 
-def list_rules(db: Connection, person: str) -> list[StoredRule]:
-    query = select(rules, workspaces.c.root).join(workspaces).where(rules.c.person == person)
+@operation("GET", "/rules")
+async def list_rules(services: Services, caller: Caller) -> list[StoredRule]:
+    """The caller's own, in every workspace."""
+    return await services.database.read(lambda db: _stored(db, caller.person))
+
+
+@operation("POST", "/projects/{project}/rules")
+async def create_rule(services: Services, caller: Caller, project: str, body: NewRule) -> StoredRule:
+    """For the operator: always allow a sandboxed command in one of their folders."""
+    require_operator(caller)
+    root, rule = real_folder(body.folder), Rule(kind="command", pattern=parse_pattern(body.pattern))
+
+    def store(db: Connection) -> StoredRule:
+        workspace = host_workspace(db, caller, project, root).id
+        store_rules(db, caller.person, workspace, [rule])
+        record(db, caller, project, "rule.added", f"{root}: {rule.pattern}")
+        return _stored(db, caller.person, workspace=workspace, **rule.model_dump())[0]
+
+    return await services.database.write(store)
+
+
+@operation("DELETE", "/rules/{rule}")
+async def delete_rule(services: Services, caller: Caller, rule: str) -> None:
+    removal = delete(rules).filter_by(id=rule, person=caller.person)
+    if not await services.database.write(lambda db: db.execute(removal).rowcount):
+        raise NotFound("You have no such rule. See `workyard rules list`.")
+
+
+def _stored(db: Connection, person: str, **matching: str) -> list[StoredRule]:
+    query = select(rules).filter_by(person=person, **matching).add_columns(workspaces.c.root).join(workspaces)
     found = db.execute(query.order_by(workspaces.c.root, rules.c.kind, rules.c.pattern))
     return [StoredRule.model_validate(row, from_attributes=True) for row in found]
-
-
-def remove_rule(db: Connection, person: str, rule: str) -> None:
-    if not db.execute(delete(rules).filter_by(id=rule, person=person)).rowcount:
-        raise NotFound(f"There is no rule {rule}. See `workyard rules list`.")

@@ -1,93 +1,132 @@
-"""What this process keeps open for conversations: their journals, computers and models."""
+"""The services, and with them the conversations that this process has open."""
 
-import platform
+import asyncio
+import time
 from collections.abc import Mapping, Sequence
 
-from workyard.agents.prompt import system_prompt
-from workyard.agents.roster import prompt_of
-from workyard.computer.local import open_computer
-from workyard.computer.protocol import Admission, Computer
-from workyard.conversations.rows import update_rows
-from workyard.conversations.rules import rules_of
+from workyard.computer.folders import remove_folder
+from workyard.conversations.rows import changed_columns, update_rows
+from workyard.conversations.stations import OpenModel, Station
 from workyard.engine.journal import Journal
 from workyard.engine.kit import Kit
-from workyard.models.protocol import Model
-from workyard.models.providers import open_model
+from workyard.engine.loop import advance
+from workyard.events import (
+    ByPerson,
+    ChangesUndone,
+    DecisionAnswered,
+    DecisionExpired,
+    DecisionRequested,
+    Event,
+    TurnEnded,
+)
+from workyard.operations import Caller, Services
+from workyard.queue.deliveries import Deliveries
 from workyard.settings import Settings
 from workyard.store.database import Database
 from workyard.store.leases import Leases
 from workyard.store.log import Log
 from workyard.tools.tool import Package
-from workyard.values import Access, ModelChoice
+
+IDLE_SECONDS = 15 * 60
+"""After this long at rest, a conversation's sandbox ends, with whatever still runs in it."""
 
 
-class Runtime:
+class Runtime(Services):
     def __init__(
-        self, settings: Settings, environ: Mapping[str, str], database: Database, packages: Sequence[Package]
+        self,
+        settings: Settings,
+        environ: Mapping[str, str],
+        database: Database,
+        packages: Sequence[Package],
+        open_model: OpenModel,
     ) -> None:
-        self.settings = settings
-        self.environ = environ
-        self.database = database
-        self.log = Log(database, update_rows)
+        super().__init__(settings, environ, database)
+        self.serving = False
+        """A server advances each conversation that is given work. A command advances only what it follows."""
+        self.attended = False
+        """Whether a person can answer a live decision."""
+        self.open_model = open_model
+        self.log = Log(database, update_rows, self._announce)
         self.leases = Leases(database, settings.state / "processes")
+        self.deliveries = Deliveries(self._advance, self._at_rest)
         self._packages = packages
-        self._journals: dict[str, Journal] = {}
-        self._computers: dict[str, Computer] = {}
-        self._kits: dict[str, Kit] = {}
-        self._models: dict[ModelChoice, Model] = {}
+        self._stations: dict[str, Station] = {}
+
+    def station(self, conversation: str, caller: Caller | None = None) -> Station:
+        if conversation not in self._stations:
+            self._stations[conversation] = Station(self, conversation, self._packages, self.open_model)
+        station = self._stations[conversation]
+        station.used_at = time.monotonic()
+        if caller and caller.environ:
+            station.own_environ = caller.environ
+        return station
+
+    def has_open(self, conversation: str) -> bool:
+        return conversation in self._stations
 
     async def journal(self, conversation: str) -> Journal:
-        if journal := self._journals.get(conversation):
-            await journal.catch_up()
-            return journal
-        return self._journals.setdefault(
-            conversation, await Journal.open(self.log, self.leases, conversation)
-        )
-
-    async def computer(self, conversation: str, root: str, access: Access) -> Computer:
-        """It stays open between turns, so that a dev server outlives an approval."""
-
-        async def admit(host: str, port: int) -> Admission:
-            return await self._kits[conversation].doorkeeper.admit(host, port)
-
-        if conversation not in self._computers:
-            opened = await open_computer(
-                root,
-                access,
-                home=self.settings.home,
-                folder=self.settings.conversations / conversation,
-                environ=self.environ,
-                admit=admit,
-                backend=self.settings.sandbox,
-            )
-            self._computers.setdefault(conversation, opened)
-        return self._computers[conversation]
+        station = self.station(conversation)
+        if station.journal:
+            await station.journal.catch_up()
+            return station.journal
+        opened = await Journal.open(self.log, self.leases, conversation)
+        station.journal = station.journal or opened
+        return station.journal
 
     async def kit(self, conversation: str) -> Kit:
-        journal = await self.journal(conversation)
-        if conversation not in self._kits:
-            start = journal.state.start
-            computer = await self.computer(conversation, start.root, start.access)
-            identity = await self.database.read(lambda db: prompt_of(db, start.agent))
-            kit = Kit(
-                journal,
-                computer,
-                system_prompt(identity, start.access, computer, platform.system()),
-                self._packages,
-                self.model,
-                rules=lambda person: self.database.read(lambda db: rules_of(db, person, start.workspace)),
-            )
-            self._kits.setdefault(conversation, kit)
-        return self._kits[conversation]
+        kit = await self.station(conversation).kit(await self.journal(conversation))
+        kit.doorkeeper.attended = self.attended
+        return kit
 
-    def model(self, choice: ModelChoice) -> Model:
-        if choice not in self._models:
-            self._models[choice] = open_model(choice, self.environ)
-        return self._models[choice]
+    async def discard(self, conversation: str) -> None:
+        """For one that has no log: end all that this process runs for it, and remove its folder."""
+        await self.deliveries.cancel(conversation)
+        if station := self._stations.pop(conversation, None):
+            await station.close()
+        self.deliveries.problems.pop(conversation, None)
+        await asyncio.to_thread(remove_folder, self.settings.conversations / conversation)
+
+    async def dismiss_idle(self) -> None:
+        for station in list(self._stations.values()):
+            busy = self.deliveries.is_delivering(station.id) or (
+                station.journal and station.journal.is_leased
+            )
+            idle = not busy and time.monotonic() - station.used_at > IDLE_SECONDS
+            if idle and self._stations.get(station.id) is station:
+                del self._stations[station.id]
+                await station.close()
 
     async def close(self) -> None:
-        for computer in self._computers.values():
-            await computer.close()
-        for model in self._models.values():
-            await model.close()
+        await self.deliveries.cancel()
+        while self._stations:
+            await self._stations.popitem()[1].close()
         self.leases.close()
+
+    async def _advance(self, conversation: str) -> None:
+        if (await self.journal(conversation)).state.has_work:
+            await advance(await self.kit(conversation))
+
+    def _at_rest(self, conversation: str) -> None:
+        self.hub.drafts.pop(conversation, None)
+        if conversation in self._stations:
+            self.station(conversation)
+        self.hub.changed("conversations")
+
+    def _announce(self, events: Sequence[Event]) -> None:
+        conversation = events[0].conversation
+        if (station := self._stations.get(conversation)) and station.journal:
+            station.journal.take(events)
+        for event in events:
+            self.hub.appended(event)
+            if self.serving and gives_work(event):
+                self.deliveries.deliver(conversation)
+            if changed_columns(event) or isinstance(
+                event, DecisionRequested | DecisionAnswered | DecisionExpired
+            ):
+                self.hub.changed("conversations")
+            if isinstance(event, TurnEnded | ChangesUndone):
+                self.hub.changed("workspaces")
+
+
+def gives_work(event: Event) -> bool:
+    return isinstance(event, ByPerson) and not isinstance(event, ChangesUndone)

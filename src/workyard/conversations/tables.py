@@ -1,6 +1,18 @@
 """Summary rows, which `rows` keeps in step with the log, and the rules that people store."""
 
-from sqlalchemy import BigInteger, Column, Double, ForeignKey, Index, Integer, Table, Text, UniqueConstraint
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    Table,
+    Text,
+    UniqueConstraint,
+)
 
 from workyard.store.schema import Moment, metadata
 
@@ -12,10 +24,24 @@ conversations = Table(
     Column("workspace", ForeignKey("workspaces.id"), nullable=False),
     Column("started_by", ForeignKey("people.id"), nullable=False),
     Column("title", Text),
-    Column("status", Text, nullable=False),
+    Column("access", JSON, nullable=False),
+    Column("guard", Text, nullable=False),
+    Column("model", JSON, nullable=False),
+    Column("budget", JSON, nullable=False),
+    Column("enforcement", JSON),
     Column("turn", Integer, nullable=False),
+    Column("outcome", Text),  # of the last turn; null while one is open
+    Column("unread", Integer, nullable=False),
+    Column("held", Boolean, nullable=False),  # the unread messages wait for a person to go on
     Column("created_at", Moment, nullable=False),
     Column("updated_at", Moment, nullable=False, index=True),
+)
+
+participants = Table(
+    "participants",
+    metadata,
+    Column("conversation", ForeignKey("conversations.id", ondelete="CASCADE"), primary_key=True),
+    Column("person", ForeignKey("people.id", ondelete="CASCADE"), primary_key=True),
 )
 
 decisions = Table(

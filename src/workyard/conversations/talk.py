@@ -1,167 +1,152 @@
-"""Starting a conversation, speaking in it, and changing how it goes on. `advance` does the rest."""
+"""Speaking in a conversation, and changing how it goes on. Each appends events; `advance` does the rest."""
 
-from collections.abc import Sequence
+from base64 import b64decode
+from contextlib import suppress
+from typing import Any
 
-from sqlalchemy import Connection
+from pydantic import Field
+from sqlalchemy import Connection, Row
 
-from workyard.agents.roster import DEFAULT_AGENT, agent_named
+from workyard.agents.roster import find_agent, set_default_guard
+from workyard.computer.reading import picture_in
+from workyard.conversations import choosing
+from workyard.conversations.listing import Conversation, get_conversation, has_work
 from workyard.conversations.options import Options
+from workyard.conversations.rights import ConversationAction, find_conversation
 from workyard.conversations.runtime import Runtime
-from workyard.engine.state import State
-from workyard.errors import Conflict, InvalidInput
-from workyard.events import ConversationStarted, Event, MessageSent, SettingsChanged, StopRequested
-from workyard.models.providers import check_choice
-from workyard.projects.people import Caller
-from workyard.projects.workspaces import defaults_at, workspace_at
-from workyard.settings import Settings
-from workyard.store.schema import new_id
-from workyard.values import Budget, Image, ModelChoice
+from workyard.errors import InvalidInput, NotFound, TooLarge
+from workyard.events import Event, MessageSent, ResumeRequested, SettingsChanged, StopRequested
+from workyard.operations import Body, Caller, operation
+from workyard.projects.audit import record
+from workyard.values import Image
 from workyard.words import Delivery
 
 MAX_MESSAGE_CHARS = 500_000
+MAX_MESSAGE_BODY_BYTES = 25_000_000
 
 
-def message(
-    caller: Caller, text: str, images: Sequence[Image] = (), delivery: Delivery = "steer"
-) -> MessageSent:
-    if not text.strip():
-        raise InvalidInput("The message is empty. Say what the agent should do.")
-    if len(text) > MAX_MESSAGE_CHARS:
-        raise InvalidInput(
-            f"The message is over {MAX_MESSAGE_CHARS:,} characters. Put it in a file, and name that."
+class NewMessage(Body):
+    text: str
+    images: list[Image] = Field(default=[], max_length=10)
+    delivery: Delivery = "steer"
+    options: Options = Options()
+
+    def sent_by(self, caller: Caller) -> MessageSent:
+        if not self.text.strip():
+            raise InvalidInput("The message is empty. Say what the agent should do.")
+        if len(self.text) > MAX_MESSAGE_CHARS:
+            raise TooLarge(
+                f"The message is over {MAX_MESSAGE_CHARS:,} characters. Put it in a file, and name that."
+            )
+        images = tuple(_checked(image, f"Image {number}") for number, image in enumerate(self.images, 1))
+        return MessageSent(by=caller.person, text=self.text, images=images, delivery=self.delivery)
+
+
+class ConversationChange(Body):
+    options: Options
+    """Its guard, model or budget."""
+    remember_guard: bool = False
+    """Make the guard the agent's default too, if the caller may edit the agent."""
+
+
+@operation("POST", "/conversations/{conversation}/messages", max_body_bytes=MAX_MESSAGE_BODY_BYTES)
+async def send_message(runtime: Runtime, caller: Caller, conversation: str, body: NewMessage) -> Conversation:
+    row = await acting_in(runtime, caller, conversation)
+    message, chosen = body.sent_by(caller), _changed(row, caller, body.options)
+    await choosing.check_usable(runtime, caller, runtime.station(conversation), chosen)
+    await runtime.log.append(conversation, *_changes(row, caller, chosen), message)
+    return await get_conversation(runtime, caller, conversation)
+
+
+@operation("PATCH", "/conversations/{conversation}")
+async def update_conversation(
+    runtime: Runtime, caller: Caller, conversation: str, body: ConversationChange
+) -> Conversation:
+    """It applies from the next call or step, in the middle of a turn too."""
+    row = await acting_in(runtime, caller, conversation)
+    chosen, guard = _changed(row, caller, body.options), body.options.guard
+    if body.options.given().keys() - {"guard"}:
+        await choosing.check_usable(runtime, caller, runtime.station(conversation), chosen)
+
+    def audit(db: Connection) -> None:
+        record(
+            db,
+            caller,
+            row.project,
+            "conversation.changed",
+            f"{conversation}: {chosen.guard} guard, {chosen.model}",
         )
-    return MessageSent(by=caller.person, text=text, images=tuple(images), delivery=delivery)
+
+    def remember(db: Connection) -> None:
+        assert guard
+        agent = find_agent(db, caller, row.agent, "edit")
+        set_default_guard(db, agent.id, guard)
+        record(db, caller, row.project, "agent.changed", f"{agent.name}: guard")
+
+    if changes := _changes(row, caller, chosen):
+        await runtime.log.append(conversation, *changes, also=audit)
+    if guard and body.remember_guard:
+        with suppress(NotFound):
+            await runtime.database.write(remember)
+            runtime.hub.changed("agents", row.project)
+    return await get_conversation(runtime, caller, conversation)
 
 
-async def saved_options(runtime: Runtime, caller: Caller, root: str) -> Options:
-    return Options.model_validate(
-        await runtime.database.read(lambda db: defaults_at(db, caller.project, root))
-    )
-
-
-async def options_at(runtime: Runtime, caller: Caller, root: str) -> Options:
-    """What a new conversation in this folder gets where the person chooses nothing."""
-    return (await saved_options(runtime, caller, root)).over(_options_in(runtime.settings))
-
-
-async def start(runtime: Runtime, caller: Caller, root: str, options: Options, first: MessageSent) -> str:
-    chosen = options.over(await options_at(runtime, caller, root))
-    started = await _starting(runtime, caller, root, chosen)
-    await runtime.log.create(started, then=[first])
-    return started.conversation
-
-
-async def fork(runtime: Runtime, caller: Caller, source: str, options: Options, first: MessageSent) -> str:
-    """Go on from another conversation's history, which is the one way to get different access."""
-    state = (await runtime.journal(source)).state
-    if state.turn:
-        raise Conflict(
-            f"{source} is in the middle of a turn. End it first: workyard conversations stop {source}"
+@operation("POST", "/conversations/{conversation}/resume")
+async def resume_conversation(runtime: Runtime, caller: Caller, conversation: str) -> Conversation:
+    """Go on with an open turn, or follow one that was cut short with another. A done one stays done."""
+    row = await acting_in(runtime, caller, conversation)
+    if has_work(row) or row.outcome != "done" or row.unread:
+        await choosing.check_usable(runtime, caller, runtime.station(conversation), choosing.current(row))
+        by = caller.person
+        await runtime.log.append(
+            conversation, ResumeRequested(by=by) if has_work(row) else MessageSent(by=by, text="Continue.")
         )
-    started = await _starting(runtime, caller, state.start.root, options.over(_options_of(state)))
-    kept = {"forked_from": source} | ({} if options.agent else {"agent": state.start.agent})
-    # The history holds the source's own changes of settings, which this overrides.
-    settings = SettingsChanged(
-        by=caller.person, guard=started.guard, model=started.model, budget=started.budget
-    )
-    history = (await runtime.log.read(source))[1 : state.last.seq]
-    await runtime.log.create(started.model_copy(update=kept), history=history, then=[settings, first])
-    return started.conversation
+    return await get_conversation(runtime, caller, conversation)
 
 
-async def send(
-    runtime: Runtime, caller: Caller, conversation: str, options: Options, sent: MessageSent
-) -> None:
-    state = (await runtime.journal(conversation)).state
-    changes = await _changes(runtime, caller, state, options)
-    check_choice(options.over(_options_of(state)).model_choice(), runtime.environ)
-    await runtime.log.append(conversation, *changes, sent)
-
-
-async def resume(runtime: Runtime, caller: Caller, conversation: str) -> None:
-    """A turn that is still open needs only `advance`. One that was cut short is followed by another."""
-    state = (await runtime.journal(conversation)).state
-    if state.has_work or state.outcome != "done":
-        check_choice(state.model, runtime.environ)
-        if not state.has_work:
-            await runtime.log.append(conversation, message(caller, "Continue."))
-
-
-async def configure(runtime: Runtime, caller: Caller, conversation: str, options: Options) -> None:
-    """The guard, model and budget can change at any moment, in the middle of a turn too."""
-    if changes := await _changes(runtime, caller, (await runtime.journal(conversation)).state, options):
-        await runtime.log.append(conversation, *changes)
-
-
-async def stop(runtime: Runtime, caller: Caller, conversation: str) -> bool:
-    """Whether there was anything to stop."""
-    if busy := (await runtime.journal(conversation)).state.has_work:
+@operation("POST", "/conversations/{conversation}/stop")
+async def stop_conversation(runtime: Runtime, caller: Caller, conversation: str) -> Conversation:
+    """It returns at once. The turn ends with a `turn_ended` event."""
+    if has_work(await acting_in(runtime, caller, conversation, "stop")):
         await runtime.log.append(conversation, StopRequested(by=caller.person))
-    return busy
+    return await get_conversation(runtime, caller, conversation)
 
 
-async def _starting(runtime: Runtime, caller: Caller, root: str, chosen: Options) -> ConversationStarted:
-    """Everything is checked before anything is stored."""
-    conversation, access, model, budget = new_id("c"), chosen.access(), chosen.model_choice(), chosen.budget()
-    _check(runtime, model, budget)
-    if unset := [name for name in access.env if name not in runtime.environ]:
-        raise InvalidInput(f"--env {unset[0]}: no such variable is set.")
-    agent = await runtime.database.read(
-        lambda db: agent_named(db, caller.project, chosen.agent or DEFAULT_AGENT)
-    )
-    await runtime.computer(conversation, root, access)
-    return ConversationStarted(
-        conversation=conversation,
-        by=caller.person,
-        agent=agent,
-        workspace=await runtime.database.write(lambda db: workspace_at(db, caller.project, root)),
-        root=root,
-        access=access,
-        guard=chosen.guard or "balanced",
-        model=model,
-        budget=budget,
-    )
+async def acting_in(
+    runtime: Runtime, caller: Caller, conversation: str, action: ConversationAction = "send"
+) -> Row[Any]:
+    row = await runtime.database.read(lambda db: find_conversation(db, caller, conversation, action))
+    runtime.station(conversation, caller)
+    return row
 
 
-async def _changes(runtime: Runtime, caller: Caller, state: State, options: Options) -> list[Event]:
-    def is_another_agent(db: Connection) -> bool:
-        return (
-            options.agent is not None and agent_named(db, caller.project, options.agent) != state.start.agent
-        )
-
-    chosen = options.over(_options_of(state))
-    if chosen.access() != state.start.access or await runtime.database.read(is_another_agent):
+def _changed(row: Row[Any], caller: Caller, options: Options) -> Options:
+    current = choosing.current(row)
+    chosen = options.with_real_folders(caller).over(current)
+    if chosen.access() != current.access():
         raise InvalidInput(
-            "A conversation's access and agent are fixed when it starts. To go on with others and keep the "
-            f"history, use `workyard run --fork {state.start.conversation}`."
+            "A conversation's access is fixed when it starts. To go on with other access and keep the "
+            f"history, use `workyard run --fork {row.id}`."
         )
-    guard, model, budget = chosen.guard, chosen.model_choice(), chosen.budget()
-    if (model, budget) != (state.model, state.budget):
-        _check(runtime, model, budget)
-    elif guard == state.guard:
-        return []
-    return [
-        SettingsChanged(
-            by=caller.person,
-            guard=guard if guard != state.guard else None,
-            model=model if model != state.model else None,
-            budget=budget if budget != state.budget else None,
-        )
-    ]
+    return chosen
 
 
-def _check(runtime: Runtime, model: ModelChoice, budget: Budget) -> None:
-    check_choice(model, runtime.environ)
-    if budget.usd and not runtime.model(model).priced:
-        raise InvalidInput(
-            f"The price of {model.name} is unknown, so a limit in dollars could not be kept. "
-            "Limit its steps or minutes instead."
-        )
+def _changes(row: Row[Any], caller: Caller, chosen: Options) -> list[Event]:
+    current = choosing.current(row)
+    guard = chosen.guard if chosen.guard != current.guard else None
+    model = chosen.model_choice() if chosen.model_choice() != current.model_choice() else None
+    budget = chosen.budget() if chosen.budget() != current.budget() else None
+    return (
+        [SettingsChanged(by=caller.person, guard=guard, model=model, budget=budget)]
+        if guard or model or budget
+        else []
+    )
 
 
-def _options_in(settings: Settings) -> Options:
-    return Options(model=settings.model, base_url=settings.base_url, context_window=settings.context_window)
-
-
-def _options_of(state: State) -> Options:
-    return Options.of(state.start.access, state.guard, state.model, state.budget)
+def _checked(image: Image, name: str) -> Image:
+    """By its bytes. One that a provider rejected would stay in the history and fail every later request."""
+    try:
+        return picture_in(name, b64decode(image.base64, validate=True))
+    except ValueError:
+        raise InvalidInput(f"{name} is not in Base64.") from None

@@ -1,17 +1,24 @@
 """Work on a conversation between its turns: undo, and making room in its context."""
 
+import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from pydantic import Field
 
 from workyard.conversations.runtime import Runtime
+from workyard.conversations.talk import acting_in
 from workyard.engine import summaries
 from workyard.engine.kit import Kit
 from workyard.engine.loop import pick_up
 from workyard.engine.state import Changeset, State
 from workyard.errors import Conflict, NotFound
 from workyard.events import ChangesUndone
-from workyard.projects.people import Caller
+from workyard.operations import Body, Caller, operation
+from workyard.projects.audit import record
 from workyard.values import Changes, Value
+
+BUSY_WORKSPACE_SECONDS = 10
 
 
 class Undo(Value):
@@ -27,60 +34,107 @@ class Undo(Value):
     """Paths that someone else has changed since. They are never touched."""
 
 
-async def undo(
-    runtime: Runtime,
-    caller: Caller,
-    conversation: str,
-    turn: int | None,
-    *,
-    apply: bool,
-    skip_conflicts: bool,
-) -> Undo:
-    """Take back a turn's file changes or, with no turn named, the latest change, which may be an undo."""
-    async with _at_rest(runtime, conversation) as kit, kit.computer.snapshots.exclusive():
-        target = _changeset(kit.state, turn)
-        reversal = await kit.computer.snapshots.revert(
-            target.spans, apply=apply, skip_conflicts=skip_conflicts
-        )
-        if span := reversal.span:
-            await kit.journal.append(
-                ChangesUndone(
-                    by=caller.person,
-                    turn=target.turn,
-                    redo=target.is_undo,
-                    span=span,
-                    changes=reversal.changes,
-                )
+class UndoRequest(Body):
+    turn: int | None = None
+    """With none, the latest change is taken back, which may be an undo."""
+    apply: bool = False
+    """Otherwise it is only a preview."""
+    skip_conflicts: bool = False
+    """Otherwise a conflict keeps all of it from being applied."""
+
+
+class SummaryRequest(Body):
+    focus: str | None = Field(default=None, max_length=2_000)
+
+
+class Shortened(Value):
+    changed: bool
+    """False if there was too little history for it."""
+
+
+@operation("POST", "/conversations/{conversation}/undo")
+async def undo_changes(runtime: Runtime, caller: Caller, conversation: str, body: UndoRequest) -> Undo:
+    row = await acting_in(runtime, caller, conversation)
+
+    async def take_back() -> Undo:
+        async with _at_rest(runtime, conversation) as kit, _locked(kit):
+            target = _changeset(kit.state, body.turn)
+            reversal = await kit.computer.snapshots.revert(
+                target.spans, apply=body.apply, skip_conflicts=body.skip_conflicts
             )
-    return Undo(
-        conversation=conversation,
-        turn=target.turn,
-        redo=target.is_undo,
-        applied=reversal.span is not None,
-        changes=reversal.changes,
-        caches=reversal.caches,
-        conflicts=reversal.conflicts,
-    )
+            if span := reversal.span:
+                await kit.journal.append(
+                    ChangesUndone(
+                        by=caller.person,
+                        turn=target.turn,
+                        redo=target.is_undo,
+                        span=span,
+                        changes=reversal.changes,
+                    )
+                )
+                subject = f"{conversation}, turn {target.turn}"
+                await runtime.database.write(
+                    lambda db: record(db, caller, row.project, "turn.undone", subject)
+                )
+        return Undo(
+            conversation=conversation,
+            turn=target.turn,
+            redo=target.is_undo,
+            applied=reversal.span is not None,
+            changes=reversal.changes,
+            caches=reversal.caches,
+            conflicts=reversal.conflicts,
+        )
+
+    return await asyncio.shield(take_back())  # files that went back must be logged, even if the caller left
 
 
-async def compact(runtime: Runtime, conversation: str) -> bool:
+@operation("POST", "/conversations/{conversation}/compact")
+async def compact_conversation(runtime: Runtime, caller: Caller, conversation: str) -> Shortened:
+    """Prune old tool output from what the model sees."""
+    await acting_in(runtime, caller, conversation)
     async with _at_rest(runtime, conversation) as kit:
-        return await summaries.compact(kit)
+        await kit.equip(caller.person)
+        return Shortened(changed=await summaries.compact(kit))
 
 
-async def summarize(runtime: Runtime, conversation: str, focus: str | None) -> bool:
+@operation("POST", "/conversations/{conversation}/summarize")
+async def summarize_conversation(
+    runtime: Runtime, caller: Caller, conversation: str, body: SummaryRequest
+) -> Shortened:
+    """Have the model replace the earlier history with a summary. It returns once that is written."""
+    await acting_in(runtime, caller, conversation)
     async with _at_rest(runtime, conversation) as kit:
         if kit.state.turn and kit.state.turn.calls:
-            raise Conflict(f"{conversation} has calls waiting. Answer its decision, or stop it, first.")
-        return await summaries.summarize(kit, "manual", focus)
+            raise Conflict("It has calls waiting. Answer its decision, or stop it, first.")
+        await kit.equip(caller.person)
+        return Shortened(changed=await summaries.summarize(kit, "manual", body.focus))
 
 
 @asynccontextmanager
 async def _at_rest(runtime: Runtime, conversation: str) -> AsyncIterator[Kit]:
     kit = await runtime.kit(conversation)
-    async with kit.journal.leased(wait=False) as lease:
-        await pick_up(kit, lease)
-        yield kit
+    if not kit.state.has_work:
+        await runtime.deliveries.finished(conversation)  # its turn has ended, so it is only letting go
+    try:
+        async with kit.journal.leased(wait=False) as lease:
+            await pick_up(kit, lease)
+            yield kit
+    finally:
+        runtime.hub.changed("conversations")
+
+
+@asynccontextmanager
+async def _locked(kit: Kit) -> AsyncIterator[None]:
+    async with AsyncExitStack() as held:
+        try:
+            async with asyncio.timeout(BUSY_WORKSPACE_SECONDS):
+                await held.enter_async_context(kit.computer.snapshots.exclusive())
+        except TimeoutError:
+            raise Conflict(
+                "Another conversation is changing this workspace. Try again when it is done."
+            ) from None
+        yield
 
 
 def _changeset(state: State, turn: int | None) -> Changeset:

@@ -33,6 +33,7 @@ logger = logging.getLogger(__name__)
 
 async def take_next_calls(kit: Kit, turn: Turn) -> bool:
     """Deal with the first pending call, and any reads that can run beside it. False if it must wait."""
+    await kit.equip(unless_known=True)
     policy = await kit.policy()
     first, *others = list(turn.calls.values())[: min(MAX_TOGETHER, calls_left(turn, kit.state.budget))]
     seen = kit.state.last

@@ -44,7 +44,7 @@ async def clear(kit: Kit, turn: Turn, pending: PendingCall, policy: Policy) -> C
     granted = judge(call.tool, Stays(), policy)
     if granted.action != "run":
         return unstarted(
-            pending, "refused", f"{granted.reason} Your tools are: {', '.join(kit.tools)}.", granted
+            pending, "refused", f"{granted.reason} Your tools are: {', '.join(kit.author.tools)}.", granted
         )
     if call.malformed is not None:
         text = "The arguments were cut off or were not a valid JSON object, so nothing was done. They were: "
@@ -71,8 +71,8 @@ async def clear(kit: Kit, turn: Turn, pending: PendingCall, policy: Policy) -> C
         if verdict.action == "ask" or approved:
             subject = await plan.preview() if plan.preview else plan.subject
             assert subject is not None, "the gate asks only about calls that have a subject"
-            grounds = approved.verdict if approved and verdict.action == "run" else verdict
-            if not (approved and approved.subject == subject and _rule(approved.verdict) == _rule(grounds)):
+            if approved is None or approved.subject != subject:
+                grounds = approved.verdict if approved and verdict.action == "run" else verdict
                 return _asking(turn, pending, subject, grounds)
     except WorkyardError as error:
         return unstarted(pending, "error", str(error))
@@ -85,7 +85,3 @@ def _asking(turn: Turn, pending: PendingCall, subject: Subject, verdict: Verdict
     if asked and still_open and (asked.request.subject, asked.request.verdict) == (subject, verdict):
         return asked
     return DecisionRequested(decision=new_id("d"), call=pending.call.id, subject=subject, verdict=verdict)
-
-
-def _rule(verdict: Verdict | None) -> str | None:
-    return verdict.rule if verdict else None

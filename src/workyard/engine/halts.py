@@ -17,6 +17,7 @@ T = TypeVar("T")
 class Ending:
     outcome: TurnOutcome
     reason: str | None = None
+    context_full: bool = False
 
 
 def ending(turn: Turn, budget: Budget) -> Ending | None:

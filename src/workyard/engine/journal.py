@@ -11,7 +11,7 @@ from workyard.events import ConversationStarted, Event
 from workyard.store.leases import RENEW_EVERY, Lease, Leases
 from workyard.store.log import Log
 
-POLL_SECONDS = 0.2
+POLL_SECONDS = 0.5
 """How soon a Stop, a message or an answer from another process is noticed."""
 
 
@@ -65,10 +65,14 @@ class Journal:
         if self._lease is None:
             raise LeaseLost(f"This process does not hold conversation {self.id}.")
         stored = await self._log.append(self.id, *drafts, epoch=self._lease.epoch)
-        if stored[0].seq > self.state.last.seq + 1:
+        if not self.take(stored):
             await self.catch_up()
-        else:
+
+    def take(self, stored: Sequence[Event]) -> bool:
+        """Apply events that were just appended, unless others must be read first."""
+        if follows := stored[0].seq <= self.state.last.seq + 1:
             self._apply(stored)
+        return follows
 
     async def catch_up(self) -> None:
         self._apply(await self._log.read(self.id, after=self.state.last.seq))

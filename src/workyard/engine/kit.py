@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
 
 from workyard.computer.protocol import Computer
 from workyard.engine.context import estimate
@@ -16,6 +17,17 @@ DEFAULT_WINDOW = 128_000
 """Assumed, in tokens, where neither the person nor the catalog gives a context size."""
 
 
+@dataclass(frozen=True)
+class Author:
+    """What the person whose turn it is brings to it."""
+
+    person: str
+    model: Model
+    """Opened with their keys."""
+    tools: tuple[str, ...]
+    rules: Callable[[], Awaitable[tuple[Rule, ...]]]
+
+
 class Kit:
     def __init__(
         self,
@@ -23,24 +35,37 @@ class Kit:
         computer: Computer,
         prompt: str,
         packages: Sequence[Package],
-        models: Callable[[ModelChoice], Model],
-        rules: Callable[[str], Awaitable[tuple[Rule, ...]]],
+        authors: Callable[[str, ModelChoice], Awaitable[Author]],
+        on_delta: Callable[[Delta], None],
     ) -> None:
         self.journal = journal
         self.state = journal.state
         self.computer = computer
         self.tools = {tool.name: (package, tool) for package in packages for tool in package.tools}
         self.doorkeeper = Doorkeeper(journal, self.policy)
-        self.on_delta: Callable[[Delta], None] = lambda _: None
+        self.on_delta = on_delta
         self._prompt = prompt
-        self._functions = [Function(t.name, t.description, t.parameters) for _, t in self.tools.values()]
-        self._fixed_tokens = estimate(prompt + json.dumps([vars(function) for function in self._functions]))
-        self._models = models
-        self._rules = rules
+        self._functions = {
+            name: Function(name, t.description, t.parameters) for name, (_, t) in self.tools.items()
+        }
+        self._fixed_tokens = estimate(prompt + json.dumps([vars(each) for each in self._functions.values()]))
+        self._authors = authors
+        self._author: Author | None = None
+
+    async def equip(self, person: str | None = None, *, unless_known: bool = False) -> None:
+        """Look up the turn's author, or `person`. Each step does, so what they lose is soon lost here too."""
+        person = person or (self.state.turn.author if self.state.turn else self.state.start.by)
+        if not (unless_known and self._author and self._author.person == person):
+            self._author = await self._authors(person, self.state.model)
+
+    @property
+    def author(self) -> Author:
+        assert self._author, "`equip` comes first"
+        return self._author
 
     @property
     def model(self) -> Model:
-        return self._models(self.state.model)
+        return self.author.model
 
     @property
     def window(self) -> int:
@@ -54,13 +79,14 @@ class Kit:
 
     def request(self) -> Request:
         context = self.state.context
-        return Request(self._prompt + context.standing_instructions, context.messages, self._functions)
+        functions = [self._functions[name] for name in self.author.tools]
+        return Request(self._prompt + context.standing_instructions, context.messages, functions)
 
     async def policy(self) -> Policy:
         state = self.state
-        rules = await self._rules(state.turn.author) if state.turn else ()
+        rules = await self.author.rules()
         return Policy(
-            tools=frozenset(self.tools),
+            tools=frozenset(self.author.tools),
             access=state.start.access,
             boundary=self.computer.boundary,
             sandboxed=self.computer.enforcement.backend != "none",

@@ -7,11 +7,14 @@ from workyard.engine.kit import Kit
 from workyard.engine.step import ask_model
 from workyard.engine.turn import Turn
 from workyard.errors import LeaseLost, WorkyardError
+from workyard.models.protocol import ModelError
 from workyard.store.leases import Lease
 from workyard.store.schema import new_id
 from workyard.values import Evidence, Question
 
 REPEATS_BEFORE_NUDGE = 3
+RECOVERIES = 1
+"""How often a turn that was cut off goes on with nobody telling it to."""
 
 
 async def advance(kit: Kit) -> None:
@@ -28,7 +31,8 @@ async def advance(kit: Kit) -> None:
             except WorkyardError as error:
                 if isinstance(error, LeaseLost) or any(pending.started for pending in turn.calls.values()):
                     raise  # only recovery can say what became of a started call
-                await _end_turn(kit, turn, Ending("failed", str(error)))
+                overflow = isinstance(error, ModelError) and error.kind == "overflow"
+                await _end_turn(kit, turn, Ending("failed", str(error), context_full=overflow))
 
 
 async def _do_next(kit: Kit, turn: Turn) -> bool:
@@ -40,6 +44,8 @@ async def _do_next(kit: Kit, turn: Turn) -> bool:
         await journal.append(*set_aside(turn, "The person sent a new message first."), *steered)
     elif end:
         await _end_turn(kit, turn, end)
+    elif turn.cuts > RECOVERIES:
+        return False
     elif turn.calls:
         return await take_next_calls(kit, turn)
     elif any(not decision.request.live for decision in turn.decisions.values()):
@@ -54,7 +60,9 @@ async def _do_next(kit: Kit, turn: Turn) -> bool:
 async def pick_up(kit: Kit, lease: Lease) -> None:
     """Bring the log up to date with what happened while nobody held the lease."""
     state, recovered = kit.state, lease.abandoned_at is not None
-    if state.turn and (recovered or isinstance(state.last, ev.ByPerson)):
+    if state.turn and recovered and state.turn.cuts >= RECOVERIES:
+        await kit.journal.append(ev.TurnInterrupted())
+    elif state.turn and (recovered or isinstance(state.last, ev.ByPerson)):
         await kit.journal.append(ev.TurnResumed(recovered=recovered))
     if state.enforcement != kit.computer.enforcement:
         await kit.journal.append(ev.SandboxReported(enforcement=kit.computer.enforcement))
@@ -81,7 +89,13 @@ async def _end_turn(kit: Kit, turn: Turn, end: Ending) -> None:
         seconds=round(turn.seconds, 1),
     )
     why = end.reason or ("The person stopped the turn." if end.outcome == "stopped" else "The turn ended.")
-    ended = ev.TurnEnded(turn=turn.number, outcome=end.outcome, reason=end.reason, evidence=evidence)
+    ended = ev.TurnEnded(
+        turn=turn.number,
+        outcome=end.outcome,
+        reason=end.reason,
+        context_full=end.context_full,
+        evidence=evidence,
+    )
     await kit.journal.append(*set_aside(turn, why), ended)
 
 

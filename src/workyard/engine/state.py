@@ -86,6 +86,8 @@ class State:
         match event:
             case ev.StopRequested():
                 turn.stopping = True
+            case ev.TurnResumed(recovered=True) | ev.TurnInterrupted():
+                turn.cuts += 1
             case ev.TurnSteered():
                 self.context.hear(event.seq, self.inbox.pop(event.message), "step")
                 turn.finish = None
@@ -111,10 +113,12 @@ class State:
                 self.context.note(event.seq, event.text)
             case ev.TurnEnded():
                 self.turn, self.last_ending = None, event
-                self.inbox_held |= event.outcome in ("failed", "budget_spent")
+                self.inbox_held |= event.holds_inbox
+        if isinstance(event, ev.MessageSent | ev.StopRequested | ev.ResumeRequested | ev.DecisionAnswered):
+            turn.cuts = 0
         # A person can write to the log of a dead process, so their events prove no work.
         if not isinstance(event, ev.ByPerson):
-            turn.tick(event.at, worked=not isinstance(event, ev.TurnResumed))
+            turn.tick(event.at, worked=not isinstance(event, ev.TurnResumed | ev.TurnInterrupted))
 
     def _note_reply(self, turn: Turn, event: ev.ModelReplied) -> None:
         for part in event.parts:

@@ -13,6 +13,7 @@ from workyard.values import Call, Part, Text
 
 
 async def ask_model(kit: Kit) -> None:
+    await kit.equip()
     streamed: list[str] = []
 
     def on_delta(delta: Delta) -> None:
@@ -48,7 +49,7 @@ async def ask_model(kit: Kit) -> None:
     if reply:
         parts = tuple(_runnable(reply.parts, reply.finish == "complete", kit.state.call_ids))
         await kit.journal.append(ModelReplied(parts=parts, finish=reply.finish, usage=reply.usage))
-    elif text := "".join(streamed).strip():
+    elif (text := "".join(streamed)).strip():
         await kit.journal.append(ModelReplied(parts=(Text(text=text),), finish="stopped", usage=None))
 
 

@@ -40,6 +40,8 @@ class Turn:
     finish: str | None = None
     """How the model's last reply ended, if it left nothing to do."""
     stopping: bool = False
+    cuts: int = 0
+    """How often its process has died since a person last told it to go on."""
     steps: int = 0
     tool_calls: int = 0
     usage: dict[str, Usage] = field(default_factory=dict)

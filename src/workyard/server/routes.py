@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Body, Depends, Query, Request, Response
 
-from workyard.operations import Blob, Caller, Function, Route, Services
+from workyard.operations import Blob, Caller, Function, Route
 from workyard.server.signin import authenticate
 
 SignedIn = Annotated[Caller, Depends(authenticate)]
@@ -15,14 +15,14 @@ _RASTERS = ("image/png", "image/jpeg", "image/gif", "image/webp")
 _BYTES = "application/octet-stream"
 
 
-def router_for(services: Services, routes: dict[Function, Route]) -> APIRouter:
+def router_for(routes: dict[Function, Route]) -> APIRouter:
     router = APIRouter()
     for function, route in routes.items():
         signature = inspect.signature(function)
         returns, raw = signature.return_annotation, _takes_bytes(signature)
         router.add_api_route(
             route.path,
-            _endpoint(services, function, route),
+            _endpoint(function, route),
             methods=[route.method],
             name=function.__name__,
             operation_id=function.__name__,
@@ -43,14 +43,14 @@ def _takes_bytes(signature: inspect.Signature) -> bool:
     return "body" in signature.parameters and signature.parameters["body"].annotation is bytes
 
 
-def _endpoint(services: Services, function: Function, route: Route) -> Function:
+def _endpoint(function: Function, route: Route) -> Function:
     signature = inspect.signature(function)
     raw = _takes_bytes(signature)
 
     async def endpoint(request: Request, caller: Caller, **arguments: Any) -> Any:
         if raw:
             arguments["body"] = await request.body()
-        result = await function(services, caller, **arguments)
+        result = await function(request.app.state.services, caller, **arguments)
         return _download(result) if isinstance(result, Blob) else result
 
     keyword = inspect.Parameter.KEYWORD_ONLY

@@ -1,21 +1,26 @@
-"""Tells watchers in this process that something is new. It queues nothing, so a slow one costs nothing.
+"""Tells watchers in this process that something is new. A slow one delays nobody, and costs no memory.
 
-A watcher only has flags raised. It then reads events from the log, and a reply in progress from `drafts`,
-each from where it had got to.
+A watcher is handed only the last few events. It reads any that it missed from the log, and a reply in
+progress from `drafts`, each from where it had got to.
 """
 
 import asyncio
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
+
+from workyard.events import Event, ModelReplied, ModelRetried, TurnEnded
+
+RECENT_EVENTS = 16
 
 Topic = Literal["projects", "agents", "workspaces", "conversations", "providers", "platform", "sessions"]
 
 
 @dataclass
 class Draft:
-    """A model's reply so far. The next event of its own that the model causes replaces it."""
+    """A model's reply so far. It ends with `model_replied`, `model_retried` or `turn_ended`."""
 
     after: int
     """The `seq` of the last event before it."""
@@ -25,7 +30,7 @@ class Draft:
 @dataclass(eq=False)
 class Watcher:
     following: frozenset[str]
-    appended: set[str] = field(default_factory=set)
+    appended: dict[str, deque[Event]] = field(default_factory=dict)
     drafted: set[str] = field(default_factory=set)
     changed: set[tuple[Topic, str | None]] = field(default_factory=set)
     wake: asyncio.Event = field(default_factory=asyncio.Event)
@@ -53,11 +58,14 @@ class Hub:
             watcher.changed.add((topic, project))
             watcher.wake.set()
 
-    def appended(self, conversation: str) -> None:
-        for watcher in self._following(conversation):
-            watcher.appended.add(conversation)
+    def appended(self, event: Event) -> None:
+        if isinstance(event, ModelReplied | ModelRetried | TurnEnded):
+            self.drafts.pop(event.conversation, None)
+        for watcher in self._following(event.conversation):
+            watcher.appended.setdefault(event.conversation, deque(maxlen=RECENT_EVENTS)).append(event)
 
-    def drafted(self, conversation: str) -> None:
+    def drafted(self, conversation: str, after: int, part: Literal["text", "thinking"], text: str) -> None:
+        self.drafts.setdefault(conversation, Draft(after)).pieces.append((part, text))
         for watcher in self._following(conversation):
             watcher.drafted.add(conversation)
 

@@ -1,5 +1,6 @@
 """The append-only log of each conversation. An event is committed before anyone sees it."""
 
+import asyncio
 from collections.abc import Callable, Sequence
 
 from sqlalchemy import Connection, bindparam, insert, select, update
@@ -9,8 +10,13 @@ from workyard.events import Event, parse_event
 from workyard.store.database import Database
 from workyard.store.schema import events, logs
 
-Summarize = Callable[[Connection, Event], None]
-"""Updates summary rows in the transaction that appends the event. By raising, it rejects the event."""
+Summarize = Callable[[Connection, Event, bool], None]
+"""Updates summary rows in the transaction that appends the event. By raising, it rejects the event.
+
+It is told whether the event is inherited: a fork's history was accounted for where it happened.
+"""
+Also = Callable[[Connection], object]
+"""More work for the same transaction."""
 
 _CLAIM_SEQS = (
     update(logs)
@@ -23,39 +29,56 @@ _AFTER = (
     select(events.c.json)
     .where(events.c.conversation == bindparam("log"), events.c.seq > bindparam("after"))
     .order_by(events.c.seq)
+    .limit(bindparam("limit"))
 )
 
 
 class Log:
-    def __init__(self, database: Database, summarize: Summarize) -> None:
+    def __init__(
+        self, database: Database, summarize: Summarize, announce: Callable[[Sequence[Event]], None]
+    ) -> None:
         self._database = database
         self._summarize = summarize
+        self._announce = announce
 
-    async def read(self, conversation: str, after: int = 0) -> list[Event]:
-        where = {"log": conversation, "after": after}
+    async def read(self, conversation: str, after: int = 0, limit: int = 2**62) -> list[Event]:
+        where = {"log": conversation, "after": after, "limit": limit}
         return await self._database.read(lambda db: [parse_event(json) for json in db.scalars(_AFTER, where)])
 
-    async def append(self, conversation: str, *drafts: Event, epoch: int | None = None) -> list[Event]:
+    async def append(
+        self, conversation: str, *drafts: Event, epoch: int | None = None, also: Also | None = None
+    ) -> list[Event]:
         """With `epoch`, it is the write of a lease's holder, and fails if the lease has passed on."""
-        return await self._database.write(lambda db: self._append(db, conversation, drafts, epoch))
+        return await self._commit(lambda db: self._append(db, conversation, drafts, epoch), also)
 
-    async def create(self, start: Event, *, history: Sequence[Event] = (), then: Sequence[Event]) -> None:
-        """A fork's `history` was accounted for where it happened, so it touches no summary row."""
-        conversation = start.conversation
+    async def create(self, start: Event, history: Sequence[Event], then: Sequence[Event], also: Also) -> None:
+        def create(db: Connection) -> list[Event]:
+            log = start.conversation
+            db.execute(insert(logs).values(id=log, seq=0, epoch=0))
+            self._append(db, log, [start], None)
+            for event in _store(db, log, history, None) if history else ():
+                self._summarize(db, event, True)
+            return self._append(db, log, then, None)
 
-        def create(db: Connection) -> None:
-            db.execute(insert(logs).values(id=conversation, seq=0, epoch=0))
-            self._append(db, conversation, [start], None)
-            if history:
-                _store(db, conversation, history, None)
-            self._append(db, conversation, then, None)
+        await self._commit(create, also)
 
-        await self._database.write(create)
+    async def _commit(self, store: Callable[[Connection], list[Event]], also: Also | None) -> list[Event]:
+        def work(db: Connection) -> list[Event]:
+            stored = store(db)
+            if also:
+                also(db)
+            return stored
+
+        async def commit() -> list[Event]:
+            self._announce(stored := await self._database.write(work))
+            return stored
+
+        return await asyncio.shield(commit())  # what is committed is announced, even if the caller has gone
 
     def _append(self, db: Connection, log: str, drafts: Sequence[Event], epoch: int | None) -> list[Event]:
         stored = _store(db, log, drafts, epoch)
         for event in stored:
-            self._summarize(db, event)
+            self._summarize(db, event, False)
         return stored
 
 

@@ -51,7 +51,10 @@ async def shell(given: ShellArguments, scene: Scene) -> Action:
         return await _report(job, scene, killed="timeout")
 
     subject = CommandSubject(
-        command=given.command, folder=scene.computer.boundary.root, background=given.background
+        command=given.command,
+        folder=scene.computer.boundary.root,
+        sandboxed=scene.computer.enforcement.backend != "none",
+        background=given.background,
     )
     return Action(Runs(given.command), subject, act)
 

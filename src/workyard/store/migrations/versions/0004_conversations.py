@@ -1,7 +1,7 @@
 """Conversations."""
 
 from alembic import op
-from sqlalchemy import BigInteger, Column, Double, Integer, Text, UniqueConstraint
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Integer, Text, UniqueConstraint
 
 from workyard.store.migrations.columns import key, moment, part_of, refers, text
 
@@ -17,12 +17,24 @@ def upgrade() -> None:
         refers("conversations", "workspace", "workspaces"),
         refers("conversations", "started_by", "people"),
         Column("title", Text),
-        text("status"),
+        Column("access", JSON, nullable=False),
+        text("guard"),
+        Column("model", JSON, nullable=False),
+        Column("budget", JSON, nullable=False),
+        Column("enforcement", JSON),
         Column("turn", Integer, nullable=False),
+        Column("outcome", Text),
+        Column("unread", Integer, nullable=False),
+        Column("held", Boolean, nullable=False),
         moment("created_at"),
         moment("updated_at"),
     )
     op.create_index("ix_conversations_updated_at", "conversations", ["updated_at"])
+    op.create_table(
+        "participants",
+        part_of("participants", "conversation", "conversations", primary=True),
+        part_of("participants", "person", "people", primary=True),
+    )
     op.create_table(
         "decisions",
         key(),

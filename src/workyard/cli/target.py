@@ -1,0 +1,36 @@
+"""What a command acts on: a Workyard, and a project in it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from workyard.agents.roster import DEFAULT_AGENT, list_agents
+from workyard.client.api import Api
+from workyard.errors import InvalidInput
+from workyard.projects.directory import list_projects
+
+
+@dataclass(frozen=True)
+class Target:
+    api: Api
+    project_name: str | None
+
+    async def project(self) -> str:
+        projects = await self.api(list_projects)
+        for project in projects:
+            if self.project_name in (None, project.name, project.id):
+                return project.id
+        names = ", ".join(project.name for project in projects) or "none"
+        raise InvalidInput(f"You are in no project {self.project_name or 'yet'}. Yours are: {names}.")
+
+    async def agent(self, name: str | None) -> str:
+        """With no name: the default agent or, if that is gone, the first that the caller may use."""
+        agents = await self.api(list_agents, await self.project())
+        named = [agent for agent in agents if agent.name == (name or DEFAULT_AGENT)]
+        if found := named or [agent for agent in agents if name is None and "use" in agent.can]:
+            return found[0].id
+        names = ", ".join(agent.name for agent in agents) or "none yet. Try `workyard agents create NAME`"
+        raise InvalidInput(f"There is no agent {name or DEFAULT_AGENT!r}. This project has: {names}.")
+
+    def path(self, path: str | Path) -> str:
+        """A path on another machine is passed on as it was typed."""
+        return str(Path(path).expanduser().resolve() if self.api.on_this_machine else path)

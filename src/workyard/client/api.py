@@ -1,0 +1,110 @@
+"""The operations as Workyard's own clients call them: through a server if one runs, or in-process."""
+
+import socket
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import ExitStack, aclosing, asynccontextmanager, suppress
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
+
+import httpx2
+
+from workyard.app import open_app
+from workyard.client import wire
+from workyard.conversations.cleaning import clean_if_due
+from workyard.conversations.runtime import Runtime, gives_work
+from workyard.conversations.stream import Appended, Notice, notices
+from workyard.engine.journal import POLL_SECONDS
+from workyard.errors import WorkyardError
+from workyard.operations import Caller
+from workyard.settings import load_settings
+from workyard.sockets import address_of
+
+P = ParamSpec("P")
+R = TypeVar("R")
+Operation = Callable[Concatenate[Any, Caller, P], Awaitable[R]]
+
+
+class Api(Protocol):
+    on_this_machine: bool
+
+    async def __call__(self, operation: Operation[P, R], *arguments: P.args, **named: P.kwargs) -> R: ...
+
+    def follow(self, conversation: str, after: int, *, attended: bool) -> AsyncGenerator[Notice]:
+        """`attended` says whether a person is at hand to answer a live decision."""
+
+
+@asynccontextmanager
+async def connect(server: str | None, environ: Mapping[str, str]) -> AsyncIterator[Api]:
+    agent = {"User-Agent": "workyard-cli"}
+    if server:
+        headers = agent | wire.remote_headers(server, environ.get("WORKYARD_TOKEN"))
+        async with httpx2.AsyncClient(base_url=server, headers=headers, timeout=wire.TIMEOUT) as http:
+            yield _OverHttp(http, on_this_machine=False)
+        return
+    settings = load_settings(environ)
+    with ExitStack() as stack:
+        if settings.socket.exists() and _answers(address := stack.enter_context(address_of(settings.socket))):
+            transport, headers = (
+                httpx2.AsyncHTTPTransport(uds=address, verify=False),
+                agent | wire.local_headers(environ),
+            )
+            async with httpx2.AsyncClient(
+                transport=transport, base_url=wire.LOCAL_URL, headers=headers, timeout=wire.TIMEOUT
+            ) as http:
+                yield _OverHttp(http, on_this_machine=True)
+            return
+    async with open_app(settings, environ) as (runtime, operator):
+        yield _InProcess(runtime, operator)
+        await clean_if_due(runtime)
+
+
+def _answers(address: str) -> bool:
+    with socket.socket(socket.AF_UNIX) as probe:
+        return probe.connect_ex(address) == 0
+
+
+class _InProcess:
+    on_this_machine = True
+
+    def __init__(self, runtime: Runtime, operator: Caller) -> None:
+        self._runtime = runtime
+        self._operator = operator
+
+    async def __call__(self, operation: Operation[P, R], *arguments: P.args, **named: P.kwargs) -> R:
+        return await operation(self._runtime, self._operator, *arguments, **named)
+
+    async def follow(self, conversation: str, after: int, *, attended: bool) -> AsyncGenerator[Notice]:
+        """With no server to do it, whoever follows a conversation advances it."""
+        self._runtime.attended = attended
+        async with aclosing(
+            notices(self._runtime, self._operator, {conversation: after}, POLL_SECONDS)
+        ) as source:
+            async for notice in source:
+                if isinstance(notice, Appended) and gives_work(notice.event):
+                    self._runtime.deliveries.deliver(conversation)
+                yield notice
+
+
+class _OverHttp:
+    def __init__(self, http: httpx2.AsyncClient, *, on_this_machine: bool) -> None:
+        self._http = http
+        self.on_this_machine = on_this_machine
+
+    async def __call__(self, operation: Operation[P, R], *arguments: P.args, **named: P.kwargs) -> R:
+        try:
+            response = await self._http.request(**wire.request_for(operation, *arguments, **named))
+        except httpx2.HTTPError as error:
+            raise wire.unreachable(error) from None
+        result: R = wire.result_of(operation, response)
+        return result
+
+    async def follow(self, conversation: str, after: int, *, attended: bool) -> AsyncGenerator[Notice]:
+        with suppress(httpx2.HTTPError):
+            async with self._http.stream(**wire.stream_request({conversation: after})) as response:
+                if not response.is_success:
+                    await response.aread()
+                    wire.raise_for(response)
+                async for event in httpx2.EventSource(response, max_event_size=None):
+                    yield wire.notice_in(event)
+        raise WorkyardError(
+            f"The connection to the server was lost. To go on: workyard resume {conversation}"
+        )

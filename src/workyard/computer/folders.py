@@ -1,0 +1,14 @@
+"""Removing a folder of Workyard's own that commands have written in."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+
+def remove_folder(folder: Path) -> None:
+    """Neither step follows a link."""
+    if folder.exists():
+        subprocess.run(
+            ["chmod", "-R", "u+rwX", folder], check=False
+        )  # some tools make their caches read-only
+        shutil.rmtree(folder)

@@ -1,0 +1,20 @@
+"""Picking up, when a server starts, what the last one left unfinished."""
+
+from sqlalchemy import Connection, or_
+
+from workyard.conversations.listing import has_work
+from workyard.conversations.rights import ROWS
+from workyard.conversations.runtime import Runtime
+from workyard.conversations.tables import conversations
+
+
+async def recover(runtime: Runtime) -> None:
+    """Deliver the work that a restart cut off, including any that was stored but never dispatched."""
+
+    def unfinished(db: Connection) -> list[str]:
+        query = ROWS.where(or_(conversations.c.outcome.is_(None), conversations.c.unread > 0))
+        rows = db.execute(query, {"person": None})
+        return [row.id for row in rows if has_work(row) and (row.holder or row.unread or not row.waiting)]
+
+    for conversation in await runtime.database.read(unfinished):
+        runtime.deliveries.deliver(conversation)

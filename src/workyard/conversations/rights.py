@@ -1,0 +1,99 @@
+"""Who may do what in a conversation."""
+
+from typing import Any, Literal
+
+from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, exists, or_, select
+
+from workyard.agents.tables import agents
+from workyard.conversations.tables import conversations, decisions, participants
+from workyard.errors import InvalidInput, NotFound
+from workyard.operations import Caller
+from workyard.projects.roles import Member, memberships
+from workyard.store.schema import logs
+from workyard.values import Access
+from workyard.workspaces.tables import workspaces
+
+ConversationAction = Literal["send", "stop", "invite", "delete"]
+"""`send` also stands for answering, changing settings, going on, summarizing and undoing."""
+
+_INVITED = exists().where(
+    participants.c.conversation == conversations.c.id, participants.c.person == bindparam("person")
+)
+_WAITING = exists().where(decisions.c.conversation == conversations.c.id, decisions.c.status == "open")
+ROWS: Select[Any] = select(
+    conversations,
+    *(logs.c.seq, logs.c.holder, logs.c.renewed_at),
+    *(agents.c.project, agents.c.name.label("agent_name")),
+    *(workspaces.c.root, workspaces.c.managed, workspaces.c.name.label("workspace_name")),
+    _INVITED.label("invited"),
+    _WAITING.label("waiting"),
+).select_from(
+    conversations.join(logs)
+    .join(agents, agents.c.id == conversations.c.agent)
+    .join(workspaces, workspaces.c.id == conversations.c.workspace)
+)
+"""It takes the parameter `person`."""
+_ONE = ROWS.where(conversations.c.id == bindparam("conversation"))
+
+
+def is_theirs() -> ColumnElement[bool]:
+    return or_(conversations.c.started_by == bindparam("person"), _INVITED)
+
+
+def find_conversation(
+    db: Connection, caller: Caller, conversation: str, action: ConversationAction | None = None
+) -> Row[Any]:
+    """With no action, it need only be readable."""
+    return _find(db, caller.person, conversation, action)[0]
+
+
+def author_of(db: Connection, person: str, conversation: str) -> Member:
+    try:
+        return _find(db, person, conversation, "send")[1]
+    except NotFound:
+        raise NotFound("The person whose turn this is may no longer work in this conversation.") from None
+
+
+def can_read(member: Member, row: Row[Any]) -> bool:
+    return bool(row.started_by == member.person or row.invited or member.has("all_conversations"))
+
+
+def actions(member: Member, row: Row[Any]) -> list[ConversationAction]:
+    """For one that they can read. To act in it, they must be able to start one with its access."""
+    theirs, admin = row.started_by == member.person, member.has("all_conversations")
+    equal = member.operator or (row.managed and not _operators_only(Access.model_validate(row.access)))
+    send = member.has("chat") and equal
+    allowed: dict[ConversationAction, bool] = {
+        "send": send,
+        "stop": send or admin,
+        "invite": theirs and member.has("chat"),
+        "delete": theirs or admin,
+    }
+    return [action for action, may in allowed.items() if may]
+
+
+def check_access(caller: Caller, access: Access) -> None:
+    if not caller.operator and (wanted := _operators_only(access)):
+        raise InvalidInput(f"Only the operator of this server can use {wanted}.")
+
+
+def _operators_only(access: Access) -> str | None:
+    powers = {
+        "unconfined access": access.profile == "unconfined",
+        "files outside the workspace": access.outside != "none" or access.folders,
+        "the server's variables": access.env,
+        "a list of hosts, which can name private ones": access.hosts,
+    }
+    return next((power for power, used in powers.items() if used), None)
+
+
+def _find(
+    db: Connection, person: str, conversation: str, action: ConversationAction | None
+) -> tuple[Row[Any], Member]:
+    row = db.execute(_ONE, {"person": person, "conversation": conversation}).first()
+    member = memberships(db, person).get(row.project) if row else None
+    if row and member and can_read(member, row) and (action is None or action in actions(member, row)):
+        return row, member
+    raise NotFound(
+        "There is no such conversation, or you may not do this in it. See `workyard conversations list`."
+    )

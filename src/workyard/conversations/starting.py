@@ -1,0 +1,130 @@
+"""Starting a conversation, afresh or from another's history. All is checked before its log is made."""
+
+from collections.abc import Sequence
+
+from pydantic import Field
+from sqlalchemy import Connection
+
+from workyard.agents.roster import Agent, find_agent
+from workyard.conversations import choosing
+from workyard.conversations.listing import Conversation, get_conversation
+from workyard.conversations.options import Options
+from workyard.conversations.rights import check_access, find_conversation
+from workyard.conversations.runtime import Runtime
+from workyard.conversations.talk import MAX_MESSAGE_BODY_BYTES, NewMessage
+from workyard.errors import Conflict, InvalidInput
+from workyard.events import ConversationStarted, Event, MessageSent, SettingsChanged
+from workyard.operations import Caller, operation
+from workyard.projects.audit import record
+from workyard.store.schema import new_id
+from workyard.workspaces.records import (
+    Workspace,
+    default_workspace,
+    defaults_at,
+    find_workspace,
+    host_workspace,
+    mark_used,
+    real_folder,
+    require_operator,
+)
+
+
+class NewConversation(NewMessage):
+    """With neither a workspace nor a folder, it is in the caller's default workspace with that agent."""
+
+    workspace: str | None = None
+    folder: str | None = Field(
+        default=None, description="For the operator: any folder on the server's machine."
+    )
+
+
+@operation("POST", "/agents/{agent}/conversations", max_body_bytes=MAX_MESSAGE_BODY_BYTES)
+async def start_conversation(
+    runtime: Runtime, caller: Caller, agent: str, body: NewConversation
+) -> Conversation:
+    def place(db: Connection) -> tuple[Agent, Workspace, Options]:
+        found = find_agent(db, caller, agent, "use")
+        if body.workspace and body.folder:
+            raise InvalidInput("Choose a workspace or a folder, not both.")
+        if body.workspace:
+            workspace = find_workspace(db, caller, body.workspace, agent=agent)
+        elif body.folder:
+            require_operator(caller)
+            workspace = host_workspace(db, caller, found.project, real_folder(body.folder))
+        else:
+            workspace = default_workspace(db, runtime.settings, caller, found)
+        saved = Options.model_validate(defaults_at(db, found.project, workspace.root))
+        return found, workspace, saved.over(choosing.inherited(db, runtime, caller, found))
+
+    found, workspace, defaults = await runtime.database.write(place)
+    return await _create(runtime, caller, found, workspace, body, defaults)
+
+
+@operation("POST", "/conversations/{conversation}/forks", max_body_bytes=MAX_MESSAGE_BODY_BYTES)
+async def fork_conversation(
+    runtime: Runtime, caller: Caller, conversation: str, body: NewMessage
+) -> Conversation:
+    """Go on from a conversation's history in a new one, which is the one way to get different access."""
+
+    def source(db: Connection) -> tuple[Agent, Workspace, Options, int]:
+        row = find_conversation(db, caller, conversation, "send")
+        if row.outcome is None:
+            raise Conflict(
+                f"It is in the middle of a turn. Stop it first: workyard conversations stop {conversation}"
+            )
+        agent = find_agent(db, caller, row.agent, "use")
+        return agent, find_workspace(db, caller, row.workspace), choosing.current(row), row.seq
+
+    agent, workspace, defaults, seq = await runtime.database.read(source)
+    return await _create(
+        runtime, caller, agent, workspace, body, defaults, await runtime.log.read(conversation, 0, seq)
+    )
+
+
+async def _create(
+    runtime: Runtime,
+    caller: Caller,
+    agent: Agent,
+    workspace: Workspace,
+    body: NewMessage,
+    defaults: Options,
+    history: Sequence[Event] = (),
+) -> Conversation:
+    first: MessageSent = body.sent_by(caller)
+    chosen = body.options.with_real_folders(caller).over(defaults)
+    check_access(caller, access := chosen.access())
+    if unset := [name for name in access.env if name not in (caller.environ or runtime.environ)]:
+        raise InvalidInput(f"--env {unset[0]}: no such variable is set.")
+    started = ConversationStarted(
+        conversation=new_id("c"),
+        by=caller.person,
+        agent=agent.id,
+        workspace=workspace.id,
+        root=workspace.root,
+        access=access,
+        guard=chosen.guard or "balanced",
+        model=chosen.model_choice(),
+        budget=chosen.budget(),
+        forked_from=history[0].conversation if history else None,
+    )
+    # A fork's history holds its source's changes of settings, which this overrides.
+    settings = SettingsChanged(
+        by=caller.person, guard=started.guard, model=started.model, budget=started.budget
+    )
+
+    def also(db: Connection) -> None:
+        find_agent(db, caller, agent.id, "use")
+        mark_used(db, workspace.id)
+        record(
+            db, caller, agent.project, "conversation.started", f"{started.conversation}, in {workspace.name}"
+        )
+
+    station = runtime.station(started.conversation, caller)
+    try:
+        await choosing.check_usable(runtime, caller, station, chosen)
+        await station.computer(workspace.root, access, caller.person)
+        await runtime.log.create(started, history[1:], [settings, first] if history else [first], also)
+    except Exception:
+        await runtime.discard(started.conversation)
+        raise
+    return await get_conversation(runtime, caller, started.conversation)

@@ -1,0 +1,142 @@
+"""One client's stream: the events and token deltas of the conversations that it follows, and what changed."""
+
+import asyncio
+import time
+from collections.abc import AsyncGenerator, Iterator, Sequence
+from contextlib import suppress
+from itertools import groupby
+from typing import Annotated, Literal
+
+from pydantic import Field
+from sqlalchemy import Connection
+
+from workyard.conversations.rights import find_conversation
+from workyard.conversations.runtime import Runtime
+from workyard.errors import NotFound
+from workyard.events import Event
+from workyard.operations import Caller
+from workyard.projects.roles import memberships
+from workyard.store.hub import Draft, Topic
+from workyard.values import Value
+
+HEARTBEAT_SECONDS = 15.0
+PAGE = 100
+
+
+class Ready(Value):
+    """The stream is live. Lists may have changed while it was not."""
+
+    kind: Literal["ready"] = "ready"
+
+
+class Appended(Value):
+    kind: Literal["event"] = "event"
+    event: Event
+
+
+class Drafted(Value):
+    """More of a reply in progress. It is void after `model_replied`, `model_retried` or `turn_ended`."""
+
+    kind: Literal["delta"] = "delta"
+    conversation: str
+    after: int
+    """The `seq` of the last event before the reply."""
+    part: Literal["text", "thinking"]
+    text: str
+    reset: bool
+    """It is the start of a reply, and replaces any that was in progress."""
+
+
+class Changed(Value):
+    kind: Literal["changed"] = "changed"
+    topic: Topic
+    project: str | None
+
+
+class Gone(Value):
+    """The conversation does not exist, or may no longer be read."""
+
+    kind: Literal["gone"] = "gone"
+    conversation: str
+
+
+class Heartbeat(Value):
+    kind: Literal["heartbeat"] = "heartbeat"
+
+
+Notice = Annotated[Ready | Appended | Drafted | Changed | Gone | Heartbeat, Field(discriminator="kind")]
+
+
+async def notices(
+    runtime: Runtime, caller: Caller, cursors: dict[str, int], heartbeat: float = HEARTBEAT_SECONDS
+) -> AsyncGenerator[Notice]:
+    """`cursors` has the last `seq` seen of each conversation to follow, and is kept up to date.
+
+    At each heartbeat the log is read too, for what other processes have written.
+    """
+    hub, projects = runtime.hub, set[str]()
+    sent: dict[str, tuple[Draft, int]] = {}
+
+    def withdrawn(db: Connection) -> list[str]:
+        nonlocal projects
+        projects = set(memberships(db, caller.person))
+        return [conversation for conversation in cursors if not _is_readable(db, caller, conversation)]
+
+    async def events_of(conversation: str, recent: Sequence[Event]) -> AsyncGenerator[Event]:
+        if not recent or recent[0].seq > cursors[conversation] + 1:
+            while page := await runtime.log.read(conversation, cursors[conversation], PAGE):
+                for event in page:
+                    cursors[conversation] = event.seq
+                    yield event
+        for event in recent:
+            if event.seq == cursors[conversation] + 1:
+                cursors[conversation] = event.seq
+                yield event
+
+    def deltas_of(conversation: str) -> Iterator[Drafted]:
+        draft = hub.drafts.get(conversation)
+        if draft is None or draft.after > cursors[conversation]:
+            return
+        earlier, count = sent.get(conversation, (None, 0))
+        count = count if earlier is draft else 0
+        new, sent[conversation] = draft.pieces[count:], (draft, len(draft.pieces))
+        for position, (part, pieces) in enumerate(groupby(new, key=lambda piece: piece[0])):
+            text, reset = "".join(text for _, text in pieces), count == position == 0
+            yield Drafted(conversation=conversation, after=draft.after, part=part, text=text, reset=reset)
+
+    with hub.watch(cursors) as watcher:
+        yield Ready()
+        beat_at, beating = time.monotonic(), True
+        while True:
+            watcher.wake.clear()
+            appended, drafted, changed = watcher.appended, watcher.drafted, watcher.changed
+            watcher.appended, watcher.drafted, watcher.changed = {}, set(), set()
+            if beating or any(topic in ("projects", "agents", "sessions") for topic, _ in changed):
+                for conversation in await runtime.database.read(withdrawn):
+                    del cursors[conversation]
+                    yield Gone(conversation=conversation)
+            for conversation in [name for name in cursors if beating or name in appended or name in drafted]:
+                if beating or conversation in appended:
+                    async for event in events_of(conversation, () if beating else appended[conversation]):
+                        yield Appended(event=event)
+                for delta in deltas_of(conversation):
+                    yield delta
+            for topic, project in changed:
+                # Someone who has just left a project still hears that, though not which it was.
+                if project is None or project in projects or topic == "projects":
+                    yield Changed(topic=topic, project=project if project in projects else None)
+            if beating:
+                yield Heartbeat()
+                beat_at = time.monotonic() + heartbeat
+            with suppress(TimeoutError):
+                async with asyncio.timeout(beat_at - time.monotonic()):
+                    await watcher.wake.wait()
+            beating = time.monotonic() >= beat_at
+
+
+def _is_readable(db: Connection, caller: Caller, conversation: str) -> bool:
+    try:
+        find_conversation(db, caller, conversation)
+    except NotFound:
+        return False
+    return True

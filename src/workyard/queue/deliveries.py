@@ -1,0 +1,57 @@
+"""Sees to it that `advance` runs after each call for it, and never twice at once for one conversation."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+
+from workyard.errors import WorkyardError
+
+Advance = Callable[[str], Awaitable[None]]
+
+logger = logging.getLogger(__name__)
+
+
+class Deliveries:
+    def __init__(self, advance: Advance, on_rest: Callable[[str], None]) -> None:
+        self.carrier = advance
+        """What gets a conversation to `advance`: by default, a plain call."""
+        self.problems: dict[str, str] = {}
+        """Why the last delivery of a conversation failed, where the log could not be told."""
+        self._on_rest = on_rest
+        self._wanted: set[str] = set()
+        self._running: dict[str, asyncio.Task[None]] = {}
+
+    def deliver(self, conversation: str) -> None:
+        self._wanted.add(conversation)
+        if conversation not in self._running:
+            self._running[conversation] = asyncio.create_task(self._drain(conversation))
+
+    def is_delivering(self, conversation: str) -> bool:
+        return conversation in self._running
+
+    async def finished(self, conversation: str) -> None:
+        if running := self._running.get(conversation):
+            await asyncio.wait([running])
+
+    async def cancel(self, *conversations: str) -> None:
+        """With none named, all. What is cut off is recovered as after a crash."""
+        tasks = [task for name, task in self._running.items() if name in conversations or not conversations]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _drain(self, conversation: str) -> None:
+        try:
+            while conversation in self._wanted:
+                self._wanted.remove(conversation)
+                self.problems.pop(conversation, None)
+                try:
+                    await self.carrier(conversation)
+                except (WorkyardError, OSError) as error:
+                    self.problems[conversation] = str(error)
+                except Exception as error:
+                    logger.exception("Advancing %s failed", conversation)
+                    self.problems[conversation] = f"Workyard failed unexpectedly: {error!r}"
+        finally:
+            del self._running[conversation]
+            self._on_rest(conversation)

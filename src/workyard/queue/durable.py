@@ -1,0 +1,69 @@
+"""Carries deliveries through DBOS, which makes them again after a restart. The log stays the truth."""
+
+import asyncio
+import contextvars
+from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from dbos import DBOS, DBOSConfig
+
+from workyard.queue.deliveries import Advance, Deliveries
+from workyard.store.database import BUSY_SECONDS
+
+VERSION = "1"
+"""DBOS strands the pending work of any other version, so this and the workflow's shape never change."""
+
+
+@asynccontextmanager
+async def through_dbos(deliveries: Deliveries, database: Path) -> AsyncIterator[None]:
+    advance: Advance = deliveries.carrier
+    carried: dict[str, asyncio.Future[asyncio.Task[None]]] = {}
+
+    @DBOS.step(name="advance")
+    async def step(conversation: str) -> None:
+        if (waiting := carried.pop(conversation, None)) is None:  # recovered, with nobody waiting for it
+            asyncio.get_running_loop().call_soon(
+                deliveries.deliver, conversation, context=contextvars.Context()
+            )
+        elif not waiting.cancelled():
+            waiting.set_result(task := asyncio.ensure_future(advance(conversation)))
+            await asyncio.wait([task])
+
+    @DBOS.workflow(name="deliver")
+    async def workflow(conversation: str) -> None:
+        await step(conversation)
+
+    async def carry(conversation: str) -> None:
+        """It waits on the task itself, so that a failure keeps its type and a cancellation reaches it."""
+        carried[conversation] = started = asyncio.get_running_loop().create_future()
+        await DBOS.start_workflow_async(workflow, conversation)
+        await (await started)
+
+    config: DBOSConfig = {
+        "name": "workyard",
+        "system_database_url": f"sqlite:///{database}",
+        "db_engine_kwargs": {"connect_args": {"timeout": BUSY_SECONDS}},
+        "application_version": VERSION,
+        "log_level": "ERROR",
+    }
+    DBOS(config=config)
+    DBOS.launch()
+    deliveries.carrier = carry
+    try:
+        yield
+    finally:
+        await deliveries.cancel()
+        await asyncio.to_thread(DBOS.destroy, destroy_registry=True, workflow_completion_timeout_sec=2)
+        # DBOS made its own pool the loop's default, and has now shut it down.
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor())
+
+
+async def forget_finished() -> None:
+    """DBOS prunes nothing by itself."""
+    finished = await DBOS.list_workflows_async(
+        status=["SUCCESS", "ERROR"], load_input=False, load_output=False, limit=900
+    )
+    if finished:
+        await DBOS.delete_workflows_async([workflow.workflow_id for workflow in finished])

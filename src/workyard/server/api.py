@@ -1,0 +1,66 @@
+"""Assembles the HTTP application."""
+
+import warnings
+from collections.abc import Collection
+from importlib.metadata import version
+
+from fastapi import FastAPI, Request
+from fastapi.responses import JSONResponse
+from pydantic.warnings import UnsupportedFieldAttributeWarning
+from starlette.exceptions import HTTPException
+
+from workyard.app import all_routes
+from workyard.errors import STATUSES, TooOften, WorkyardError
+from workyard.operations import PREFIX, Services
+from workyard.server import signin, stream
+from workyard.server.protection import protect
+from workyard.server.routes import router_for
+from workyard.server.web import WebApp
+from workyard.values import Value
+
+# FastAPI ignores this about its own fields too, but only for schemas that are built at once, and ours are not.
+warnings.filterwarnings("ignore", category=UnsupportedFieldAttributeWarning)
+
+
+class Problem(Value):
+    error: str
+    """The cause, in words for a person."""
+
+
+def describe_api() -> FastAPI:
+    """The routes alone, which is all that the OpenAPI document needs."""
+    api = FastAPI(
+        title="Workyard",
+        version=version("workyard"),
+        openapi_url=f"{PREFIX}/openapi.json",
+        docs_url=None,  # its pages load scripts from a CDN
+        redoc_url=None,
+        responses={"4XX": {"model": Problem}},
+    )
+    for router in (signin.router, stream.router, router_for(all_routes())):
+        api.include_router(router)
+
+    @api.get("/healthz", include_in_schema=False)
+    async def healthz(request: Request) -> dict[str, str]:
+        await request.app.state.services.database.read(lambda db: db.exec_driver_sql("SELECT 1"))
+        return {"status": "ok"}
+
+    return api
+
+
+def create_api(services: Services, hosts: Collection[str] = ()) -> FastAPI:
+    api = describe_api()
+    api.state.services = services
+    api.router.default = WebApp(services.settings.web_dir)
+    for kind in (WorkyardError, HTTPException):
+        api.add_exception_handler(kind, _as_problem)
+    protect(api, hosts=hosts, public_url=services.settings.public_url)
+    return api
+
+
+async def _as_problem(request: Request, error: Exception) -> JSONResponse:
+    if isinstance(error, HTTPException):
+        return JSONResponse({"error": error.detail}, error.status_code, error.headers)
+    status = next(status for kind, status in STATUSES.items() if isinstance(error, kind))
+    headers = {"Retry-After": str(error.retry_after)} if isinstance(error, TooOften) else None
+    return JSONResponse({"error": str(error)}, status, headers)

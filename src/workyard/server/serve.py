@@ -1,0 +1,121 @@
+"""Runs the server: its lock, its sockets, its deliveries and its chores."""
+
+import asyncio
+import fcntl
+import logging
+import socket
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+
+import uvicorn
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from workyard.app import make_data_folder, open_app
+from workyard.conversations.cleaning import clean_if_due
+from workyard.conversations.recovery import recover
+from workyard.conversations.runtime import Runtime
+from workyard.conversations.stations import OpenModel
+from workyard.errors import Conflict, WorkyardError
+from workyard.models.providers import open_model
+from workyard.operations import Caller
+from workyard.queue.durable import forget_finished, through_dbos
+from workyard.server.api import create_api
+from workyard.settings import Settings
+from workyard.sockets import address_of
+
+CHORES_EVERY_SECONDS = 60
+
+OnReady = Callable[[Runtime, Caller, str], Awaitable[None]]
+"""Given the runtime, its operator and the server's URL, once requests are being accepted."""
+
+logger = logging.getLogger(__name__)
+
+
+async def serve(
+    settings: Settings,
+    environ: Mapping[str, str],
+    host: str,
+    port: int,
+    on_ready: OnReady,
+    models: OpenModel = open_model,
+) -> None:
+    """It returns at SIGINT or SIGTERM. Turns in progress are cut off, and the next start recovers them."""
+    make_data_folder(settings)
+    with _sockets(settings, host, port) as (public, private):
+        named = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+        url = (settings.public_url or f"http://{named}:{public.getsockname()[1]}").rstrip("/")
+        async with open_app(settings, environ, models) as (runtime, operator):
+            runtime.serving = runtime.attended = True
+            api = create_api(runtime, hosts=[named])
+            config = uvicorn.Config(
+                _marking(api, private.getsockname()),
+                lifespan="off",
+                ws="none",
+                log_level="warning",
+                server_header=False,
+                timeout_keep_alive=75,  # longer than a proxy's or a client's, so that they close first
+                timeout_graceful_shutdown=3,
+            )
+            async with through_dbos(runtime.deliveries, runtime.database.path):
+                await recover(runtime)
+                await on_ready(runtime, operator, url)
+                chores = asyncio.create_task(_do_chores(runtime))
+                try:
+                    await _Server(config).serve([public, private])
+                finally:
+                    chores.cancel()
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Uvicorn's own raises the signal again at its end, which would skip the rest of the shutdown."""
+        loop = asyncio.get_running_loop()
+        for number in uvicorn.server.HANDLED_SIGNALS:
+            loop.add_signal_handler(number, self.handle_exit, number, None)
+        yield
+
+
+@contextmanager
+def _sockets(settings: Settings, host: str, port: int) -> Iterator[tuple[socket.socket, socket.socket]]:
+    with ExitStack() as stack:
+        lock = stack.enter_context((settings.state / "server.lock").open("w"))
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise Conflict(f"A server is already running on the data folder {settings.home}.") from None
+        try:
+            family = socket.AF_INET6 if ":" in host else socket.AF_INET
+            public = stack.enter_context(socket.create_server((host, port), family=family))
+        except OSError as error:
+            raise WorkyardError(
+                f"Cannot listen on {host}, port {port}: {error.strerror}. Try --port or --host."
+            ) from None
+        public.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # which its connections inherit
+        settings.socket.unlink(missing_ok=True)
+        private = stack.enter_context(socket.socket(socket.AF_UNIX))
+        with address_of(settings.socket) as address:
+            private.bind(address)
+        stack.callback(settings.socket.unlink, missing_ok=True)
+        settings.socket.chmod(0o600)
+        private.listen()
+        yield public, private
+
+
+def _marking(api: ASGIApp, private_address: str) -> ASGIApp:
+    async def mark(scope: Scope, receive: Receive, send: Send) -> None:
+        scope["workyard.local"] = scope.get("server") == (private_address, None)
+        await api(scope, receive, send)
+
+    return mark
+
+
+async def _do_chores(runtime: Runtime) -> None:
+    while True:
+        await asyncio.sleep(CHORES_EVERY_SECONDS)
+        try:
+            await runtime.dismiss_idle()
+            await forget_finished()
+            await clean_if_due(runtime)
+        except Exception:
+            logger.exception("A chore failed, and will be tried again")

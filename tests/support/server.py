@@ -1,0 +1,113 @@
+"""A real `workyard serve` on a `Yard`, and the people who use it."""
+
+import json
+import signal
+import subprocess
+from itertools import count
+
+import httpx2
+
+from tests.support.yard import PATIENCE_S, WORKYARD, eventually
+
+PASSWORD = "correct horse battery"
+
+
+class Visitor(httpx2.Client):
+    """Someone's browser session, with paths relative to /api/v1."""
+
+    def __init__(self, url):
+        super().__init__(
+            base_url=f"{url}/api/v1", headers={"X-Workyard": "1"}, timeout=PATIENCE_S, trust_env=False
+        )
+        self.me = self.email = None
+
+    @property
+    def id(self):
+        return self.me["person"]["id"]
+
+    @property
+    def project(self):
+        return self.me["projects"][0]["id"]
+
+    def ok(self, method, path, body=None, **query):
+        """The JSON of a request that must succeed."""
+        response = self.request(method, path, json=body, params=query or None)
+        assert response.is_success, f"{method} {path}: {response.status_code} {response.text}"
+        return response.json() if response.content else None
+
+    def join(self, route, token, name):
+        self.email = f"{name.lower().replace(' ', '.')}@example.com"
+        self.me = self.ok(
+            "POST", route, {"token": token, "name": name, "email": self.email, "password": PASSWORD}
+        )
+        return self
+
+    def at_rest(self, conversation):
+        """The conversation, once nothing is advancing it."""
+        return eventually(
+            lambda: (
+                (found := self.ok("GET", f"/conversations/{conversation}"))["advancing"] is False and found
+            )
+        )
+
+    def events(self, conversation):
+        return self.ok("GET", f"/conversations/{conversation}/events", after=0, limit=1000)["events"]
+
+
+class Server:
+    """It has the yard's environment, so its operator's default model is the scripted one."""
+
+    def __init__(self, yard):
+        self.yard, self.port, self.process = yard, 0, None
+        self._owner, self._visitors, self._numbers = None, [], count(1)
+        self._errors = yard.folder / "server.log"
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        for visitor in self._visitors:
+            visitor.close()
+        self.stop()
+        assert "Traceback" not in self._errors.read_text(), self._errors.read_text()
+
+    def start(self):
+        """Again on the same port, after `stop`."""
+        argv = [*WORKYARD, "serve", "--port", str(self.port), "--no-browser", "--json"]
+        with self._errors.open("a") as errors:
+            self.process = subprocess.Popen(
+                argv, env=self.yard.environ, stdout=subprocess.PIPE, stderr=errors
+            )
+        line = self.process.stdout.readline()
+        assert line, self._errors.read_text()
+        self.url, self.owner_link = json.loads(line).values()
+        self.port = int(self.url.rpartition(":")[2])
+        return self
+
+    def stop(self, sending=signal.SIGTERM):
+        self.process.send_signal(sending)
+        self.process.stdout.close()
+        return self.process.wait()
+
+    def stranger(self):
+        self._visitors.append(Visitor(self.url))
+        return self._visitors[-1]
+
+    @property
+    def owner(self):
+        self._owner = self._owner or self.stranger().join(
+            "/welcome", self.owner_link.partition("#")[2], "Owner"
+        )
+        return self._owner
+
+    @property
+    def assistant(self):
+        return self.owner.ok("GET", f"/projects/{self.owner.project}/agents")[0]["id"]
+
+    def invite(self, role="member", project=None):
+        link = self.owner.ok(
+            "POST", f"/projects/{project or self.owner.project}/invitations", {"role": role}
+        )["link"]
+        return self.stranger().join(
+            "/invitations/join", link.partition("#")[2], f"{role.title()} {next(self._numbers)}"
+        )
