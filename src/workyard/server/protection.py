@@ -42,7 +42,7 @@ _HEADERS = {
 
 
 def protect(app: FastAPI, *, hosts: Collection[str], public_url: str | None = None) -> None:
-    """The server answers to `hosts`, to `localhost`, to the name in `public_url` and to any IP address."""
+    """The server answers to `hosts`, `localhost`, the name in `public_url` and any IP address."""
     app.state.attempts = Attempts()
     app.exception_handler(RequestValidationError)(refuse_invalid)
     app.add_middleware(BodyLimits)
