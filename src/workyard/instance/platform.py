@@ -60,6 +60,7 @@ async def update_platform(services: Services, caller: Caller, body: PlatformChan
 
     updated = await services.database.write(update)
     services.hub.changed("platform")
+    services.hub.changed("providers")  # the default model is one of those that can be picked
     return updated
 
 

@@ -1,0 +1,75 @@
+import { Command as Cmdk } from "cmdk";
+import { Check, Search } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import type { ModelChoice, ModelOption } from "@/api/schema";
+import { search } from "@/shell/search";
+import { modelKey, type Source, unlisted } from "./models";
+
+type ModelListProps = {
+  options: ModelOption[];
+  /** A name that is typed is offered at each of these. */
+  sources: Source[];
+  value: ModelChoice | null;
+  onPick: (value: ModelChoice | null) => void;
+  /** If given, null may be picked, and these are its words. */
+  inherit?: string;
+};
+
+const INHERIT = "inherit";
+
+export function ModelList({ options, sources, value, onPick, inherit }: ModelListProps) {
+  const [typed, setTyped] = useState("");
+  const picked = value ? modelKey(value) : INHERIT;
+  const entries = options.map((option) => ({
+    ...option,
+    group: option.provider,
+    detail: option.choice.name,
+  }));
+  const groups = Map.groupBy(search(entries, typed), ({ group }) => group);
+  const row = (choice: ModelChoice | null, label: string, detail?: string) => {
+    const key = choice ? modelKey(choice) : INHERIT;
+    return (
+      <Cmdk.Item key={key} value={key} onSelect={() => onPick(choice)} className="option">
+        <span className="flex-1 truncate">{label}</span>
+        {detail && <span className="max-w-1/2 truncate text-muted text-xs">{detail}</span>}
+        {key === picked && <Check role="img" aria-label="Chosen" />}
+      </Cmdk.Item>
+    );
+  };
+  const others = unlisted(typed, sources, options);
+  return (
+    <Cmdk label="Find a model" defaultValue={picked} loop shouldFilter={false} vimBindings={false}>
+      <div className="flex items-center gap-2 border-b px-3">
+        <Search className="text-muted" />
+        <Cmdk.Input
+          autoFocus
+          value={typed}
+          onValueChange={setTyped}
+          placeholder="Search, or type a model's name"
+          className="h-10 min-w-0 flex-1 outline-none pointer-coarse:text-lg"
+        />
+      </div>
+      <Cmdk.List label="Models" className="max-h-64 scroll-py-8 overflow-y-auto p-1">
+        {inherit && !typed && row(null, inherit)}
+        {[...groups].map(([provider, found]) => (
+          <Group key={provider} heading={provider}>
+            {found.map(({ choice, label }) => row(choice, label))}
+          </Group>
+        ))}
+        {others.length > 0 && (
+          <Group heading="Not in the list">
+            {others.map(({ choice, label, provider }) => row(choice, `Use “${label}”`, provider))}
+          </Group>
+        )}
+      </Cmdk.List>
+    </Cmdk>
+  );
+}
+
+function Group({ heading, children }: { heading: string; children: ReactNode }) {
+  return (
+    <Cmdk.Group heading={<span className="block truncate px-2 pt-2 pb-1 text-muted text-xs">{heading}</span>}>
+      {children}
+    </Cmdk.Group>
+  );
+}
