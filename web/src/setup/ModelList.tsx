@@ -1,9 +1,8 @@
 import { Command as Cmdk } from "cmdk";
 import { Check, Search } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { ModelChoice, ModelOption } from "@/api/schema";
 import { search } from "@/shell/search";
-import { modelKey, type Source, unlisted } from "./models";
+import { type ModelChoice, type ModelOption, modelKey, type Source, unlisted } from "./models";
 
 type ModelListProps = {
   options: ModelOption[];

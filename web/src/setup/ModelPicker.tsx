@@ -3,13 +3,20 @@ import { Link } from "@tanstack/react-router";
 import { clsx } from "clsx";
 import { ChevronDown, Plug } from "lucide-react";
 import { lazy, Suspense, useState } from "react";
-import type { ModelChoice } from "@/api/schema";
 import { buttonClass } from "@/ui/Button";
 import { useField } from "@/ui/Field";
 import { Popover } from "@/ui/Popover";
 import { Skeleton } from "@/ui/Spinner";
 import { Empty, Loaded } from "@/ui/States";
-import { bareName, modelKey, modelsQuery, providersQuery, type Source, sourceOf } from "./models";
+import {
+  bareName,
+  type ModelChoice,
+  modelKey,
+  modelsQuery,
+  providersQuery,
+  type Source,
+  sourceOf,
+} from "./models";
 
 const ModelList = lazy(async () => ({ default: (await import("./ModelList")).ModelList }));
 

@@ -1,6 +1,10 @@
 import { queryOptions } from "@tanstack/react-query";
 import { api, unwrap } from "@/api/client";
-import type { ModelChoice, ModelOption, Provider } from "@/api/schema";
+import type { ModelChoiceInput, Provider } from "@/api/schema";
+
+export type ModelChoice = ModelChoiceInput;
+
+export type ModelOption = { label: string; provider: string; choice: ModelChoice };
 
 export const modelsQuery = queryOptions({
   queryKey: ["providers", "models"],
