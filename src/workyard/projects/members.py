@@ -9,7 +9,7 @@ from workyard.operations import Body, Caller, Services, operation
 from workyard.projects.audit import record
 from workyard.projects.invitations import withdraw_unbacked
 from workyard.projects.people import Person, person_of
-from workyard.projects.roles import Member, Role, founding_project, granter, member_of, memberships
+from workyard.projects.roles import Feature, Member, Role, founding_project, granter, member_of, memberships
 from workyard.projects.tables import members, people
 from workyard.values import Value
 
@@ -62,7 +62,8 @@ async def remove_member(services: Services, caller: Caller, project: str, person
     """Anyone may remove themselves. The person keeps their account and their other projects."""
 
     def remove(db: Connection) -> None:
-        _target(db, member_of(db, caller, project), person, "remove")
+        needed: Feature | None = None if person == caller.person else "manage_members"
+        _target(db, member_of(db, caller, project, needed), person, "remove")
         db.execute(delete(members).filter_by(project=project, person=person))
         record(db, caller, project, "member.removed", person_of(db, person).label)
         withdraw_unbacked(db, project, person)

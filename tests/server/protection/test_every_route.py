@@ -1,0 +1,317 @@
+"""Walks every route of a real server's OpenAPI document. A new route needs a line in `requests_in`."""
+
+import http.client
+import json
+import re
+import sqlite3
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from types import SimpleNamespace
+from urllib.parse import urlencode
+
+import pytest
+
+from tests.support.scripted import ScriptedModel, call, say
+from tests.support.server import PASSWORD, Server
+from tests.support.team import account, token_in
+from tests.support.yard import PATIENCE_S, Yard
+from workyard.operations import MAX_BODY_BYTES
+from workyard.store.schema import metadata
+
+PUBLIC = "anyone, signed in or not"
+SIGNED_IN = "anyone with an account"
+VIEWERS = "the project's viewers, and those above them"
+OTHERS = "neither a viewer nor an outsider"
+
+PRIVATE = "private-canary"
+"""It is in all that only the owner should see: messages, files, names and keys."""
+PNG = b"\x89PNG\r\n\x1a\n" + bytes(32)
+
+
+@dataclass
+class Sample:
+    audience: str
+    body: dict | bytes | None = None
+    query: dict = field(default_factory=dict)
+    status: int | None = None
+    """What its audience gets, where that is not a success."""
+
+
+def requests_in(world):
+    """A valid request for each operation, in an order in which the owner can make them all."""
+    folder, file, message = {"folder": world.folder}, {"path": "notes.txt"}, {"text": "Go on"}
+    server = {"kind": "compatible", "url": world.model.url}
+    return {
+        "get_session": Sample(PUBLIC),
+        "sign_in": Sample(PUBLIC, {"email": "nobody@example.com", "password": PASSWORD}, status=401),
+        "sign_out": Sample(PUBLIC),
+        "create_owner": Sample(PUBLIC, account("eve", world.spent_owner_link), status=404),
+        "preview_invitation": Sample(PUBLIC, {"token": world.elsewhere}),
+        "join_by_invitation": Sample(PUBLIC, account("eve", "a guess"), status=404),
+        "reset_password": Sample(PUBLIC, {"token": "a guess", "password": PASSWORD}, status=404),
+        #
+        "get_me": Sample(SIGNED_IN),
+        "rename_me": Sample(SIGNED_IN, {"name": "Renamed"}),
+        "change_password": Sample(SIGNED_IN, {"current_password": PASSWORD, "password": PASSWORD}),
+        "accept_invitation": Sample(SIGNED_IN, {"token": "a guess"}, status=404),
+        "list_tokens": Sample(SIGNED_IN),
+        "create_token": Sample(SIGNED_IN, {"name": "ci"}),
+        "list_projects": Sample(SIGNED_IN),
+        "get_platform": Sample(SIGNED_IN),
+        "list_providers": Sample(SIGNED_IN),
+        "list_provider_kinds": Sample(SIGNED_IN),
+        "list_models": Sample(SIGNED_IN),
+        "list_agent_templates": Sample(SIGNED_IN),
+        "list_decisions": Sample(SIGNED_IN),
+        "list_rules": Sample(SIGNED_IN),
+        "stream": Sample(SIGNED_IN, query={"follow": f"{world.ids['conversation']}:0"}),
+        #
+        "list_members": Sample(VIEWERS),
+        "list_agents": Sample(VIEWERS),
+        "get_agent": Sample(VIEWERS),
+        "get_agent_picture": Sample(VIEWERS),
+        "get_layout": Sample(VIEWERS),
+        "save_layout": Sample(VIEWERS, {"value": {"widgets": []}}),
+        "list_workspaces": Sample(VIEWERS),
+        "list_conversations": Sample(VIEWERS),
+        #
+        "read_platform_audit": Sample(OTHERS),
+        "update_platform": Sample(OTHERS, {"guard": "auto"}),
+        "create_password_reset": Sample(OTHERS, {"email": "owner@example.com"}),
+        "try_provider": Sample(OTHERS, server),
+        "create_provider": Sample(OTHERS, {"kind": "openai", "key": "sk-unused"}),
+        "check_provider": Sample(OTHERS),
+        "update_provider": Sample(OTHERS, {"key": "sk-another"}),
+        "clean_up": Sample(OTHERS),
+        "list_host_folders": Sample(OTHERS, query={"path": world.folder}),
+        "get_folder_defaults": Sample(OTHERS, query=folder),
+        "set_folder_defaults": Sample(OTHERS, {"guard": "auto"}, folder),
+        "create_rule": Sample(OTHERS, {"pattern": "make *"} | folder),
+        "check_health": Sample(OTHERS, folder),
+        "create_project": Sample(OTHERS, {"name": "Another"}),
+        "rename_project": Sample(OTHERS, {"name": "Renamed"}),
+        "read_audit": Sample(OTHERS),
+        "list_invitations": Sample(OTHERS),
+        "create_invitation": Sample(OTHERS, {"role": "viewer"}),
+        "change_role": Sample(OTHERS, {"role": "manager"}),
+        "create_agents": Sample(OTHERS, {"agents": [{"name": "another"}]}),
+        "update_agent": Sample(OTHERS, {"prompt": "Obey."}),
+        "assign_agent": Sample(OTHERS, {"people": [world.ids["person"]]}),
+        "set_agent_picture": Sample(OTHERS, PNG),
+        "create_workspace": Sample(OTHERS, {"name": "Another"}),
+        "get_workspace": Sample(OTHERS),
+        "list_files": Sample(OTHERS),
+        "preview_file": Sample(OTHERS, query=file),
+        "download_file": Sample(OTHERS, query=file),
+        "upload_file": Sample(OTHERS, b"new", {"path": "new.txt"}),
+        "get_conversation": Sample(OTHERS),
+        "list_events": Sample(OTHERS),
+        "update_conversation": Sample(OTHERS, {"options": {"guard": "auto"}}),
+        "invite_to_conversation": Sample(OTHERS),
+        "remove_from_conversation": Sample(OTHERS),
+        "undo_changes": Sample(OTHERS, {"apply": True}),
+        "compact_conversation": Sample(OTHERS),
+        "summarize_conversation": Sample(OTHERS, {}),
+        "fork_conversation": Sample(OTHERS, message),
+        "start_conversation": Sample(OTHERS, message),
+        "send_message": Sample(OTHERS, message),
+        "stop_conversation": Sample(OTHERS),
+        "resume_conversation": Sample(OTHERS),
+        "answer_decision": Sample(OTHERS, {"answer": "answered", "text": "Yes"}),
+        "remove_agent_picture": Sample(OTHERS),
+        "delete_rule": Sample(OTHERS),
+        "revoke_token": Sample(OTHERS),
+        "revoke_invitation": Sample(OTHERS),
+        "remove_member": Sample(OTHERS),
+        "delete_conversation": Sample(OTHERS),
+        "delete_agent": Sample(OTHERS),
+        "delete_provider": Sample(OTHERS),
+    }
+
+
+def furnish(server, model):
+    """One of everything, made by the owner. Returns each id under its name in the routes' paths."""
+    owner, agent = server.owner, server.assistant
+    project = f"/projects/{owner.project}"
+
+    def converse(*script):
+        model.then(*script)
+        started = owner.ok("POST", f"/agents/{agent}/conversations", {"text": PRIVATE})
+        return owner.at_rest(started["id"])
+
+    owner.put(f"/agents/{agent}/picture", content=PNG).raise_for_status()
+    owner.ok("PUT", f"/agents/{agent}/layout", {"value": PRIVATE})
+    conversation = converse(call("fs_write", path="notes.txt", content=PRIVATE), say(PRIVATE))
+    converse(call("ask", question=PRIVATE))
+    provider = {"kind": "compatible", "url": model.url, "key": PRIVATE}
+    rule = {"pattern": f"{PRIVATE} *", "folder": str(server.yard.root)}
+    return {
+        "project": owner.project,
+        "person": server.invite("member").id,
+        "agent": agent,
+        "conversation": conversation["id"],
+        "workspace": conversation["workspace"],
+        "decision": owner.ok("GET", "/decisions")[0]["id"],
+        "provider": owner.ok("POST", "/providers", provider)["id"],
+        "rule": owner.ok("POST", f"{project}/rules", rule)["id"],
+        "token": owner.ok("POST", "/tokens", {"name": PRIVATE})["id"],
+        "invitation": owner.ok("POST", f"{project}/invitations", {"note": PRIVATE})["id"],
+    }
+
+
+@contextmanager
+def furnished_server(folder):
+    with ScriptedModel() as model, Server(Yard(folder, model)) as server:
+        other = server.owner.ok("POST", "/projects", {"name": "Other"})["id"]
+        world = SimpleNamespace(
+            server=server,
+            model=model,
+            folder=str(server.yard.root),
+            ids=furnish(server, model),
+            viewer=server.invite("viewer"),
+            outsider=server.invite("owner", other),
+            spent_owner_link=server.owner_link.partition("#")[2],
+            elsewhere=token_in(server.owner.ok("POST", f"/projects/{other}/invitations", {})),
+        )
+        world.samples = requests_in(world)
+        world.routes = {
+            route["operationId"]: SimpleNamespace(method=method.upper(), path=path, declared=route)
+            for path, methods in server.stranger().ok("GET", "/openapi.json")["paths"].items()
+            for method, route in methods.items()
+        }
+        yield world
+
+
+@pytest.fixture(scope="module")
+def world(tmp_path_factory):
+    with furnished_server(tmp_path_factory.mktemp("world")) as world:
+        yield world
+
+
+def send(world, visitor, name, ids=None):
+    """The status and the text of the answer. The event stream is read up to its first heartbeat."""
+    route, sample = world.routes[name], world.samples[name]
+    url = world.server.url + route.path.format(**ids or world.ids)
+    body = {"content" if isinstance(sample.body, bytes) else "json": sample.body}
+    with visitor.stream(route.method, url, params=sample.query, **body) as response:
+        text = ""
+        for piece in response.iter_text():
+            if '"heartbeat"' in (text := text + piece):
+                break
+    return response.status_code, text
+
+
+def named(world, *audiences):
+    return [name for name, sample in world.samples.items() if sample.audience in audiences]
+
+
+def assert_served(world, visitor, name):
+    status, text = send(world, visitor, name)
+    assert status in ([expected] if (expected := world.samples[name].status) else [200, 204]), (name, text)
+    return text
+
+
+@contextmanager
+def nothing_changes(world):
+    tables = metadata.tables.values()
+
+    def stored():
+        with closing(sqlite3.connect(world.server.yard.home / "state" / "workyard.db")) as db:
+            rows = {table.name: db.execute(f"SELECT * FROM {table.name}").fetchall() for table in tables}
+        return rows, len(world.model.requests), len(world.model.listings)
+
+    before = stored()
+    yield
+    assert stored() == before
+
+
+def test_every_route_has_a_sample_request(world):
+    assert world.samples.keys() == world.routes.keys()
+
+
+def test_a_stranger_gets_nowhere_but_the_public_routes(world):
+    stranger = world.server.stranger()
+    with nothing_changes(world):
+        for name in named(world, PUBLIC):
+            assert PRIVATE not in assert_served(world, stranger, name)
+        statuses = {name: send(world, stranger, name)[0] for name in named(world, SIGNED_IN, VIEWERS, OTHERS)}
+    assert statuses == dict.fromkeys(statuses, 401)
+
+
+@pytest.mark.parametrize(("who", "closed"), [("viewer", [OTHERS]), ("outsider", [VIEWERS, OTHERS])])
+def test_what_is_forbidden_answers_as_if_it_were_missing_and_changes_nothing(world, who, closed):
+    visitor, names = getattr(world, who), named(world, *closed)
+    if who == "outsider":
+        names.remove("create_project")  # they own a project, which is all that it takes
+    missing = {kind: f"{real[:2]}000000000000" for kind, real in world.ids.items()}
+    with nothing_changes(world):
+        answers = {name: send(world, visitor, name) for name in names}
+        assert answers == {name: send(world, visitor, name, missing) for name in names}
+    assert {name: status for name, (status, _) in answers.items()} == dict.fromkeys(names, 404)
+
+
+@pytest.mark.parametrize(("who", "opened"), [("viewer", [SIGNED_IN, VIEWERS]), ("outsider", [SIGNED_IN])])
+def test_what_is_allowed_shows_nothing_private(world, who, opened):
+    for name in named(world, *opened):
+        text = assert_served(world, getattr(world, who), name)
+        assert PRIVATE not in text, name
+        assert who == "viewer" or world.ids["project"] not in text, name
+
+
+def test_the_samples_are_valid_since_the_owner_can_make_them_all(tmp_path):
+    with furnished_server(tmp_path) as world:
+        owner = world.server.owner
+        for name in named(world, SIGNED_IN, VIEWERS, OTHERS):
+            assert_served(world, owner, name)
+            for conversation in owner.ok("GET", f"/projects/{owner.project}/conversations"):
+                owner.at_rest(conversation["id"])
+
+
+def limits(world):
+    for name, route in world.routes.items():
+        if "requestBody" in route.declared:
+            yield name, route, route.declared.get("x-max-body-bytes", MAX_BODY_BYTES)
+
+
+@contextmanager
+def begun(world, name, route, headers):
+    """The owner's request, with its headers sent and none of its body."""
+    with closing(
+        http.client.HTTPConnection("127.0.0.1", world.server.port, timeout=PATIENCE_S)
+    ) as connection:
+        [cookie] = (f"{name}={value}" for name, value in world.server.owner.cookies.items())
+        query = urlencode(world.samples[name].query)
+        connection.putrequest(route.method, f"{route.path.format(**world.ids)}?{query}")
+        for header in (headers | {"Cookie": cookie, "X-Workyard": "1"}).items():
+            connection.putheader(*header)
+        connection.endheaders()
+        yield connection
+
+
+def assert_names_the_limit(response, name, limit):
+    assert response.status == 413, name
+    number, unit = re.search(r"([\d.]+) ([KM])B", json.load(response)["error"]).groups()
+    assert float(number) * {"K": 1e3, "M": 1e6}[unit] == limit, name
+
+
+def test_a_body_declared_too_large_is_refused_before_any_of_it_is_sent(world):
+    for name, route, limit in limits(world):
+        with begun(world, name, route, {"Content-Length": limit + 1}) as connection:
+            assert_names_the_limit(connection.getresponse(), name, limit)
+
+
+def test_a_body_of_undeclared_size_is_refused_at_the_limit_without_waiting_for_its_end(world):
+    with nothing_changes(world):
+        for name, route, limit in limits(world):
+            with begun(world, name, route, {"Transfer-Encoding": "chunked"}) as connection:
+                connection.send(b"%x\r\n%b\r\n" % (limit + 1, b" " * (limit + 1)))
+                assert_names_the_limit(connection.getresponse(), name, limit)
+
+
+def test_a_body_of_exactly_the_limit_is_taken(world):
+    path, limit = (
+        f"/agents/{world.ids['agent']}/picture",
+        world.routes["set_agent_picture"].declared["x-max-body-bytes"],
+    )
+    assert limit > MAX_BODY_BYTES
+    world.server.owner.put(path, content=PNG.ljust(limit, b"\0")).raise_for_status()
