@@ -9,8 +9,8 @@ import { useSession } from "@/shell/session";
 import { AgentAvatar } from "@/ui/Avatar";
 import { Badge } from "@/ui/Badge";
 import { buttonClass, IconButton } from "@/ui/Button";
-import { Empty, Loaded } from "@/ui/States";
-import { Widget } from "@/ui/Widget";
+import { ListPage, ROW_LINK, RowText } from "@/ui/ListPage";
+import { Empty } from "@/ui/States";
 import { DeleteAgent } from "./DeleteAgent";
 
 /** The page for managing a project's agents. */
@@ -30,21 +30,16 @@ export function Agents() {
     </Empty>
   );
   return (
-    <Widget label="Agents" header={<h1 className="font-medium">Agents</h1>} actions={create}>
-      <title>Agents · Workyard</title>
-      <Loaded query={agents} empty={empty}>
-        {(agents) => (
-          <div className="overflow-y-auto @2xl:p-6">
-            <ul className="mx-auto max-w-3xl divide-y overflow-hidden @2xl:rounded-lg @2xl:border">
-              {agents.map((agent) => (
-                <Row key={agent.id} agent={agent} onDelete={() => setDeleting(agent)} />
-              ))}
-            </ul>
-          </div>
-        )}
-      </Loaded>
+    <>
+      <ListPage
+        title="Agents"
+        query={agents}
+        actions={create}
+        empty={empty}
+        row={(agent) => <Row agent={agent} onDelete={() => setDeleting(agent)} />}
+      />
       {deleting && <DeleteAgent agent={deleting} onClose={() => setDeleting(undefined)} />}
-    </Widget>
+    </>
   );
 }
 
@@ -54,18 +49,11 @@ function Row({ agent, onDelete }: { agent: Agent; onDelete: () => void }) {
   const owners = useQuery(membersQuery(agent.project))
     .data?.filter(({ person }) => person.id === agent.created_by || agent.assignees.includes(person.id))
     .map(({ person }) => person.name);
-  const facts = [agent.model?.name ?? "Default model", owners?.join(", ")];
   return (
-    <li className="flex items-center gap-1 pr-2 hover:bg-hover">
-      <Link
-        {...linkBack(agent.id, "chat")}
-        className="flex min-w-0 flex-1 items-center gap-3 rounded-lg p-3 -outline-offset-2"
-      >
+    <>
+      <Link {...linkBack(agent.id, "chat")} className={ROW_LINK}>
         <AgentAvatar agent={agent} />
-        <span className="min-w-0 flex-1">
-          <span className="block truncate font-medium">{agent.name}</span>
-          <span className="block truncate text-muted text-xs">{facts.filter(Boolean).join(" · ")}</span>
-        </span>
+        <RowText facts={[agent.model?.name ?? "Default model", owners?.join(", ")]}>{agent.name}</RowText>
         {agent.shared && <Badge icon={Users}>Shared</Badge>}
       </Link>
       <IconButton
@@ -76,6 +64,6 @@ function Row({ agent, onDelete }: { agent: Agent; onDelete: () => void }) {
       {agent.can.includes("delete") && (
         <IconButton icon={Trash2} label={`Delete ${agent.name}`} onClick={onDelete} />
       )}
-    </li>
+    </>
   );
 }

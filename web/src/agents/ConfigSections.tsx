@@ -180,7 +180,8 @@ export function Sharing({ editor }: Props) {
 function Assignees({ editor: { agent, edit, isUnsaved } }: Props) {
   const members = useQuery({
     ...membersQuery(agent.project),
-    select: (members) => members.filter(({ person }) => person.id !== agent.created_by),
+    select: (members) =>
+      members.filter(({ person, role }) => person.id !== agent.created_by && role !== "viewer"),
   });
   const toggle = (person: string, on: boolean) =>
     edit({
@@ -188,11 +189,12 @@ function Assignees({ editor: { agent, edit, isUnsaved } }: Props) {
     });
   return (
     <Fieldset label="Assigned to" aside={isUnsaved("assignees") && UNSAVED}>
-      <p className="mb-2 text-muted text-xs">
-        Members to whom it is assigned can use, change and delete it, as its creator can.
-      </p>
+      <p className="mb-2 text-muted text-xs">They can use, change and delete it, as its creator can.</p>
       <div className="space-y-2">
-        <Loaded query={members} empty={<p className="text-muted">Nobody else is in this project yet.</p>}>
+        <Loaded
+          query={members}
+          empty={<p className="text-muted">There is no other member to assign it to.</p>}
+        >
           {(members) =>
             members.map(({ person }) => (
               <Checkbox

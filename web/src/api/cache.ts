@@ -37,7 +37,16 @@ export const cache = new QueryClient({
   }),
 });
 
-/** Reads a topic again, and resolves once what is on screen is current. */
-export function refresh(topic: Topic) {
-  return cache.invalidateQueries({ queryKey: [topic] });
+/** Reads a topic again or, given none, every topic. Resolves once what is on screen is current. */
+export async function refresh(topic?: Topic) {
+  const stale = cache.getQueryCache().findAll({
+    predicate: ({ queryKey }) => (topic ? queryKey[0] === topic : queryKey[0] !== "fixed"),
+  });
+  await Promise.all(
+    stale.map(async (query) => {
+      // A read under way may be from before the change. Cancelling it could starve a busy topic, so it ends first.
+      if (query.state.fetchStatus === "fetching") await Promise.allSettled([query.promise]);
+      await cache.invalidateQueries({ predicate: (other) => other === query }, { cancelRefetch: false });
+    }),
+  );
 }

@@ -1,5 +1,5 @@
 import { createStore } from "@/ui/store";
-import { cache, refresh } from "./cache";
+import { refresh } from "./cache";
 import { Stream } from "./stream";
 
 const down = createStore(false);
@@ -10,7 +10,7 @@ export const useReconnecting = down.useValue;
 export const stream = new Stream({
   onReady() {
     down.set(false);
-    cache.invalidateQueries({ predicate: ({ queryKey }) => queryKey[0] !== "fixed" });
+    refresh();
   },
   onChanged: refresh,
   onDown() {

@@ -1,12 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { ChevronRight, Inbox } from "lucide-react";
+import { Inbox } from "lucide-react";
 import { agentsQuery, decisionsQuery } from "@/api/queries";
 import type { Decision } from "@/api/schema";
 import { AgentAvatar } from "@/ui/Avatar";
 import { Badge } from "@/ui/Badge";
-import { Empty, Loaded } from "@/ui/States";
-import { Widget } from "@/ui/Widget";
+import { ListPage, ROW_LINK, RowText } from "@/ui/ListPage";
+import { Empty } from "@/ui/States";
 import { linkToAgent } from "./places";
 import { useSession } from "./session";
 
@@ -19,20 +19,12 @@ export function Decisions() {
     </Empty>
   );
   return (
-    <Widget label="Decisions" header={<h1 className="font-medium">Decisions</h1>}>
-      <title>Decisions · Workyard</title>
-      <Loaded query={decisions} empty={empty}>
-        {(decisions) => (
-          <div className="overflow-y-auto @2xl:p-6">
-            <ul className="mx-auto max-w-3xl divide-y overflow-hidden @2xl:rounded-lg @2xl:border">
-              {decisions.map((decision) => (
-                <Row key={decision.id} decision={decision} />
-              ))}
-            </ul>
-          </div>
-        )}
-      </Loaded>
-    </Widget>
+    <ListPage
+      title="Decisions"
+      query={decisions}
+      empty={empty}
+      row={(decision) => <Row decision={decision} />}
+    />
   );
 }
 
@@ -41,42 +33,41 @@ function Row({ decision }: { decision: Decision }) {
   const agent = useQuery(agentsQuery(decision.project)).data?.find(({ id }) => id === decision.agent);
   const elsewhere = me.projects.find(({ id }) => id === decision.project && id !== project.id);
   return (
-    <li>
-      <Link
-        {...linkToAgent(decision.agent, decision.conversation)}
-        className="flex items-center gap-3 p-3 -outline-offset-2 hover:bg-hover"
-      >
-        <AgentAvatar agent={agent ?? { id: decision.agent }} />
-        <span className="min-w-0 flex-1">
-          <span className="block truncate font-medium">
-            <Request subject={decision.subject} />
-          </span>
-          <span className="block truncate text-muted text-xs">
-            {[elsewhere?.name, agent?.name, decision.title].filter(Boolean).join(" · ")}
-          </span>
-        </span>
-        {decision.kind === "approval" ? (
-          <Badge tone="warning">Approval</Badge>
-        ) : (
-          <Badge tone="accent">Question</Badge>
-        )}
-        <ChevronRight className="text-muted" />
-      </Link>
-    </li>
+    <Link {...linkToAgent(decision.agent, decision.conversation)} className={ROW_LINK}>
+      <AgentAvatar agent={agent ?? { id: decision.agent }} />
+      <RowText facts={[elsewhere?.name, agent?.name, decision.title]}>
+        <Request subject={decision.subject} />
+      </RowText>
+      {decision.kind === "approval" ? (
+        <Badge tone="warning">Approval</Badge>
+      ) : (
+        <Badge tone="accent">Question</Badge>
+      )}
+    </Link>
   );
 }
 
 function Request({ subject }: Pick<Decision, "subject">) {
-  if (subject.kind === "question") return subject.question;
-  const [verb, object] =
-    subject.kind === "command"
-      ? ["Run", subject.command]
-      : subject.kind === "file"
-        ? ["Change", subject.path]
-        : ["Reach", subject.host];
-  return (
-    <>
-      {verb} <code className="font-normal">{object}</code>
-    </>
-  );
+  switch (subject.kind) {
+    case "question":
+      return subject.question;
+    case "command":
+      return (
+        <>
+          Run <code>{subject.command}</code>
+        </>
+      );
+    case "file":
+      return (
+        <>
+          Change <code>{subject.path}</code>
+        </>
+      );
+    case "host":
+      return (
+        <>
+          Reach <code>{subject.host}</code>
+        </>
+      );
+  }
 }

@@ -18,7 +18,7 @@ export function Palette({ onClose }: { onClose: () => void }) {
           <Cmdk.Input
             value={typed}
             onValueChange={setTyped}
-            placeholder="Find an agent, a conversation or a command"
+            placeholder="Search or run a command"
             className="h-12 min-w-0 flex-1 text-base outline-none pointer-coarse:text-lg"
           />
         </div>

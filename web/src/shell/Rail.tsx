@@ -48,18 +48,18 @@ function Entry({ icon: Icon, label, link, current, count }: EntryProps) {
       {...link}
       activeOptions={{ exact: true }}
       aria-current={current ? "page" : undefined}
-      aria-label={count ? `${label}: ${count} waiting` : undefined}
-      className="group flex flex-col items-center gap-0.5 rounded-lg py-1.5 text-muted text-xs -outline-offset-2 hover:text-ink aria-[current]:text-ink max-md:flex-1 md:w-16"
+      className="group flex flex-col-reverse items-center gap-0.5 rounded-lg py-1.5 text-muted text-xs -outline-offset-2 hover:text-ink aria-[current]:text-ink max-md:flex-1 md:w-16"
     >
+      {label}
       <span className="relative grid h-7 w-9 place-items-center rounded-md group-hover:bg-hover group-aria-[current]:bg-selected">
         <Icon className="size-4.5" />
         {Boolean(count) && (
           <span className="absolute -top-1 left-5 min-w-4 rounded-full bg-accent px-1 text-center font-semibold text-on-accent tabular-nums">
             {count}
+            <span className="sr-only">waiting</span>
           </span>
         )}
       </span>
-      {label}
     </Link>
   );
 }

@@ -1,5 +1,4 @@
 import { useNavigate, useParams, useSearch } from "@tanstack/react-router";
-import { clsx } from "clsx";
 import { Fragment, lazy, type ReactNode, Suspense, useEffect } from "react";
 import { Group, Panel, Separator } from "react-resizable-panels";
 import type { Agent } from "@/api/schema";
@@ -7,7 +6,8 @@ import { Chat } from "@/chat/Chat";
 import { Skeleton } from "@/ui/Spinner";
 import { Failed } from "@/ui/States";
 import { usePhone } from "@/ui/usePhone";
-import { CloseWidget } from "@/ui/Widget";
+import { CloseWidget, Widget } from "@/ui/Widget";
+import { Covered } from "./Covered";
 import { useLayout } from "./layout";
 import { linkToAgent, useRememberPlace } from "./places";
 import { type View, WIDGETS, type WidgetName, widgetFor } from "./widgets";
@@ -35,12 +35,20 @@ export function Tiles({ agent }: { agent: Agent }) {
   const show = (view?: View) => navigate(linkToAgent(agent.id, conversation, view));
   const widgets: Record<WidgetName, ReactNode> = {
     chat: (
-      <Covered by={view === "config" && <Config agent={agent} onBack={() => show()} />}>
+      <Covered
+        by={
+          view === "config" && (
+            <Suspense fallback={<Arriving label="Config" />}>
+              <Config agent={agent} onBack={() => show()} />
+            </Suspense>
+          )
+        }
+      >
         <Chat agent={agent} conversationId={conversation} onConfig={() => show("config")} />
       </Covered>
     ),
     files: (
-      <Suspense fallback={<Skeleton />}>
+      <Suspense fallback={<Arriving label="Files" />}>
         <Files agent={agent} conversationId={conversation} />
       </Suspense>
     ),
@@ -91,20 +99,10 @@ export function Tiles({ agent }: { agent: Agent }) {
   );
 }
 
-/** What is covered keeps its state: a half-written message, and how far it was scrolled. */
-function Covered({ by, children }: { by: ReactNode; children: ReactNode }) {
+function Arriving({ label }: { label: string }) {
   return (
-    <div className="relative size-full">
-      <div inert={Boolean(by)} className={clsx("size-full", by && "invisible")}>
-        {children}
-      </div>
-      {by && (
-        <div className="absolute inset-0">
-          <CloseWidget value={undefined}>
-            <Suspense fallback={<Skeleton />}>{by}</Suspense>
-          </CloseWidget>
-        </div>
-      )}
-    </div>
+    <Widget label={label}>
+      <Skeleton />
+    </Widget>
   );
 }

@@ -18,7 +18,7 @@ export function Workbench() {
 
   if (agent) return <Tiles key={id} agent={agent} />;
   // It was deleted or withdrawn while on screen.
-  if (shown === id) return <Navigate to="/" replace />;
+  if (shown === id) return <Navigate to="/" replace ignoreBlocker />;
   return <Loaded query={agents}>{() => <InAnotherProject agent={id} />}</Loaded>;
 }
 

@@ -1,0 +1,141 @@
+import struct
+import zlib
+
+from playwright.sync_api import expect
+
+
+def png(width, height):
+    def chunk(kind, content):
+        return (
+            struct.pack(">I", len(content)) + kind + content + struct.pack(">I", zlib.crc32(kind + content))
+        )
+
+    rows = zlib.compress((b"\0" + b"\xc8\x50\x28" * width) * height, level=0)
+    header = struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0)
+    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", rows) + chunk(b"IEND", b"")
+
+
+def dock(page):
+    return page.get_by_role("navigation", name="Agents")
+
+
+def save(config):
+    config.get_by_role("button", name="Save").click()
+    expect(config.get_by_text("All changes saved")).to_be_visible()
+
+
+def test_an_agent_is_created_in_the_studio_and_deleted_behind_a_confirmation(server, page, axe):
+    owner, assistant, name = server.owner, server.assistant, "<b>Zoë</b>"
+    page.expected_errors.append("status of 409")
+    page.goto("/")
+    dock(page).get_by_role("link", name="New agent").click()
+    page.get_by_label("Name").fill("Assistant")
+    page.get_by_role("radio", name="Code reviewer").click()
+    page.get_by_role("radio", name="teal").click()
+    page.get_by_role("button", name="Create agent").click()
+    expect(page.get_by_role("alert")).to_contain_text("is taken")
+    axe(page)
+
+    page.get_by_label("Name").fill(name)
+    page.keyboard.press("Enter")
+    expect(dock(page).get_by_role("link", name=name)).to_have_attribute("aria-current", "page")
+    created = owner.ok("GET", f"/projects/{owner.project}/agents")[1]
+    assert [created[key] for key in ("name", "icon", "colour", "guard")] == [name, "search", "teal", "safe"]
+
+    owner.ok("PATCH", "/platform", {"agents_per_project": 2})
+    dock(page).get_by_role("link", name="New agent").click()
+    page.get_by_role("button", name="Create agent").click()
+    expect(page.get_by_role("alert")).to_contain_text("at most 2 agents")
+
+    page.goto(f"/agents/{created['id']}?view=config")
+    page.get_by_role("button", name="Delete agent").click()
+    page.get_by_role("dialog", name=f"Delete {name}?").get_by_role("button", name="Cancel").click()
+    expect(page.get_by_role("button", name="Delete agent")).to_be_focused()
+    page.keyboard.press("Enter")
+    page.get_by_role("dialog").get_by_role("button", name="Delete agent").click()
+    expect(page).to_have_url(f"/agents/{assistant}")
+
+    page.goto("/agents")
+    page.get_by_role("button", name="Delete assistant").click()
+    axe(page)
+    page.get_by_role("dialog").get_by_role("button", name="Delete agent").click()
+    expect(page.get_by_text("No agents yet")).to_be_visible()
+    page.get_by_role("link", name="Chat").click()
+    expect(page.get_by_role("heading", name="The first agent")).to_be_visible()
+
+
+def test_config_marks_what_is_unsaved_and_an_empty_prompt_returns_to_the_inherited_one(server, page, axe):
+    path = f"/agents/{server.assistant}"
+    shipped = server.owner.ok("GET", path)["shipped_prompt"]
+    page.goto(f"{path}?view=config")
+    config = page.get_by_role("region", name="Config")
+    prompt, marks = config.get_by_label("Prompt"), config.get_by_text("Unsaved", exact=True)
+    expect(prompt).to_have_value(shipped)
+    expect(config.get_by_text("Inherited", exact=True)).to_be_visible()
+
+    prompt.fill("Be brief.")
+    config.get_by_label("Default guard").select_option(label="Safe")
+    config.get_by_role("radio", name="rocket").click()
+    expect(marks).to_have_count(3)
+    axe(page)
+    server.owner.ok("PATCH", path, {"name": "Renamed elsewhere"})
+    expect(config.get_by_label("Name")).to_have_value("Renamed elsewhere")
+    config.get_by_role("button", name="Back to chat").click()
+    page.get_by_role("dialog", name="Leave without saving?").get_by_role("button", name="Cancel").click()
+    save(config)
+    saved = server.owner.ok("GET", path)
+    assert [saved[key] for key in ("prompt", "guard", "icon")] == ["Be brief.", "safe", "rocket"]
+    assert saved["name"] == "Renamed elsewhere"
+
+    prompt.fill("")
+    save(config)
+    expect(prompt).to_have_value(shipped)
+    assert server.owner.ok("GET", path)["prompt"] is None
+
+    chooser, picture = config.locator("input[type=file]"), dock(page).locator("img")
+    svg = b"<svg xmlns='http://www.w3.org/2000/svg' width='9' height='9'/>"
+    chooser.set_input_files({"name": "face.png", "mimeType": "image/png", "buffer": svg})
+    expect(config.get_by_role("alert")).to_have_text("face.png is not a PNG, JPEG or WebP picture.")
+    chooser.set_input_files({"name": "over-2-MB.png", "mimeType": "image/png", "buffer": png(1000, 700)})
+    save(config)
+    expect(picture).to_have_js_property("naturalWidth", 256)
+    config.get_by_role("button", name="Remove").click()
+    save(config)
+    expect(picture).to_have_count(0)
+
+    prompt.fill("Never mind.")
+    config.get_by_role("button", name="Back to chat").click()
+    page.get_by_role("button", name="Discard changes").click()
+    expect(page.get_by_role("region", name="Chat")).to_be_visible()
+    assert server.owner.ok("GET", path)["prompt"] is None
+
+
+def test_each_person_is_offered_only_what_they_may_do_with_an_agent(server, page, open_page):
+    member, viewer = server.invite("member"), server.invite("viewer")
+    address = f"/agents/{server.assistant}?view=config"
+    page.goto(address)
+    config = page.get_by_role("region", name="Config")
+    theirs = open_page(member)
+    theirs.goto(address)
+    expect(theirs.get_by_label("Prompt")).not_to_be_editable()
+    expect(theirs.get_by_role("button", name="Delete agent")).to_have_count(0)
+
+    config.get_by_role("checkbox", name=member.email).check()
+    save(config)
+    expect(theirs.get_by_label("Prompt")).to_be_editable()
+    expect(theirs.get_by_role("button", name="Delete agent")).to_be_visible()
+    expect(theirs.get_by_role("group", name="Assigned to")).to_have_count(0)
+
+    theirs.get_by_label("Prompt").fill("An edit that must not hold them on a page that has gone.")
+    config.get_by_role("checkbox", name=member.email).uncheck()
+    config.get_by_role("checkbox", name="Share with the project").uncheck()
+    save(config)
+    expect(theirs.get_by_role("heading", name="The first agent")).to_be_visible()
+    theirs.goto(address)
+    expect(theirs.get_by_text("There is no such agent")).to_be_visible()
+
+    watching = open_page(viewer)
+    watching.goto("/agents")
+    expect(watching.get_by_role("button", name="Config of assistant")).to_be_visible()
+    expect(watching.get_by_role("button", name="Delete assistant")).to_have_count(0)
+    expect(watching.get_by_role("link", name="New agent")).to_have_count(0)
