@@ -39,7 +39,9 @@ async def delete_agent(runtime: Runtime, caller: Caller, agent: str) -> None:
         found = find_agent(db, caller, agent, "delete")
         theirs = select(conversations.c.id).filter_by(agent=agent)
         roots = list(
-            db.scalars(select(workspaces.c.root).join(conversations).filter_by(agent=agent).distinct())
+            db.scalars(
+                select(workspaces.c.root).join(conversations).where(conversations.c.agent == agent).distinct()
+            )
         )
         ended = list(db.scalars(delete(logs).where(logs.c.id.in_(theirs)).returning(logs.c.id)))
         managed = remove_managed(db, agent)
