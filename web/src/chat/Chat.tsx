@@ -2,13 +2,34 @@ import { Settings2 } from "lucide-react";
 import type { Agent } from "@/api/schema";
 import { IconButton } from "@/ui/Button";
 import { Widget } from "@/ui/Widget";
+import { ConversationView } from "./ConversationView";
+import { NewConversation } from "./start/NewConversation";
+import { ConversationMenu } from "./tabs/ConversationMenu";
+import { History } from "./tabs/History";
+import { TabStrip } from "./tabs/TabStrip";
+import { useTabs } from "./tabs/useTabs";
 
 type ChatProps = { agent: Agent; conversationId?: string; onConfig: () => void };
 
-export function Chat({ agent, onConfig }: ChatProps) {
+export function Chat({ agent, conversationId, onConfig }: ChatProps) {
+  const { tabs, close } = useTabs(agent, conversationId);
   return (
-    <Widget label="Chat" actions={<IconButton icon={Settings2} label="Config" onClick={onConfig} />}>
-      {agent.name}
+    <Widget
+      label="Chat"
+      header={<TabStrip agent={agent} tabs={tabs} current={conversationId} onClose={close} />}
+      actions={
+        <>
+          <History agent={agent} />
+          <ConversationMenu conversation={tabs.find(({ id }) => id === conversationId)} onLeave={close} />
+          <IconButton icon={Settings2} label="Config" onClick={onConfig} />
+        </>
+      }
+    >
+      {conversationId ? (
+        <ConversationView key={conversationId} agent={agent} id={conversationId} />
+      ) : (
+        <NewConversation agent={agent} />
+      )}
     </Widget>
   );
 }

@@ -1,0 +1,55 @@
+import { useMutation } from "@tanstack/react-query";
+import { api, unwrap } from "@/api/client";
+import type { LogEvent } from "@/api/messages";
+import type { Conversation } from "@/api/schema";
+import { Button } from "@/ui/Button";
+import { Notice } from "@/ui/Notice";
+import { toast } from "@/ui/toast";
+import { at, refreshConversations } from "./queries";
+import { standingOf } from "./standing";
+
+type BannerProps = { conversation: Conversation; events: LogEvent[]; onContinue: () => void };
+
+export function Banner({ conversation, events, onContinue }: BannerProps) {
+  const { id, can } = conversation;
+  const resume = useMutation({
+    mutationFn: () => unwrap(api.POST("/api/v1/conversations/{conversation}/resume", at(id))),
+    onMutate: onContinue,
+    onSuccess: refreshConversations,
+  });
+  const summarize = useMutation({
+    mutationFn: () =>
+      unwrap(api.POST("/api/v1/conversations/{conversation}/summarize", { ...at(id), body: {} })),
+    onSuccess({ changed }) {
+      if (!changed)
+        toast("There is too little history to summarize. Choose a model that holds more.", "danger");
+    },
+  });
+  const standing = standingOf(conversation, events);
+  if (!standing) return null;
+  const offers = can.includes("send") ? standing.offers : [];
+  const actions = (
+    <>
+      {offers.includes("summarize") && (
+        <Button size="sm" busy={summarize.isPending} onClick={() => summarize.mutate()}>
+          Summarize
+        </Button>
+      )}
+      {offers.includes("continue") && (
+        <Button
+          size="sm"
+          busy={resume.isPending}
+          disabled={summarize.isPending}
+          onClick={() => resume.mutate()}
+        >
+          Continue
+        </Button>
+      )}
+    </>
+  );
+  return (
+    <Notice tone={standing.tone} actions={actions}>
+      <span className="line-clamp-5">{standing.text}</span>
+    </Notice>
+  );
+}

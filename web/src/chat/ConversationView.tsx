@@ -1,0 +1,76 @@
+import { useQuery } from "@tanstack/react-query";
+import { Link, Navigate } from "@tanstack/react-router";
+import { MessageSquareOff } from "lucide-react";
+import { useMemo, useRef, useState } from "react";
+import { membersQuery } from "@/api/queries";
+import type { Agent, Conversation, EventPage } from "@/api/schema";
+import { linkToAgent } from "@/shell/places";
+import { buttonClass } from "@/ui/Button";
+import { Empty, Loaded } from "@/ui/States";
+import { Banner } from "./Banner";
+import { Controls } from "./composer/Controls";
+import { conversationQuery, isGone, tailQuery } from "./queries";
+import { STATUS_WORDS } from "./tabs/StatusDot";
+import { fold } from "./timeline/rows";
+import { SceneContext } from "./timeline/scene";
+import { Timeline, type TimelineHandle } from "./timeline/Timeline";
+import { useLog } from "./timeline/useLog";
+
+export function ConversationView({ agent, id }: { agent: Agent; id: string }) {
+  const conversation = useQuery(conversationQuery(id));
+  const tail = useQuery(tailQuery(id));
+  if (isGone(conversation.error)) {
+    const start = (
+      <Link {...linkToAgent(agent.id)} className={buttonClass()}>
+        Start a new one
+      </Link>
+    );
+    return (
+      <Empty icon={MessageSquareOff} title="This conversation is not here" action={start}>
+        It was deleted, or it is not shared with you.
+      </Empty>
+    );
+  }
+  if (conversation.data && conversation.data.agent !== agent.id)
+    return <Navigate {...linkToAgent(conversation.data.agent, id)} replace />;
+  return (
+    <Loaded query={conversation}>
+      {(conversation) => (
+        <Loaded query={tail}>
+          {(tail) => <Live agent={agent} conversation={conversation} tail={tail} />}
+        </Loaded>
+      )}
+    </Loaded>
+  );
+}
+
+function Live({ agent, conversation, tail }: { agent: Agent; conversation: Conversation; tail: EventPage }) {
+  const log = useLog(conversation.id, tail);
+  const { pages, draft } = log;
+  const working = conversation.status === "working";
+  const rows = useMemo(
+    () => fold(pages).filter((row) => working || row.kind !== "reply" || row.awaitedSince === undefined),
+    [pages, working],
+  );
+  const members = useQuery(membersQuery(agent.project)).data;
+  const [opened] = useState(() => new Set<string>());
+  const scene = useMemo(() => {
+    const people = [...conversation.people, ...(members ?? []).map(({ person }) => person)];
+    const nameOf = (id: string) => people.find((person) => person.id === id)?.name ?? "Someone";
+    return { conversation, draft, opened, nameOf };
+  }, [conversation, draft, opened, members]);
+  const timeline = useRef<TimelineHandle>(null);
+  const toEnd = () => timeline.current?.toEnd();
+  return (
+    <SceneContext value={scene}>
+      <Timeline ref={timeline} rows={rows} log={log} />
+      <p aria-live="polite" className="sr-only">
+        {agent.name}: {STATUS_WORDS[conversation.status]}
+      </p>
+      <div className="mx-auto w-full max-w-3xl shrink-0 space-y-2 px-2 pb-2 @lg:px-4 @lg:pb-4">
+        <Banner conversation={conversation} events={pages.at(-1) ?? []} onContinue={toEnd} />
+        <Controls agent={agent} conversation={conversation} onSent={toEnd} />
+      </div>
+    </SceneContext>
+  );
+}

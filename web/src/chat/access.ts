@@ -1,0 +1,65 @@
+import { Eye, FolderLock, LockOpen } from "lucide-react";
+import type { Access } from "@/api/schema";
+
+export const DEFAULT_ACCESS: Access = {
+  profile: "workspace",
+  network: "listed",
+  hosts: [],
+  outside: "none",
+  folders: [],
+  git: "commit",
+  env: [],
+};
+
+export const PROFILE_ICONS = { "read-only": Eye, workspace: FolderLock, unconfined: LockOpen };
+
+export const LEVELS = ["profile", "network", "outside", "git"] as const;
+export const LISTS = ["hosts", "folders", "env"] as const;
+
+export const PART_NAMES: Record<keyof Access, string> = {
+  profile: "Files",
+  network: "Network",
+  outside: "Outside the workspace",
+  git: "Git",
+  hosts: "Extra hosts",
+  folders: "Extra folders",
+  env: "Variables",
+};
+
+type Level = (typeof LEVELS)[number];
+
+export const LEVEL_WORDS: Record<Level, Record<string, string>> & {
+  [L in Level]: Record<Access[L], string>;
+} = {
+  profile: { "read-only": "Read-only", workspace: "Workspace", unconfined: "Unconfined" },
+  network: { none: "No network", listed: "Listed hosts", any: "Any host" },
+  outside: { none: "No access", read: "Read", "read-write": "Read and write" },
+  git: {
+    local: "No commits",
+    commit: "Commit",
+    push: "Push",
+    "pull-request": "Open pull requests",
+    full: "Everything",
+  },
+};
+
+export function needsOperator(access: Access) {
+  return (
+    access.profile === "unconfined" || access.outside !== "none" || LISTS.some((list) => access[list].length)
+  );
+}
+
+export type Term = { name: string; value: string };
+
+/** Each part of an access in words. With `over`, only what differs from that. */
+export function termsOf(access: Access, over?: Access): Term[] {
+  const levels = LEVELS.filter((level) => access[level] !== over?.[level]).map((level) => ({
+    name: PART_NAMES[level],
+    value: LEVEL_WORDS[level][access[level]] ?? "",
+  }));
+  const lists = LISTS.map((list) => ({
+    name: PART_NAMES[list],
+    value: access[list].filter((item) => !over?.[list].includes(item)).join(", "),
+  }));
+  return [...levels, ...lists].filter(({ value }) => value);
+}

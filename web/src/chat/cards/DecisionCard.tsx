@@ -1,0 +1,88 @@
+import { MessageCircleQuestion, ShieldQuestion } from "lucide-react";
+import type { Call, Question, Rule, Verdict } from "@/api/schema";
+import type { Asked } from "../timeline/rows";
+import { useScene } from "../timeline/scene";
+import { Decided } from "./Aftermath";
+import { ApprovalAnswers, QuestionAnswers } from "./Answers";
+import { Caption, Card, type Status } from "./Card";
+import { Exact } from "./Exact";
+import { Proposal, proposalTitle } from "./Proposal";
+
+const RULES: Record<Rule["kind"], string> = {
+  command: "the command",
+  unsandboxed_command: "with no sandbox, the command",
+  write: "changing files under",
+  host: "connecting to",
+};
+
+export function DecisionCard({ asked, call }: { asked: Asked; call?: Call }) {
+  const { conversation } = useScene();
+  const { subject, verdict, decision } = asked.request;
+  const answerable = !asked.end && conversation.can.includes("send");
+  const foot = asked.end ? (
+    <Decided asked={asked} />
+  ) : (
+    !answerable && <Caption>Waiting for someone who may answer in this conversation.</Caption>
+  );
+  if (subject.kind === "question") {
+    return (
+      <Card
+        label="Question"
+        icon={MessageCircleQuestion}
+        status={statusOf(asked)}
+        title={<Asking {...subject} />}
+      >
+        {answerable ? <QuestionAnswers decision={decision} question={subject} /> : foot}
+      </Card>
+    );
+  }
+  const title = proposalTitle(subject);
+  return (
+    <Card
+      label={`Approval: ${title}`}
+      icon={ShieldQuestion}
+      status={statusOf(asked)}
+      title={<span className="font-medium">{title}</span>}
+    >
+      <Proposal subject={subject} call={call} />
+      {!asked.end && verdict && <Grounds verdict={verdict} />}
+      {answerable ? <ApprovalAnswers decision={decision} always={Boolean(verdict?.always.length)} /> : foot}
+    </Card>
+  );
+}
+
+function statusOf({ end }: Asked): Status {
+  if (!end) return "waiting";
+  return end.type === "decision_expired" ? "expired" : end.answer === "denied" ? "denied" : "ok";
+}
+
+function Asking({ question }: Question) {
+  return <span className="whitespace-pre-wrap font-medium wrap-anywhere">{question}</span>;
+}
+
+function Grounds({ verdict: { reason, always } }: { verdict: Verdict }) {
+  return (
+    <dl className="grid gap-x-4 gap-y-1 px-3 py-2 wrap-anywhere @lg:grid-cols-[auto_1fr]">
+      <dt className="text-muted">Why it asks</dt>
+      <dd>
+        <Exact text={reason} />
+      </dd>
+      {always.length > 0 && (
+        <>
+          <dt className="text-muted">“Always” allows</dt>
+          <dd>
+            {always.map(({ kind, pattern }) => (
+              <p key={kind + pattern} className="first-letter:uppercase">
+                {RULES[kind]}{" "}
+                <code className="whitespace-pre-wrap rounded bg-hover px-1 text-xs">
+                  <Exact text={pattern} />
+                </code>
+              </p>
+            ))}
+            <p className="text-muted text-xs/5">For you, in this workspace, until you remove the rule.</p>
+          </dd>
+        </>
+      )}
+    </dl>
+  );
+}

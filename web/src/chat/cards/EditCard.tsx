@@ -1,0 +1,45 @@
+import type { CallRow } from "../timeline/rows";
+import { useOpened, useScene } from "../timeline/scene";
+import { counted } from "../words";
+import { Aftermath } from "./Aftermath";
+import { Card, ShowMore } from "./Card";
+import { Uncovered } from "./ChangeList";
+import { describe, statusOf } from "./calls";
+import { Diff, LineCounts } from "./Diff";
+import { Exact } from "./Exact";
+import { diffLines } from "./hunks";
+import { DIFF_LINES } from "./limits";
+
+export function EditCard({ row }: { row: CallRow }) {
+  const { conversation } = useScene();
+  const [open, toggle] = useOpened(row.key);
+  const { icon, verb, object, label } = describe(row.call, conversation.root);
+  const changes = row.finished?.changes;
+  const file = changes?.files[0];
+  const lines = diffLines(file?.diff ?? "");
+  return (
+    <Card
+      label={label}
+      icon={icon}
+      status={statusOf(row, conversation)}
+      aside={file && <LineCounts files={[file]} />}
+      title={
+        <span className="wrap-anywhere">
+          {file ? (file.change === "added" ? "Created" : "Edited") : verb}{" "}
+          <code className="text-xs">
+            <Exact text={file?.path ?? object} />
+          </code>
+        </span>
+      }
+    >
+      <Diff lines={open ? lines : lines.slice(0, DIFF_LINES)} />
+      {lines.length > DIFF_LINES && (
+        <ShowMore open={open} onToggle={toggle}>
+          Show {counted(lines.length - DIFF_LINES, "more line")}
+        </ShowMore>
+      )}
+      <Uncovered paths={changes?.uncovered ?? []} />
+      <Aftermath row={row} />
+    </Card>
+  );
+}

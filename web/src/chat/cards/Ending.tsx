@@ -1,0 +1,85 @@
+import { clsx } from "clsx";
+import { SquareTerminal } from "lucide-react";
+import type { CommandRecord, Usage } from "@/api/schema";
+import { Badge } from "@/ui/Badge";
+import type { EndingRow } from "../timeline/rows";
+import { useOpened } from "../timeline/scene";
+import { cost, counted, duration } from "../words";
+import { Caption, Disclosure, Mark } from "./Card";
+import { ChangeList } from "./ChangeList";
+import { LineCounts } from "./Diff";
+import { Exact } from "./Exact";
+import { UndoButton } from "./Undo";
+
+const OUTCOMES = {
+  done: ["ok", "Done"],
+  stopped: ["stopped", "Stopped"],
+  failed: ["error", "Failed"],
+  budget_spent: ["stopped", "Budget spent"],
+} as const;
+
+/** A turn's evidence: what the system saw it do, whatever the model says. */
+export function Ending({ row: { key, event, undone } }: { row: EndingRow }) {
+  const [open, toggle] = useOpened(key);
+  const { changes, commands, usage, seconds, steps } = event.evidence;
+  const [status, outcome] = OUTCOMES[event.outcome];
+  const files = changes.files.length + changes.more_files;
+  const facts = [
+    files > 0 && `${counted(files, "file")} changed`,
+    commands.length > 0 && counted(commands.length, "command"),
+    duration(seconds),
+    cost(usage),
+  ];
+  return (
+    <article aria-label={`Evidence of turn ${event.turn}`}>
+      <div className="flex items-center justify-between gap-2 text-xs">
+        <Disclosure open={open} onToggle={toggle}>
+          <span aria-hidden>
+            <Mark status={status} />
+          </span>
+          <span className="truncate">{[outcome, ...facts].filter(Boolean).join(" · ")}</span>
+          <LineCounts files={changes.files} />
+        </Disclosure>
+        {undone ? <Badge>Undone</Badge> : files > 0 && <UndoButton turn={event.turn} />}
+      </div>
+      {open && (
+        <div className="mt-1 divide-y overflow-hidden rounded-lg border">
+          <Caption>
+            Turn {event.turn} took {counted(steps, "step")}
+            {files === 0 && " and changed no files"}. {event.reason}
+          </Caption>
+          <ChangeList id={key} changes={changes} />
+          {commands.map((command, index) => (
+            // biome-ignore lint/suspicious/noArrayIndexKey: commands have only their order
+            <Command key={index} {...command} />
+          ))}
+          {usage.map((spent) => (
+            <Caption key={spent.model}>{usageWords(spent)}</Caption>
+          ))}
+        </div>
+      )}
+    </article>
+  );
+}
+
+function Command({ command, exit_code }: CommandRecord) {
+  return (
+    <div className="flex gap-2 px-3 py-1.5 text-xs/5">
+      <SquareTerminal className="mt-0.5 text-muted" />
+      <code className="line-clamp-3 min-w-0 flex-1 wrap-anywhere">
+        <Exact text={command} />
+      </code>
+      <span className={clsx("shrink-0", exit_code ? "text-danger" : "text-muted")}>
+        {exit_code === null ? "End not seen" : `Exit code ${exit_code}`}
+      </span>
+    </div>
+  );
+}
+
+function usageWords(usage: Usage) {
+  const { model, input_tokens, cache_read_tokens, output_tokens } = usage;
+  const cached = cache_read_tokens > 0 ? ` (${cache_read_tokens.toLocaleString("en")} cached)` : "";
+  const price = cost([usage]);
+  const tokens = `${counted(input_tokens, "token")} in${cached}, ${output_tokens.toLocaleString("en")} out`;
+  return `${model}: ${tokens}, ${price ? `${price} at list prices` : "price unknown"}`;
+}

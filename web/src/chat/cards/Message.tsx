@@ -1,0 +1,43 @@
+import { useSession } from "@/shell/session";
+import type { MessageRow } from "../timeline/rows";
+import { useOpened, useScene } from "../timeline/scene";
+import { MESSAGE_LINES } from "./limits";
+import { Pictures } from "./Pictures";
+
+const MESSAGE_CHARS = MESSAGE_LINES * 100;
+
+export function Message({ row: { key, event, waiting } }: { row: MessageRow }) {
+  const { nameOf } = useScene();
+  const mine = useSession().me.person.id === event.by;
+  const [open, toggle] = useOpened(key);
+  const text = event.text.trim();
+  const start = text.slice(0, MESSAGE_CHARS).split("\n", MESSAGE_LINES).join("\n");
+  return (
+    <article
+      aria-label={`Message from ${nameOf(event.by)}`}
+      className="flex flex-col items-end gap-1 pt-3 pb-1"
+    >
+      {!mine && <p className="px-1 text-muted text-xs">{nameOf(event.by)}</p>}
+      <Pictures images={event.images} className="justify-end" />
+      <div
+        title={new Date(event.at).toLocaleString()}
+        className="max-w-[85%] rounded-xl bg-selected px-3.5 py-2"
+      >
+        <p dir="auto" className="whitespace-pre-wrap text-base wrap-anywhere">
+          {open || start === text ? text : `${start}…`}
+        </p>
+        {start !== text && (
+          <button
+            type="button"
+            aria-expanded={open}
+            onClick={toggle}
+            className="font-medium text-xs/6 hover:underline"
+          >
+            {open ? "Show less" : "Show all"}
+          </button>
+        )}
+      </div>
+      {waiting && <p className="px-1 text-muted text-xs">Not read yet</p>}
+    </article>
+  );
+}

@@ -1,0 +1,136 @@
+import { clsx } from "clsx";
+import {
+  BookOpen,
+  GitFork,
+  History,
+  type LucideIcon,
+  Redo2,
+  RefreshCw,
+  Repeat,
+  Shrink,
+  SlidersHorizontal,
+  TriangleAlert,
+  Undo2,
+} from "lucide-react";
+import type { ReactNode } from "react";
+import { GUARDS } from "@/agents/guards";
+import type { LogEvent } from "@/api/messages";
+import type { SettingsChanged } from "@/api/schema";
+import { Markdown } from "../markdown/Markdown";
+import type { UndoRow } from "../timeline/rows";
+import { useOpened, useScene } from "../timeline/scene";
+import { counted, duration } from "../words";
+import { Disclosure } from "./Card";
+import { UndoButton } from "./Undo";
+
+/** Something that happened to the conversation, and was not said in it. */
+export function Note({ event }: { event: LogEvent }) {
+  const { nameOf } = useScene();
+  switch (event.type) {
+    case "conversation_started":
+      return <Line icon={GitFork}>This goes on from the history of an earlier conversation.</Line>;
+    case "sandbox_reported":
+      return event.enforcement.diagnostics.map((diagnostic) => (
+        <Line key={diagnostic} icon={TriangleAlert} warning>
+          {diagnostic}
+        </Line>
+      ));
+    case "instructions_loaded":
+      return <Opening id={event.seq} icon={BookOpen} title={`Following ${event.path}`} text={event.text} />;
+    case "settings_changed":
+      return (
+        <Line icon={SlidersHorizontal}>
+          {nameOf(event.by)} chose {chosen(event)}.
+        </Line>
+      );
+    case "model_retried":
+      return (
+        <Line icon={RefreshCw} warning>
+          {event.reason} Trying again after {duration(event.wait_s)}.
+        </Line>
+      );
+    case "turn_resumed":
+      return <Line icon={History}>Recovered after being cut off.</Line>;
+    case "turn_interrupted":
+      return (
+        <Line icon={TriangleAlert} warning>
+          Cut off a second time.
+        </Line>
+      );
+    case "loop_noticed":
+      return <Line icon={Repeat}>The agent was repeating itself, and was told so.</Line>;
+    case "context_overflowed":
+      return (
+        <Line icon={Shrink}>
+          The history outgrew the model, which holds about {counted(event.window, "token")}.
+        </Line>
+      );
+    case "context_compacted":
+      return (
+        <Line icon={Shrink}>
+          Pruned old tool output, freeing about {counted(event.tokens_freed, "token")}.
+        </Line>
+      );
+    case "context_summarized":
+      return (
+        <Opening id={event.seq} icon={Shrink} title="Summarized the earlier history" text={event.text} />
+      );
+    default:
+      return null;
+  }
+}
+
+export function UndoNote({ row: { event, latest } }: { row: UndoRow }) {
+  const { nameOf } = useScene();
+  const files = counted(event.changes.files.length + event.changes.more_files, "file");
+  return (
+    <div className="flex items-start justify-between gap-2">
+      <Line icon={event.redo ? Redo2 : Undo2}>
+        {nameOf(event.by)} {event.redo ? "put back" : "undid"} the changes of turn {event.turn}, in {files}.
+      </Line>
+      {latest && !event.redo && <UndoButton />}
+    </div>
+  );
+}
+
+function chosen({ guard, model, budget }: SettingsChanged) {
+  const named = GUARDS.find(({ value }) => value === guard);
+  const choices = [named && `the ${named.label} guard`, model?.name, budget && "a budget"];
+  return new Intl.ListFormat("en").format(choices.filter((choice) => typeof choice === "string"));
+}
+
+function Line({
+  icon: Icon,
+  warning,
+  children,
+}: {
+  icon: LucideIcon;
+  warning?: boolean;
+  children: ReactNode;
+}) {
+  return (
+    <p className="flex gap-2 py-1 text-muted">
+      <Icon className={clsx("mt-0.5", warning && "text-warning")} />
+      <span className="min-w-0 wrap-anywhere">{children}</span>
+    </p>
+  );
+}
+
+type OpeningProps = { id: number; icon: LucideIcon; title: string; text: string };
+
+function Opening({ id, icon: Icon, title, text }: OpeningProps) {
+  const [open, toggle] = useOpened(String(id));
+  return (
+    <>
+      <Disclosure open={open} onToggle={toggle}>
+        <Icon />
+        <span className="truncate">{title}</span>
+      </Disclosure>
+      {open && (
+        <div className="mt-1 ml-2 border-l pl-4 text-muted">
+          <Markdown text={text} />
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,53 @@
+import { clsx } from "clsx";
+import { Circle, CircleCheck, CircleDot, ListChecks } from "lucide-react";
+import type { Todos } from "@/api/schema";
+import { useStored } from "@/ui/stored";
+import { useScene } from "../timeline/scene";
+import { Card } from "./Card";
+
+const STEPS = {
+  pending: [Circle, "To do", "text-muted"],
+  doing: [CircleDot, "In progress", "text-accent"],
+  done: [CircleCheck, "Finished", "text-muted"],
+} as const;
+
+export function PlanCard({ id, plan: { goal, steps, done_when } }: { id: string; plan: Todos }) {
+  const [collapsed, setCollapsed] = useStored(`collapsed.${useScene().conversation.id}.${id}`);
+  const done = steps.filter(({ status }) => status === "done").length;
+  return (
+    <Card
+      label={goal ? `Plan: ${goal}` : "Plan"}
+      icon={ListChecks}
+      title={<span className="font-medium wrap-anywhere">{goal || "Plan"}</span>}
+      aside={`${done} of ${steps.length}`}
+      status="ok"
+      open={!collapsed}
+      onToggle={() => setCollapsed(collapsed ? null : "yes")}
+    >
+      {!collapsed && steps.length > 0 && (
+        <ol className="space-y-1 px-3 py-2.5">
+          {steps.map(({ text, status }, index) => {
+            const [Icon, label, colour] = STEPS[status];
+            return (
+              // biome-ignore lint/suspicious/noArrayIndexKey: steps have only their order
+              <li key={index} className={clsx("flex gap-2 wrap-anywhere", status === "done" && "text-muted")}>
+                <Icon role="img" aria-label={label} className={clsx("mt-0.5", colour)} />
+                {text}
+              </li>
+            );
+          })}
+        </ol>
+      )}
+      {!collapsed && done_when.length > 0 && (
+        <div className="px-3 py-2">
+          <p className="text-muted text-xs/5">Done when</p>
+          <ul className="list-disc pl-6 wrap-anywhere marker:text-muted">
+            {[...new Set(done_when)].map((condition) => (
+              <li key={condition}>{condition}</li>
+            ))}
+          </ul>
+        </div>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,63 @@
+import { Brain } from "lucide-react";
+import { useDeferredValue } from "react";
+import { Spinner } from "@/ui/Spinner";
+import { Markdown } from "../markdown/Markdown";
+import type { ReplyRow } from "../timeline/rows";
+import { useOpened, useScene } from "../timeline/scene";
+import { Disclosure } from "./Card";
+
+const CUT_SHORT = {
+  length: "The reply reached the model's length limit.",
+  filtered: "The provider's content filter cut this reply short.",
+};
+
+export function Reply({ row }: { row: ReplyRow }) {
+  return row.awaitedSince === undefined ? (
+    <Words row={row} />
+  ) : (
+    <Streaming row={row} since={row.awaitedSince} />
+  );
+}
+
+/** The only component that hears tokens. On a slow machine it skips some frames, and typing stays quick. */
+function Streaming({ row, since }: { row: ReplyRow; since: number }) {
+  const draft = useDeferredValue(useScene().draft.useValue());
+  const { text, thinking } = draft.after >= since ? draft : row;
+  if (text.trim() || thinking.trim())
+    return <Words row={{ ...row, text, thinking: thinking.trim() }} streaming />;
+  return (
+    <p className="flex h-7 items-center gap-2 text-muted">
+      <Spinner />
+      Working…
+    </p>
+  );
+}
+
+function Words({ row: { key, thinking, text, finish }, streaming }: { row: ReplyRow; streaming?: boolean }) {
+  const [open, toggle] = useOpened(key);
+  const { agent_name } = useScene().conversation;
+  const stillThinking = streaming && !text;
+  return (
+    <article aria-label={`Reply from ${agent_name}`} aria-busy={streaming} className="space-y-1">
+      {thinking && (
+        <Disclosure open={open} onToggle={toggle}>
+          {stillThinking ? <Spinner /> : <Brain />}
+          {stillThinking ? "Thinking…" : "Thought"}
+        </Disclosure>
+      )}
+      {thinking && open && (
+        <div className="ml-2 border-l pl-4 text-muted">
+          <Markdown text={thinking} />
+        </div>
+      )}
+      {text && (
+        <div className="text-base">
+          <Markdown text={text} />
+        </div>
+      )}
+      {(finish === "length" || finish === "filtered") && (
+        <p className="text-warning text-xs">{CUT_SHORT[finish]}</p>
+      )}
+    </article>
+  );
+}

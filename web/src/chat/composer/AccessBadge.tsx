@@ -1,0 +1,51 @@
+import type { Conversation } from "@/api/schema";
+import { Badge } from "@/ui/Badge";
+import { Popover } from "@/ui/Popover";
+import { LEVEL_WORDS, PROFILE_ICONS, termsOf } from "../access";
+import { Terms } from "../Terms";
+
+const SANDBOXES = {
+  bubblewrap: "Bubblewrap",
+  landlock: "Landlock (reduced)",
+  seatbelt: "Seatbelt",
+  none: "None",
+};
+
+/** It opens to say more, and changes nothing. */
+export function AccessBadge({ conversation }: { conversation: Conversation }) {
+  const { access, enforcement, root, computer } = conversation;
+  const label = LEVEL_WORDS.profile[access.profile];
+  const exposed = access.profile === "unconfined" || enforcement?.backend === "none";
+  const terms = [
+    { name: "Folder", value: root },
+    { name: "Computer", value: computer },
+    ...(enforcement ? [{ name: "Sandbox", value: SANDBOXES[enforcement.backend] }] : []),
+    ...termsOf(access),
+  ];
+  return (
+    <Popover
+      label="Access"
+      side="top"
+      className="w-96 space-y-3 p-3"
+      trigger={
+        <button
+          type="button"
+          aria-label={`Access: ${label}`}
+          className="flex h-7 shrink-0 items-center rounded-md px-1"
+        >
+          <Badge tone={exposed ? "warning" : "neutral"} icon={PROFILE_ICONS[access.profile]}>
+            <span className={exposed ? undefined : "@max-md:hidden"}>{label}</span>
+          </Badge>
+        </button>
+      }
+    >
+      <Terms terms={terms} />
+      {enforcement?.diagnostics.map((diagnostic) => (
+        <p key={diagnostic} className="text-warning text-xs">
+          {diagnostic}
+        </p>
+      ))}
+      <p className="border-t pt-2 text-muted text-xs">Access is fixed when a conversation starts.</p>
+    </Popover>
+  );
+}

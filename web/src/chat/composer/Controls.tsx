@@ -1,0 +1,71 @@
+import { useMutation } from "@tanstack/react-query";
+import { Square } from "lucide-react";
+import { api, unwrap } from "@/api/client";
+import type { Agent, Conversation, ConversationChange } from "@/api/schema";
+import { ModelPicker } from "@/setup/ModelPicker";
+import { Button } from "@/ui/Button";
+import { Notice } from "@/ui/Notice";
+import { at, isBusy, refreshConversations } from "../queries";
+import { AccessBadge } from "./AccessBadge";
+import { Composer } from "./Composer";
+import { GuardChip } from "./GuardChip";
+import { modelOptions } from "./model";
+
+type ControlsProps = { agent: Agent; conversation: Conversation; onSent: () => void };
+
+/** What stands under a timeline: the composer, or for someone who may only watch, a line that says so. */
+export function Controls({ agent, conversation, onSent }: ControlsProps) {
+  const { id, can } = conversation;
+  const change = useMutation({
+    mutationFn: (body: ConversationChange) =>
+      unwrap(api.PATCH("/api/v1/conversations/{conversation}", { ...at(id), body })),
+    onSuccess: refreshConversations,
+  });
+  const stop = useMutation({
+    mutationFn: () => unwrap(api.POST("/api/v1/conversations/{conversation}/stop", at(id))),
+    onSuccess: refreshConversations,
+  });
+  async function send(text: string) {
+    await unwrap(api.POST("/api/v1/conversations/{conversation}/messages", { ...at(id), body: { text } }));
+    onSent();
+  }
+
+  const busy = isBusy(conversation);
+  const stopButton = busy && can.includes("stop") && (
+    <Button
+      icon={Square}
+      busy={stop.isPending}
+      onClick={() => stop.mutate()}
+      className="[&>.lucide-square]:size-3 [&>.lucide-square]:fill-current"
+    >
+      <span className="@max-md:sr-only">Stop</span>
+    </Button>
+  );
+  if (!can.includes("send")) {
+    return (
+      <Notice tone="neutral" actions={stopButton}>
+        You can follow this conversation, but not write in it.
+      </Notice>
+    );
+  }
+  return (
+    <Composer
+      place={id}
+      placeholder={busy ? `Steer ${agent.name} as it works` : `Message ${agent.name}`}
+      onSend={send}
+      action={stopButton}
+    >
+      <AccessBadge conversation={conversation} />
+      <GuardChip
+        agent={agent}
+        value={conversation.guard}
+        onChange={(guard) => change.mutate({ options: { guard }, remember_guard: true })}
+      />
+      <ModelPicker
+        compact
+        value={conversation.model}
+        onChange={(model) => change.mutate({ options: modelOptions(model) })}
+      />
+    </Composer>
+  );
+}

@@ -1,0 +1,65 @@
+import { CatchBoundary } from "@tanstack/react-router";
+import { ImageIcon } from "lucide-react";
+import { memo, type ReactNode } from "react";
+import ReactMarkdown, { type Components } from "react-markdown";
+import remarkGfm from "remark-gfm";
+import { CodeBlock } from "./CodeBlock";
+import "./markdown.css";
+
+const PLUGINS = [remarkGfm];
+
+/** A relative address would lead into Workyard itself, with the reader's session. */
+const safeAddress = (url: string) => (/^(https?:\/\/|mailto:)/i.test(url) ? url : undefined);
+
+function Link({ href, children }: { href?: string; children: ReactNode }) {
+  if (!href) return children;
+  return (
+    <a href={href} title={href} target="_blank" rel="noopener noreferrer">
+      {children}
+    </a>
+  );
+}
+
+const COMPONENTS: Components = {
+  a: ({ href, children }) => <Link href={href}>{children}</Link>,
+  // Fetching an image would tell its host whatever the model had put in the address.
+  img: ({ src, alt }) => (
+    <Link href={src}>
+      <ImageIcon className="mr-1 inline align-text-bottom" />
+      {alt || "Image"}
+    </Link>
+  ),
+  pre({ node }) {
+    const code = node?.children[0];
+    if (code?.type !== "element") return null;
+    const text = code.children.map((child) => (child.type === "text" ? child.value : "")).join("");
+    const language = /^language-(.+)/.exec(String(code.properties.className))?.[1];
+    return <CodeBlock code={text.replace(/\n$/, "")} language={language} />;
+  },
+  table: ({ children }) => (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll from the keyboard
+    <div tabIndex={0} className="overflow-x-auto">
+      <table>{children}</table>
+    </div>
+  ),
+  input: ({ checked }) => (
+    <input type="checkbox" disabled checked={checked} aria-label={checked ? "Done" : "Not done"} />
+  ),
+};
+
+/** For text that nobody vouches for. HTML in it stays text, and nothing is fetched unless a link is followed. */
+export const Markdown = memo(function Markdown({ text }: { text: string }) {
+  return (
+    <div className="markdown">
+      {/* Text that is nested thousands deep overflows the parser's stack. */}
+      <CatchBoundary
+        getResetKey={() => text}
+        errorComponent={() => <p className="whitespace-pre-wrap">{text}</p>}
+      >
+        <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS} urlTransform={safeAddress}>
+          {text}
+        </ReactMarkdown>
+      </CatchBoundary>
+    </div>
+  );
+});

@@ -1,0 +1,47 @@
+import { queryOptions } from "@tanstack/react-query";
+import { cache, refresh } from "@/api/cache";
+import { ApiError, api, unwrap } from "@/api/client";
+import type { Conversation, EventPage } from "@/api/schema";
+
+export const LISTED = 200;
+
+/** The options that address a conversation: `api.POST(path, at(id))`. */
+export const at = (conversation: string) => ({ params: { path: { conversation } } });
+
+export const conversationQuery = (id: string) =>
+  queryOptions({
+    queryKey: ["conversations", "one", id],
+    queryFn: () => unwrap(api.GET("/api/v1/conversations/{conversation}", at(id))),
+  });
+
+export const conversationsQuery = (project: string, agent: string, everyones = false) =>
+  queryOptions({
+    queryKey: ["conversations", "with", agent, everyones],
+    queryFn: () =>
+      unwrap(
+        api.GET("/api/v1/projects/{project}/conversations", {
+          params: { path: { project }, query: { agent, everyones, limit: LISTED } },
+        }),
+      ),
+  });
+
+export function readPage(conversation: string, before?: number): Promise<EventPage> {
+  const params = { path: { conversation }, query: { before } };
+  return unwrap(api.GET("/api/v1/conversations/{conversation}/events", { params }));
+}
+
+/** The stream carries on from wherever this ends, so it is never stale. */
+export const tailQuery = (id: string) =>
+  queryOptions({ queryKey: ["fixed", "tail", id], queryFn: () => readPage(id), gcTime: 0 });
+
+export const refreshConversations = () => refresh("conversations");
+
+/** So that one which was just made opens with no wait. */
+export function seed(conversation: Conversation) {
+  cache.setQueryData(conversationQuery(conversation.id).queryKey, conversation);
+}
+
+export const isBusy = ({ status }: Conversation) =>
+  status === "working" || status === "waiting" || status === "interrupted";
+
+export const isGone = (error: Error | null) => error instanceof ApiError && error.status === 404;

@@ -1,0 +1,114 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useNavigate } from "@tanstack/react-router";
+import { Eye } from "lucide-react";
+import { useState } from "react";
+import { refresh } from "@/api/cache";
+import { api, unwrap } from "@/api/client";
+import { platformQuery } from "@/api/queries";
+import type { Access, Agent, Workspace } from "@/api/schema";
+import { ModelPicker } from "@/setup/ModelPicker";
+import { linkToAgent } from "@/shell/places";
+import { useSession } from "@/shell/session";
+import { AgentAvatar } from "@/ui/Avatar";
+import { Empty } from "@/ui/States";
+import { DEFAULT_ACCESS } from "../access";
+import { Composer } from "../composer/Composer";
+import { type Guard, GuardChip } from "../composer/GuardChip";
+import { modelOptions, type PickedModel } from "../composer/model";
+import { conversationsQuery, seed } from "../queries";
+import { ConversationLinks } from "../tabs/History";
+import { AccessPicker } from "./AccessPicker";
+import { WorkspacePicker } from "./WorkspacePicker";
+
+const RECENT = 4;
+
+export function NewConversation({ agent }: { agent: Agent }) {
+  const recent = useQuery(conversationsQuery(agent.project, agent.id)).data ?? [];
+  if (!agent.can.includes("use")) {
+    return (
+      <Empty icon={Eye} title={`You can’t chat with ${agent.name}`}>
+        Your role lets you see this agent, and follow the conversations that you are invited to.
+      </Empty>
+    );
+  }
+  return (
+    <div className="overflow-y-auto">
+      <div className="mx-auto max-w-2xl space-y-2 px-3 pt-[8vh] pb-6 @lg:px-4 @lg:pt-[16vh]">
+        <div className="flex flex-col items-center gap-3 pb-5 text-center">
+          <AgentAvatar agent={agent} size="lg" />
+          <h2 className="font-semibold text-xl wrap-anywhere">What should {agent.name} do?</h2>
+        </div>
+        <FirstMessage agent={agent} />
+        {recent.length > 0 && (
+          <section aria-label="Recent conversations" className="pt-8">
+            <h3 className="px-2 pb-1 text-muted text-xs">Recent</h3>
+            <ConversationLinks conversations={recent.slice(0, RECENT)} />
+          </section>
+        )}
+      </div>
+    </div>
+  );
+}
+
+function FirstMessage({ agent }: { agent: Agent }) {
+  const navigate = useNavigate();
+  const platform = useQuery(platformQuery).data;
+  const [workspace, setWorkspace] = useState<Workspace>();
+  const [chosenAccess, setAccess] = useState<Partial<Access>>({});
+  const [chosenGuard, setGuard] = useState<Guard>();
+  const [model, setModel] = useState<PickedModel>(null);
+  const saved = useFolderDefaults(workspace);
+  const access = { ...DEFAULT_ACCESS, ...accessIn(saved), ...chosenAccess };
+  const guard = chosenGuard ?? saved?.guard ?? agent.guard ?? platform?.guard;
+  const params = { path: { agent: agent.id } };
+
+  const remember = useMutation({
+    mutationFn: (guard: Guard) => unwrap(api.PATCH("/api/v1/agents/{agent}", { params, body: { guard } })),
+    onSuccess: () => refresh("agents"),
+  });
+  function pickGuard(picked: Guard) {
+    setGuard(picked);
+    if (agent.can.includes("edit")) remember.mutate(picked);
+  }
+  async function start(text: string) {
+    // The access is sent whole, so that it starts with what was on screen.
+    const body = { text, workspace: workspace?.id, options: { ...access, ...modelOptions(model), guard } };
+    const started = await unwrap(api.POST("/api/v1/agents/{agent}/conversations", { params, body }));
+    seed(started);
+    await navigate(linkToAgent(agent.id, started.id));
+  }
+  return (
+    <>
+      <Composer place={agent.id} placeholder="Describe a task, or ask a question" onSend={start}>
+        {guard && <GuardChip agent={agent} value={guard} onChange={pickGuard} />}
+        <ModelPicker
+          compact
+          value={model}
+          onChange={setModel}
+          inherit={saved?.model ?? (agent.model ?? platform?.model)?.name ?? "Default model"}
+        />
+      </Composer>
+      <div className="flex flex-wrap gap-0.5 px-1.5">
+        <WorkspacePicker agent={agent} value={workspace} onChange={setWorkspace} />
+        <AccessPicker value={access} onChange={(part) => setAccess({ ...chosenAccess, ...part })} />
+      </div>
+    </>
+  );
+}
+
+/** What the operator saved for a folder with `workyard defaults`. */
+function useFolderDefaults(workspace: Workspace | undefined) {
+  const { me, project } = useSession();
+  const params = { path: { project: project.id }, query: { folder: workspace?.root ?? "" } };
+  return useQuery({
+    queryKey: ["workspaces", "defaults", params],
+    queryFn: () => unwrap(api.GET("/api/v1/projects/{project}/folder-defaults", { params })),
+    enabled: me.operator && workspace !== undefined,
+  }).data;
+}
+
+function accessIn(options: object = {}): Partial<Access> {
+  return Object.fromEntries(
+    Object.entries(options).filter(([name, value]) => name in DEFAULT_ACCESS && value !== null),
+  );
+}

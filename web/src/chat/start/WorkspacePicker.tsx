@@ -1,0 +1,92 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Folder, FolderGit2, FolderOpen } from "lucide-react";
+import { useState } from "react";
+import { refresh } from "@/api/cache";
+import { api, unwrap } from "@/api/client";
+import type { Agent, NewWorkspace, Workspace } from "@/api/schema";
+import { useSession } from "@/shell/session";
+import { Menu, MenuChoices, MenuItem, MenuLabel, MenuSeparator } from "@/ui/Menu";
+import { Loaded } from "@/ui/States";
+import { Chip } from "../composer/Chip";
+import { CloneDialog } from "./CloneDialog";
+import { FolderDialog } from "./FolderDialog";
+
+type PickerProps = {
+  agent: Agent;
+  /** With none, it is the person's default workspace with that agent. */
+  value?: Workspace;
+  onChange: (workspace: Workspace) => void;
+};
+
+export function WorkspacePicker({ agent, value, onChange }: PickerProps) {
+  const { operator } = useSession().me;
+  const [asking, setAsking] = useState<"clone" | "folder">();
+  const params = { path: { agent: agent.id } };
+  const recent = useQuery({
+    queryKey: ["workspaces", "recent with", agent.id],
+    queryFn: () => unwrap(api.GET("/api/v1/agents/{agent}/workspaces", { params })),
+  });
+  const create = useMutation({
+    mutationFn: (body: NewWorkspace) =>
+      unwrap(api.POST("/api/v1/agents/{agent}/workspaces", { params, body })),
+    onSuccess: () => refresh("workspaces"),
+    meta: { inline: true },
+  });
+  const onClose = () => {
+    setAsking(undefined);
+    create.reset();
+  };
+  const creation = {
+    busy: create.isPending,
+    error: create.error,
+    onClose,
+    onCreate: (body: NewWorkspace) =>
+      create.mutate(body, {
+        onSuccess(created) {
+          onChange(created);
+          onClose();
+        },
+      }),
+  };
+  const shown = value ?? recent.data?.find((workspace) => workspace.default);
+  const name = shown?.name ?? "Default workspace";
+  return (
+    <>
+      <Menu
+        trigger={
+          <Chip icon={Folder} aria-label={`Workspace: ${name}`}>
+            {name}
+          </Chip>
+        }
+      >
+        <MenuItem icon={FolderGit2} onSelect={() => setAsking("clone")}>
+          Clone a repository…
+        </MenuItem>
+        {operator && (
+          <MenuItem icon={FolderOpen} onSelect={() => setAsking("folder")}>
+            Choose a folder…
+          </MenuItem>
+        )}
+        <MenuSeparator />
+        <MenuLabel>Recent workspaces</MenuLabel>
+        <Loaded query={recent}>
+          {(workspaces) => (
+            <div className="wrap-anywhere">
+              <MenuChoices
+                value={shown?.id ?? ""}
+                onChange={(picked) => workspaces.filter(({ id }) => id === picked).forEach(onChange)}
+                options={workspaces.map(({ id, name, root, managed }) => ({
+                  value: id,
+                  label: name,
+                  hint: managed ? "Kept by Workyard" : root,
+                }))}
+              />
+            </div>
+          )}
+        </Loaded>
+      </Menu>
+      {asking === "clone" && <CloneDialog {...creation} />}
+      {asking === "folder" && <FolderDialog {...creation} />}
+    </>
+  );
+}

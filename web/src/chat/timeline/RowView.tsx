@@ -1,0 +1,30 @@
+import { memo } from "react";
+import { CallCard } from "../cards/CallCard";
+import { DecisionCard } from "../cards/DecisionCard";
+import { Ending } from "../cards/Ending";
+import { Explored } from "../cards/Explored";
+import { Message } from "../cards/Message";
+import { Note, UndoNote } from "../cards/Note";
+import { Reply } from "../cards/Reply";
+import type { Row } from "./rows";
+
+export const RowView = memo(function RowView({ row }: { row: Row }) {
+  switch (row.kind) {
+    case "message":
+      return <Message row={row} />;
+    case "reply":
+      return <Reply row={row} />;
+    case "call":
+      return <CallCard row={row} />;
+    case "explored":
+      return <Explored row={row} />;
+    case "decision":
+      return <DecisionCard asked={row.asked} />;
+    case "ending":
+      return <Ending row={row} />;
+    case "undo":
+      return <UndoNote row={row} />;
+    case "note":
+      return <Note event={row.event} />;
+  }
+});

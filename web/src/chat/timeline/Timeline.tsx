@@ -1,0 +1,94 @@
+import { useVirtualizer } from "@tanstack/react-virtual";
+import { ArrowDown } from "lucide-react";
+import { type Ref, useCallback, useEffect, useImperativeHandle, useRef } from "react";
+import { Button } from "@/ui/Button";
+import { Spinner } from "@/ui/Spinner";
+import { estimateHeight, TALLEST } from "./heights";
+import { RowView } from "./RowView";
+import type { Row } from "./rows";
+import { useFollowing } from "./useFollowing";
+import type { Log } from "./useLog";
+
+const COLUMN_PX = 736;
+const LOAD_WITHIN_ROWS = 20;
+
+export type TimelineHandle = { toEnd: () => void };
+
+export function Timeline({ rows, log, ref }: { rows: Row[]; log: Log; ref: Ref<TimelineHandle> }) {
+  const scroller = useRef<HTMLDivElement>(null);
+  const list = useVirtualizer({
+    count: rows.length,
+    getScrollElement: () => scroller.current,
+    getItemKey: useCallback((index: number) => rows[index]?.key ?? index, [rows]),
+    estimateSize: (index) => estimateHeight(rows[index], Math.min(innerWidth, COLUMN_PX)),
+    initialOffset: () => rows.length * TALLEST,
+    // This holds the reader's row in place when older ones arrive. Following the end is left to useFollowing.
+    anchorTo: "end",
+    scrollEndThreshold: -1,
+    overscan: 6,
+    paddingStart: log.more ? 48 : 12,
+    paddingEnd: 16,
+  });
+  // Rows met for the first time while scrolling up lie above what was being read, even if they are on screen.
+  list.shouldAdjustScrollPositionOnItemSizeChange = ({ key, start, end }) => {
+    const top = list.scrollOffset ?? 0;
+    return list.itemSizeCache.has(key) ? end <= top : start < top || list.scrollDirection === "backward";
+  };
+  const items = list.getVirtualItems();
+  const { away, toEnd, handlers } = useFollowing(scroller, list.getTotalSize());
+  useImperativeHandle(ref, () => ({ toEnd }), [toEnd]);
+
+  const { mutate: loadBefore, isPending, error } = log.older;
+  const nearTop = rows.length === 0 || (items[0] !== undefined && items[0].index < LOAD_WITHIN_ROWS);
+  const wanted = log.more && nearTop && !isPending && !error;
+  useEffect(() => {
+    if (wanted) loadBefore(log.first);
+  }, [wanted, loadBefore, log.first]);
+
+  return (
+    <div className="relative min-h-0 flex-1">
+      <div
+        ref={scroller}
+        role="log"
+        aria-label="Timeline"
+        // Rows come and go as it scrolls, and a screen reader would take each for news.
+        aria-live="off"
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll from the keyboard
+        tabIndex={0}
+        {...handlers}
+        className="size-full overflow-y-auto overscroll-contain -outline-offset-2 [overflow-anchor:none] [scrollbar-gutter:stable_both-edges]"
+      >
+        <div className="relative mx-auto max-w-3xl" style={{ height: list.getTotalSize() }}>
+          {log.more && (
+            <div className="flex h-12 items-center justify-center gap-2 text-muted text-xs">
+              {error ? "Earlier messages did not load." : <Spinner label="Loading earlier messages" />}
+              {error && (
+                <Button size="sm" onClick={() => loadBefore(log.first)}>
+                  Retry
+                </Button>
+              )}
+            </div>
+          )}
+          {items.map(({ key, index, start }) => (
+            <div
+              key={key}
+              ref={list.measureElement}
+              data-index={index}
+              className="absolute inset-x-0 top-0 px-3 py-1.5 @lg:px-4"
+              style={{ transform: `translateY(${start}px)` }}
+            >
+              {rows[index] && <RowView row={rows[index]} />}
+            </div>
+          ))}
+        </div>
+      </div>
+      {away && (
+        <div className="floating absolute bottom-3 left-1/2 z-10 flex -translate-x-1/2 rounded-full">
+          <Button variant="ghost" size="sm" icon={ArrowDown} onClick={toEnd} className="rounded-full! px-3">
+            Jump to latest
+          </Button>
+        </div>
+      )}
+    </div>
+  );
+}

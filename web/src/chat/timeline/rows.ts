@@ -1,0 +1,202 @@
+/** Folds a conversation's events into the rows of its timeline. */
+
+import type { LogEvent } from "@/api/messages";
+import type {
+  Call,
+  ChangesUndone,
+  DecisionAnswered,
+  DecisionExpired,
+  DecisionRequested,
+  MessageSent,
+  ModelReplied,
+  ToolFinished,
+  ToolStarted,
+  TurnEnded,
+} from "@/api/schema";
+
+export type Asked = { request: DecisionRequested; end?: DecisionAnswered | DecisionExpired };
+
+export type MessageRow = { kind: "message"; key: string; event: MessageSent; waiting: boolean };
+export type ReplyRow = {
+  kind: "reply";
+  key: string;
+  thinking: string;
+  text: string;
+  finish?: ModelReplied["finish"];
+  /** The reply is still to come. A draft of it that began before this `seq` is void. */
+  awaitedSince?: number;
+};
+export type CallRow = {
+  kind: "call";
+  key: string;
+  call: Call;
+  asked?: Asked;
+  started?: ToolStarted;
+  finished?: ToolFinished;
+};
+export type ExploredRow = { kind: "explored"; key: string; rows: (CallRow | ReplyRow)[] };
+export type DecisionRow = { kind: "decision"; key: string; asked: Asked };
+export type EndingRow = { kind: "ending"; key: string; event: TurnEnded; undone: boolean };
+/** Only the latest change to the workspace can be taken back without naming a turn. */
+export type UndoRow = { kind: "undo"; key: string; event: ChangesUndone; latest: boolean };
+export type NoteRow = { kind: "note"; key: string; event: LogEvent };
+
+export type Row = MessageRow | ReplyRow | CallRow | ExploredRow | DecisionRow | EndingRow | UndoRow | NoteRow;
+
+const READS = ["fs_read", "fs_glob", "fs_grep"];
+
+/**
+ * Each page begins with a reply or a turn. A row's key depends on nothing before its own page, so the rows
+ * on screen keep their keys, and their place, when an older page arrives.
+ */
+export function fold(pages: LogEvent[][]): Row[] {
+  const folding = new Folding();
+  const folded = pages.map((page) => folding.page(page));
+  return [...folded.flatMap(gatherReads), ...folding.awaited()];
+}
+
+class Folding {
+  private rows: Row[] = [];
+  private readonly messages = new Map<number, MessageRow>();
+  private readonly unfinished = new Map<string, CallRow>();
+  private readonly undecided = new Map<string, Asked>();
+  private readonly endings = new Map<number, EndingRow>();
+  private lastUndo?: UndoRow;
+  private inTurn = false;
+  private modelIsNext = false;
+  /** A reply is named after the one before it, so that it has its key while it is still streaming. */
+  private lastReply = 0;
+  private lastVoid = 0;
+
+  page(events: LogEvent[]) {
+    this.rows = [];
+    this.lastReply = (events[0]?.seq ?? 1) - 1;
+    for (const event of events) this.add(event, String(event.seq));
+    return this.rows;
+  }
+
+  awaited(): ReplyRow[] {
+    if (!this.modelIsNext || this.unfinished.size > 0 || this.undecided.size > 0) return [];
+    return [
+      { kind: "reply", key: `reply-${this.lastReply}`, thinking: "", text: "", awaitedSince: this.lastVoid },
+    ];
+  }
+
+  private add(event: LogEvent, key: string) {
+    switch (event.type) {
+      case "message_sent": {
+        const row: MessageRow = { kind: "message", key, event, waiting: this.inTurn };
+        this.messages.set(event.seq, row);
+        this.rows.push(row);
+        this.modelIsNext = true;
+        break;
+      }
+      case "turn_started":
+      case "turn_steered":
+        update(this.messages.get(event.message), { waiting: false });
+        this.inTurn = this.modelIsNext = true;
+        break;
+      case "model_replied":
+        this.addReply(event);
+        break;
+      case "tool_started":
+        this.touch(event.call, { started: event });
+        break;
+      case "tool_finished":
+        this.touch(event.call, { finished: event });
+        this.unfinished.delete(event.call);
+        if (event.span) update(this.lastUndo, { latest: false });
+        break;
+      case "decision_requested": {
+        const asked = { request: event };
+        this.undecided.set(event.decision, asked);
+        if (event.call) this.touch(event.call, { asked });
+        else this.rows.push({ kind: "decision", key, asked });
+        break;
+      }
+      case "decision_answered":
+      case "decision_expired":
+        update(this.undecided.get(event.decision), { end: event });
+        this.undecided.delete(event.decision);
+        break;
+      case "turn_ended": {
+        const row: EndingRow = { kind: "ending", key, event, undone: false };
+        this.endings.set(event.turn, row);
+        this.rows.push(row);
+        this.inTurn = this.modelIsNext = false;
+        this.lastVoid = event.seq;
+        break;
+      }
+      case "changes_undone":
+        update(this.endings.get(event.turn), { undone: !event.redo });
+        update(this.lastUndo, { latest: false });
+        this.lastUndo = { kind: "undo", key, event, latest: true };
+        this.rows.push(this.lastUndo);
+        break;
+      default:
+        if (event.type === "model_retried" || event.type === "turn_resumed") this.lastVoid = event.seq;
+        if (isNoteworthy(event)) this.rows.push({ kind: "note", key, event });
+    }
+  }
+
+  private addReply({ parts, finish, seq }: ModelReplied) {
+    const all = (kind: "text" | "thinking") =>
+      parts.map((part) => (part.kind === kind ? part.text : "")).join("");
+    const [thinking, text] = [all("thinking").trim(), all("text").trimEnd()];
+    if (thinking || text || finish === "length" || finish === "filtered")
+      this.rows.push({ kind: "reply", key: `reply-${this.lastReply}`, thinking, text, finish });
+    for (const call of parts) {
+      if (call.kind === "call") this.unfinished.set(call.id, { kind: "call", key: `call-${call.id}`, call });
+    }
+    this.inTurn = true;
+    this.modelIsNext = this.unfinished.size > 0 || finish === "length";
+    this.lastReply = this.lastVoid = seq;
+  }
+
+  /** A call gets its row when something first happens to it. */
+  private touch(call: string, news: Partial<CallRow>) {
+    const row = this.unfinished.get(call);
+    if (row && !row.asked && !row.started) this.rows.push(row);
+    update(row, news);
+  }
+}
+
+function update<T extends object>(target: T | undefined, news: Partial<T>) {
+  if (target) Object.assign(target, news);
+}
+
+function isNoteworthy(event: LogEvent) {
+  switch (event.type) {
+    case "conversation_started":
+      return event.forked_from !== null;
+    case "sandbox_reported":
+      return event.enforcement.diagnostics.length > 0;
+    case "instructions_loaded":
+      return event.text !== "";
+    case "turn_resumed":
+      return event.recovered;
+    default:
+      return event.type !== "stop_requested" && event.type !== "resume_requested";
+  }
+}
+
+/** What failed, changed something, was refused a connection or needed a person is never tucked away. */
+function onlyReads(row: Row | undefined): row is CallRow {
+  if (row?.kind !== "call" || row.asked) return false;
+  const { call, started, finished } = row;
+  if (finished && (finished.outcome !== "ok" || finished.changes || finished.refusals.length > 0))
+    return false;
+  return READS.includes(call.tool) || started?.verdict.rule === "read-only-command";
+}
+
+/** A run of reads, with any thinking between them, becomes one row. */
+function gatherReads(rows: Row[]) {
+  const gathered: Row[] = [];
+  for (const [index, row] of rows.entries()) {
+    const last = gathered.at(-1);
+    const between = row.kind === "reply" && !row.text && onlyReads(rows[index + 1]);
+    if (last?.kind === "explored" && (between || onlyReads(row))) last.rows.push(row);
+    else gathered.push(onlyReads(row) ? { kind: "explored", key: `explored-${row.key}`, rows: [row] } : row);
+  }
+  return gathered;
+}

@@ -1,0 +1,30 @@
+import { createContext, use, useState } from "react";
+import type { Conversation } from "@/api/schema";
+import type { Draft } from "./useLog";
+
+export type Scene = {
+  conversation: Conversation;
+  draft: Draft;
+  nameOf: (person: string) => string;
+  /** Kept here because a row that scrolls out of sight loses its own state. */
+  opened: Set<string>;
+};
+
+export const SceneContext = createContext<Scene | null>(null);
+
+/** What every row of a timeline may need to know. */
+export function useScene() {
+  const scene = use(SceneContext);
+  if (!scene) throw new Error("useScene is for the rows of a timeline.");
+  return scene;
+}
+
+export function useOpened(key: string) {
+  const { opened } = useScene();
+  const [open, setOpen] = useState(opened.has(key));
+  const toggle = () => {
+    if (!opened.delete(key)) opened.add(key);
+    setOpen(!open);
+  };
+  return [open, toggle] as const;
+}

@@ -1,0 +1,27 @@
+import type { Usage } from "@/api/schema";
+
+export const counted = (count: number, noun: string, plural = `${noun}s`) =>
+  `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
+
+export function duration(seconds: number) {
+  if (seconds < 10) return `${Number(seconds.toFixed(1))} s`;
+  const whole = Math.round(seconds);
+  return whole < 60 ? `${whole} s` : `${Math.floor(whole / 60)} min ${whole % 60} s`;
+}
+
+/** Null unless every price is known. */
+export function cost(spent: Usage[]) {
+  if (spent.length === 0 || spent.some((usage) => usage.estimated_usd === null)) return null;
+  const usd = spent.reduce((sum, usage) => sum + (usage.estimated_usd ?? 0), 0);
+  return `about $${usd.toFixed(usd >= 0.1 ? 2 : 4)}`;
+}
+
+export function when(moment: string) {
+  const date = new Date(moment);
+  const today = date.toDateString() === new Date().toDateString();
+  return date.toLocaleString(undefined, today ? { timeStyle: "short" } : { dateStyle: "medium" });
+}
+
+/** A path as it is known inside the workspace, or whole if it lies elsewhere. */
+export const within = (root: string, path: string) =>
+  path.startsWith(`${root}/`) ? path.slice(root.length + 1) : path;
