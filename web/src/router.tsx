@@ -5,6 +5,7 @@ import {
   lazyRouteComponent as lazy,
   redirect,
 } from "@tanstack/react-router";
+import { type Place, parsePlace } from "./files/place";
 import { EnterProject, Home } from "./shell/Home";
 import { Missing } from "./shell/Missing";
 import { Shell } from "./shell/Shell";
@@ -62,7 +63,10 @@ const shell = createRoute({ getParentRoute: () => signedIn, id: "shell", compone
 const workbench = createRoute({
   getParentRoute: () => shell,
   path: "/agents/$agent",
-  validateSearch: ({ view }): { view?: View } => ({ view: VIEWS.find((known) => known === view) }),
+  validateSearch: (search): { view?: View } & Place => ({
+    view: VIEWS.find((known) => known === search.view),
+    ...parsePlace(search),
+  }),
   component: lazy(() => import("./shell/Workbench"), "Workbench"),
 });
 

@@ -22,6 +22,7 @@ _OF_PERSON_HERE = select(rules.c.kind, rules.c.pattern).where(
 class StoredRule(Rule):
     id: str
     root: str
+    workspace_name: str
 
 
 class NewRule(Body):
@@ -71,6 +72,7 @@ async def delete_rule(services: Services, caller: Caller, rule: str) -> None:
 
 
 def _stored(db: Connection, person: str, **matching: str) -> list[StoredRule]:
-    query = select(rules).filter_by(person=person, **matching).add_columns(workspaces.c.root).join(workspaces)
+    where = workspaces.c.root, workspaces.c.name.label("workspace_name")
+    query = select(rules).filter_by(person=person, **matching).add_columns(*where).join(workspaces)
     found = db.execute(query.order_by(workspaces.c.root, rules.c.kind, rules.c.pattern))
     return [StoredRule.model_validate(row, from_attributes=True) for row in found]

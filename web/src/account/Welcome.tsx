@@ -1,3 +1,30 @@
+import { useQuery } from "@tanstack/react-query";
+import { Navigate } from "@tanstack/react-router";
+import { api, unwrap } from "@/api/client";
+import { AccountPage, DeadLink } from "./AccountPage";
+import { NewAccountForm } from "./forms";
+import { enter, sessionQuery, useLinkToken } from "./links";
+
+/** Where the link that the first start prints leads. */
 export function Welcome() {
-  return <h1>Welcome</h1>;
+  const token = useLinkToken();
+  const session = useQuery(sessionQuery);
+  if (session.isPending) return null;
+  if (session.data?.has_owner) return <Navigate to="/sign-in" replace />;
+  if (!token) return <DeadLink />;
+  return (
+    <AccountPage
+      title="Welcome to Workyard"
+      lead="Create the owner's account. It is kept on this server alone."
+    >
+      <NewAccountForm
+        action="Create account"
+        onSubmit={async (account) => {
+          await api.POST("/api/v1/welcome", { body: { token, ...account } });
+          const models = await unwrap(api.GET("/api/v1/models"));
+          await enter(models.default ? "/" : "/setup");
+        }}
+      />
+    </AccountPage>
+  );
 }

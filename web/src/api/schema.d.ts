@@ -336,7 +336,7 @@ export interface paths {
         post?: never;
         /**
          * Delete Conversation
-         * @description Its work is ended, and its log, its own folder and its power to undo go. The workspace stays as it is.
+         * @description Its work ends, and its log, its folder and its power to undo go. The workspace stays as it is.
          */
         delete: operations["delete_conversation"];
         options?: never;
@@ -456,7 +456,7 @@ export interface paths {
         put?: never;
         /**
          * Resume Conversation
-         * @description Go on with an open turn, or follow one that was cut short with another. After one that is done, nothing.
+         * @description Go on with an open turn, or follow one that was cut short with another. A done one stays done.
          */
         post: operations["resume_conversation"];
         delete?: never;
@@ -531,7 +531,7 @@ export interface paths {
         };
         /**
          * List Decisions
-         * @description Oldest first: the open ones that the caller can answer, in conversations that they started or joined.
+         * @description Oldest first: the open ones that the caller can answer, in conversations that they are in.
          */
         get: operations["list_decisions"];
         put?: never;
@@ -1291,7 +1291,7 @@ export interface components {
              */
             kind: "event";
             /** Event */
-            event: components["schemas"]["ConversationStarted"] | components["schemas"]["SettingsChanged"] | components["schemas"]["MessageSent"] | components["schemas"]["StopRequested"] | components["schemas"]["ResumeRequested"] | components["schemas"]["DecisionAnswered"] | components["schemas"]["SandboxReported"] | components["schemas"]["InstructionsLoaded"] | components["schemas"]["TurnStarted"] | components["schemas"]["TurnSteered"] | components["schemas"]["TurnResumed"] | components["schemas"]["TurnInterrupted"] | components["schemas"]["ModelReplied"] | components["schemas"]["ModelRetried"] | components["schemas"]["DecisionRequested"] | components["schemas"]["DecisionExpired"] | components["schemas"]["ToolStarted"] | components["schemas"]["ToolFinished"] | components["schemas"]["LoopNoticed"] | components["schemas"]["ContextOverflowed"] | components["schemas"]["ContextCompacted"] | components["schemas"]["ContextSummarized"] | components["schemas"]["TurnEnded"] | components["schemas"]["ChangesUndone"];
+            event: components["schemas"]["ConversationStarted"] | components["schemas"]["SettingsChanged"] | components["schemas"]["MessageSent"] | components["schemas"]["StopRequested"] | components["schemas"]["ResumeRequested"] | components["schemas"]["DecisionAnswered"] | components["schemas"]["SandboxReported"] | components["schemas"]["InstructionsLoaded"] | components["schemas"]["TurnStarted"] | components["schemas"]["TurnSteered"] | components["schemas"]["TurnResumed"] | components["schemas"]["TurnInterrupted"] | components["schemas"]["ModelReplied"] | components["schemas"]["ModelRetried"] | components["schemas"]["DecisionRequested"] | components["schemas"]["DecisionExpired"] | components["schemas"]["WorkspaceAwaited"] | components["schemas"]["ToolStarted"] | components["schemas"]["ToolFinished"] | components["schemas"]["LoopNoticed"] | components["schemas"]["ContextOverflowed"] | components["schemas"]["ContextCompacted"] | components["schemas"]["ContextSummarized"] | components["schemas"]["TurnEnded"] | components["schemas"]["ChangesUndone"];
         };
         /** Assignees */
         Assignees: {
@@ -1951,7 +1951,7 @@ export interface components {
         /** EventPage */
         EventPage: {
             /** Events */
-            events: (components["schemas"]["ConversationStarted"] | components["schemas"]["SettingsChanged"] | components["schemas"]["MessageSent"] | components["schemas"]["StopRequested"] | components["schemas"]["ResumeRequested"] | components["schemas"]["DecisionAnswered"] | components["schemas"]["SandboxReported"] | components["schemas"]["InstructionsLoaded"] | components["schemas"]["TurnStarted"] | components["schemas"]["TurnSteered"] | components["schemas"]["TurnResumed"] | components["schemas"]["TurnInterrupted"] | components["schemas"]["ModelReplied"] | components["schemas"]["ModelRetried"] | components["schemas"]["DecisionRequested"] | components["schemas"]["DecisionExpired"] | components["schemas"]["ToolStarted"] | components["schemas"]["ToolFinished"] | components["schemas"]["LoopNoticed"] | components["schemas"]["ContextOverflowed"] | components["schemas"]["ContextCompacted"] | components["schemas"]["ContextSummarized"] | components["schemas"]["TurnEnded"] | components["schemas"]["ChangesUndone"])[];
+            events: (components["schemas"]["ConversationStarted"] | components["schemas"]["SettingsChanged"] | components["schemas"]["MessageSent"] | components["schemas"]["StopRequested"] | components["schemas"]["ResumeRequested"] | components["schemas"]["DecisionAnswered"] | components["schemas"]["SandboxReported"] | components["schemas"]["InstructionsLoaded"] | components["schemas"]["TurnStarted"] | components["schemas"]["TurnSteered"] | components["schemas"]["TurnResumed"] | components["schemas"]["TurnInterrupted"] | components["schemas"]["ModelReplied"] | components["schemas"]["ModelRetried"] | components["schemas"]["DecisionRequested"] | components["schemas"]["DecisionExpired"] | components["schemas"]["WorkspaceAwaited"] | components["schemas"]["ToolStarted"] | components["schemas"]["ToolFinished"] | components["schemas"]["LoopNoticed"] | components["schemas"]["ContextOverflowed"] | components["schemas"]["ContextCompacted"] | components["schemas"]["ContextSummarized"] | components["schemas"]["TurnEnded"] | components["schemas"]["ChangesUndone"])[];
             /** More */
             more: boolean;
         };
@@ -3074,6 +3074,8 @@ export interface components {
             id: string;
             /** Root */
             root: string;
+            /** Workspace Name */
+            workspace_name: string;
         };
         /** SummaryRequest */
         SummaryRequest: {
@@ -3297,6 +3299,11 @@ export interface components {
              * @default false
              */
             context_full: boolean;
+            /**
+             * Holds Inbox
+             * @default false
+             */
+            holds_inbox: boolean;
             evidence: components["schemas"]["Evidence"];
         };
         /**
@@ -3432,6 +3439,8 @@ export interface components {
             conversation: string;
             /** Turn */
             turn: number;
+            /** Change */
+            change: number;
             /** Redo */
             redo: boolean;
             /** Applied */
@@ -3451,6 +3460,8 @@ export interface components {
              * @default false
              */
             apply?: boolean;
+            /** Change */
+            change?: number | null;
             /**
              * Skip Conflicts
              * @default false
@@ -3535,6 +3546,40 @@ export interface components {
             used_at: string;
             /** Can */
             can: ("read" | "upload" | "use")[];
+        };
+        /**
+         * WorkspaceAwaited
+         * @description A call is waiting for another conversation to finish changing the same folder.
+         */
+        WorkspaceAwaited: {
+            /**
+             * Conversation
+             * @default
+             */
+            conversation: string;
+            /**
+             * Seq
+             * @default 0
+             */
+            seq: number;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * V
+             * @default 1
+             * @constant
+             */
+            v: 1;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "workspace_awaited";
+            /** Call */
+            call: string;
         };
     };
     responses: never;
@@ -3662,6 +3707,7 @@ export type UndoRequest = components['schemas']['UndoRequest'];
 export type Usage = components['schemas']['Usage'];
 export type Verdict = components['schemas']['Verdict'];
 export type Workspace = components['schemas']['Workspace'];
+export type WorkspaceAwaited = components['schemas']['WorkspaceAwaited'];
 export type $defs = Record<string, never>;
 export interface operations {
     get_session: {

@@ -1,0 +1,9 @@
+/** Where the Files widget is, as the URL holds it. With no workspace, it follows the conversation. */
+export type Place = { workspace?: string; folder?: string; file?: string };
+
+export function parsePlace({ workspace, folder, file }: Record<string, unknown>): Place {
+  const text = (value: unknown) => (typeof value === "string" && value ? value : undefined);
+  return { workspace: text(workspace), folder: text(folder), file: text(file) };
+}
+
+export const within = (folder: string, name: string) => (folder ? `${folder}/${name}` : name);

@@ -1,0 +1,30 @@
+import { queryOptions } from "@tanstack/react-query";
+import { api, unwrap } from "@/api/client";
+
+/** Nothing announces what a person's own editor changes, so files are read again whenever they come into view. */
+const OFTEN = { staleTime: 0, gcTime: 60_000 };
+
+export const folderQuery = (workspace: string, path: string) =>
+  queryOptions({
+    ...OFTEN,
+    queryKey: ["workspaces", workspace, "folder", path],
+    queryFn: () =>
+      unwrap(
+        api.GET("/api/v1/workspaces/{workspace}/files", { params: { path: { workspace }, query: { path } } }),
+      ),
+  });
+
+export const previewQuery = (workspace: string, path: string) =>
+  queryOptions({
+    ...OFTEN,
+    queryKey: ["workspaces", workspace, "preview", path],
+    queryFn: () =>
+      unwrap(
+        api.GET("/api/v1/workspaces/{workspace}/files/preview", {
+          params: { path: { workspace }, query: { path } },
+        }),
+      ),
+  });
+
+export const contentUrl = (workspace: string, path: string) =>
+  `/api/v1/workspaces/${encodeURIComponent(workspace)}/files/content?${new URLSearchParams({ path })}`;

@@ -1,0 +1,70 @@
+import { useInfiniteQuery } from "@tanstack/react-query";
+import { ScrollText } from "lucide-react";
+import { api, unwrap } from "@/api/client";
+import type { AuditEntry } from "@/api/schema";
+import { useSession } from "@/shell/session";
+import { Button } from "@/ui/Button";
+import { moment } from "@/ui/dates";
+import { Notice } from "@/ui/Notice";
+import { Empty, Loaded } from "@/ui/States";
+import { describeAction } from "./actions";
+import { Row, Rows, Section } from "./parts";
+
+const SURFACES = { web: "Browser", cli: "Command line", api: "API" };
+
+export function ProjectAudit() {
+  const { id, name } = useSession().project;
+  return <Trail project={id} description={`Who did what in ${name}, newest first.`} />;
+}
+
+export function PlatformAudit() {
+  return <Trail description="Sign-ins, passwords, tokens, providers and platform settings, newest first." />;
+}
+
+function Trail({ project, description }: { project?: string; description: string }) {
+  const trail = useInfiniteQuery({
+    // Entries come with every topic, so the trail is read afresh each time that it is opened.
+    queryKey: ["fixed", "audit", project],
+    gcTime: 0,
+    initialPageParam: undefined as number | undefined,
+    queryFn: ({ pageParam: before }) =>
+      unwrap(
+        project
+          ? api.GET("/api/v1/projects/{project}/audit", { params: { path: { project }, query: { before } } })
+          : api.GET("/api/v1/audit", { params: { query: { before } } }),
+      ),
+    getNextPageParam: ({ next }) => next,
+    select: ({ pages }) => pages.flatMap(({ entries }) => entries),
+  });
+  return (
+    <Section title="Audit trail" description={description}>
+      <Loaded query={trail} empty={<Empty icon={ScrollText} title="Nothing has happened yet" />}>
+        {(entries) => (
+          <Rows>
+            {entries.map((entry) => (
+              <Entry key={entry.id} entry={entry} />
+            ))}
+          </Rows>
+        )}
+      </Loaded>
+      {trail.hasNextPage && (
+        <div className="grid gap-2 border-t p-2">
+          <Notice>{trail.error?.message}</Notice>
+          <Button variant="ghost" busy={trail.isFetchingNextPage} onClick={() => trail.fetchNextPage()}>
+            Show older
+          </Button>
+        </div>
+      )}
+    </Section>
+  );
+}
+
+function Entry({ entry: { action, subject, person, surface, at } }: { entry: AuditEntry }) {
+  const title = (
+    <>
+      {describeAction(action)}: <bdi className="font-normal">{subject}</bdi>
+    </>
+  );
+  const who = person.email ? `${person.name} (${person.email})` : person.name;
+  return <Row title={title} facts={[who, SURFACES[surface], moment(at)]} />;
+}

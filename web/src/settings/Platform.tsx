@@ -1,0 +1,73 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { GUARDS } from "@/agents/guards";
+import { refresh } from "@/api/cache";
+import { api } from "@/api/client";
+import { platformQuery } from "@/api/queries";
+import type { PlatformChange, Platform as Saved } from "@/api/schema";
+import { ModelPicker } from "@/setup/ModelPicker";
+import { Button } from "@/ui/Button";
+import { Field, Input } from "@/ui/Field";
+import { Form } from "@/ui/Form";
+import { Notice } from "@/ui/Notice";
+import { Select } from "@/ui/Select";
+import { Loaded } from "@/ui/States";
+import { toast } from "@/ui/toast";
+import { Section } from "./parts";
+
+export function Platform() {
+  const platform = useQuery(platformQuery);
+  return (
+    <Section
+      title="Defaults and limits"
+      description="These hold in every project, from the moment that they are saved."
+    >
+      <Loaded query={platform}>{(saved) => <Fields saved={saved} />}</Loaded>
+    </Section>
+  );
+}
+
+function Fields({ saved }: { saved: Saved }) {
+  // Only what was touched is sent, so that two people who change different settings keep both changes.
+  const [change, setChange] = useState<PlatformChange>({});
+  const edit = (more: PlatformChange) => setChange({ ...change, ...more });
+  const { model, guard, agents_per_project } = { ...saved, ...change };
+  const save = useMutation({
+    meta: { inline: true },
+    mutationFn: () => api.PATCH("/api/v1/platform", { body: change }),
+    async onSuccess() {
+      await refresh("platform");
+      setChange({});
+      toast("The settings are saved.");
+    },
+  });
+  return (
+    <Form onSubmit={save.mutate} className="max-w-104 space-y-4 p-4">
+      <Field label="Default model" hint="For agents that have none of their own.">
+        <ModelPicker value={model} onChange={(model) => edit({ model })} inherit="None" />
+      </Field>
+      <Field label="Default guard" hint={GUARDS.find(({ value }) => value === guard)?.hint}>
+        <Select value={guard ?? saved.guard} onChange={(guard) => edit({ guard })} options={GUARDS} />
+      </Field>
+      <Field label="Most agents in a project">
+        <Input
+          required
+          type="number"
+          min={1}
+          value={agents_per_project ?? ""}
+          onChange={({ target }) => edit({ agents_per_project: target.value ? target.valueAsNumber : null })}
+          className="max-w-28"
+        />
+      </Field>
+      <Notice>{save.error?.message}</Notice>
+      <Button
+        type="submit"
+        variant="primary"
+        disabled={Object.keys(change).length === 0}
+        busy={save.isPending}
+      >
+        Save
+      </Button>
+    </Form>
+  );
+}

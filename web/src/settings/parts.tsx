@@ -1,0 +1,108 @@
+/** What every page of Settings is made of. */
+
+import { Check, Copy, Trash2 } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { Button, IconButton } from "@/ui/Button";
+import { Confirm, DialogActions } from "@/ui/Dialog";
+import { Field, Input } from "@/ui/Field";
+
+type SectionProps = { title: string; description?: ReactNode; action?: ReactNode; children: ReactNode };
+
+export function Section({ title, description, action, children }: SectionProps) {
+  return (
+    <section aria-label={title} className="space-y-3">
+      <div className="flex items-start justify-between gap-4">
+        <div className="min-w-0 space-y-0.5">
+          <h2 className="font-semibold text-lg">{title}</h2>
+          {description && <p className="text-muted wrap-anywhere">{description}</p>}
+        </div>
+        {action}
+      </div>
+      <div className="flex flex-col rounded-lg border">{children}</div>
+    </section>
+  );
+}
+
+export function Rows({ children }: { children: ReactNode }) {
+  return <ul className="divide-y">{children}</ul>;
+}
+
+type RowProps = {
+  face?: ReactNode;
+  title: ReactNode;
+  facts: (string | null | false)[];
+  children?: ReactNode;
+};
+
+export function Row({ face, title, facts, children }: RowProps) {
+  return (
+    <li className="flex items-center gap-3 px-3 py-2.5">
+      {face}
+      <div className="min-w-0 flex-1 wrap-anywhere">
+        <p className="font-medium">{title}</p>
+        <p className="text-muted text-xs">{facts.filter(Boolean).join(" · ")}</p>
+      </div>
+      <div className="flex shrink-0 items-center gap-1">{children}</div>
+    </li>
+  );
+}
+
+type RemoveProps = {
+  /** Such as "Revoke". */
+  verb: string;
+  name: string;
+  onConfirm: () => Promise<unknown>;
+  /** What will follow from it. */
+  children: ReactNode;
+};
+
+export function Remove({ verb, name, onConfirm, children }: RemoveProps) {
+  const [asking, setAsking] = useState(false);
+  return (
+    <>
+      <IconButton icon={Trash2} label={`${verb} ${name}`} onClick={() => setAsking(true)} />
+      {asking && (
+        <Confirm
+          title={`${verb} ${name}?`}
+          action={verb}
+          onConfirm={onConfirm}
+          onClose={() => setAsking(false)}
+        >
+          {children}
+        </Confirm>
+      )}
+    </>
+  );
+}
+
+/** The end of a dialog that has made a secret, which the server cannot show again. */
+export function ShownOnce({ label, secret, onDone }: { label: string; secret: string; onDone: () => void }) {
+  const [copied, setCopied] = useState(false);
+  return (
+    <>
+      <Field label={label} hint="Copy it now. It will not be shown again.">
+        <Input
+          readOnly
+          autoFocus
+          value={secret}
+          onFocus={({ target }) => target.select()}
+          className="font-mono"
+        />
+      </Field>
+      <DialogActions>
+        {/* A page has no clipboard over plain HTTP, except on localhost. */}
+        {isSecureContext && (
+          <Button
+            icon={copied ? Check : Copy}
+            onClick={() => navigator.clipboard.writeText(secret).then(() => setCopied(true))}
+          >
+            {copied ? "Copied" : "Copy"}
+          </Button>
+        )}
+        <Button variant="primary" onClick={onDone}>
+          Done
+        </Button>
+      </DialogActions>
+    </>
+  );
+}
