@@ -57,6 +57,7 @@ def make_data_folder(settings: Settings) -> None:
     try:
         settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         settings.state.mkdir(mode=0o700, exist_ok=True)
+        (settings.state / "workyard.lock").touch()
     except OSError as error:
         raise WorkyardError(
             f"Cannot use {settings.home} as the data folder: {error.strerror}. Set WORKYARD_HOME to another."

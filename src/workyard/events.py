@@ -165,6 +165,13 @@ class DecisionExpired(Logged):
     reason: str
 
 
+class WorkspaceAwaited(Logged):
+    """A call is waiting for another conversation to finish changing the same folder."""
+
+    type: Literal["workspace_awaited"] = "workspace_awaited"
+    call: str
+
+
 class ToolStarted(Logged):
     """Committed before the tool acts. A call that has this event is never started again."""
 
@@ -236,11 +243,9 @@ class TurnEnded(Logged):
     reason: str | None = None
     context_full: bool = False
     """It failed because the history does not fit the model."""
+    holds_inbox: bool = False
+    """Queued messages now wait until a person goes on."""
     evidence: Evidence
-
-    @property
-    def holds_inbox(self) -> bool:
-        return self.outcome in ("failed", "budget_spent")
 
 
 class ChangesUndone(ByPerson):
@@ -269,6 +274,7 @@ Event = Annotated[
     | ModelRetried
     | DecisionRequested
     | DecisionExpired
+    | WorkspaceAwaited
     | ToolStarted
     | ToolFinished
     | LoopNoticed

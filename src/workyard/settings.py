@@ -1,5 +1,6 @@
 """What the environment says about this installation."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -27,7 +28,7 @@ class Settings(BaseModel, frozen=True):
     @field_validator("home")
     @classmethod
     def _real(cls, home: Path) -> Path:
-        return home.expanduser().resolve()
+        return Path(os.path.realpath(os.path.expanduser(home)))
 
     @property
     def state(self) -> Path:

@@ -8,7 +8,10 @@ from workyard.words import Backend, Effort, GitLevel, Network, Outside, Profile
 
 
 class Value(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True, json_schema_serialization_defaults_required=True)
+    # Any constraint on text makes Pydantic refuse a lone surrogate, which could be neither stored nor sent.
+    model_config = ConfigDict(
+        str_min_length=0, frozen=True, defer_build=True, json_schema_serialization_defaults_required=True
+    )
 
 
 class Access(Value):

@@ -67,3 +67,19 @@ def test_cleaning_keeps_what_undo_needs_and_deleting_frees_the_rest(yard):
     assert not (yard.home / "work/conversations" / first).exists()
     assert yard("undo", second, "--yes").code == 0
     assert sorted(contents_of(yard.root)) == ["small"]
+
+
+def test_undo_reaches_past_the_last_turn_only_when_told_to(yard):
+    conversation = yard.run(script=[call("shell", command="touch a")]).conversation
+    yard.run("--continue", conversation)
+    assert "--turn 1" in yard("undo", conversation, "--yes").err
+    assert sorted(contents_of(yard.root)) == ["a"]
+
+
+def test_what_a_job_changes_while_it_is_waited_for_is_undone_and_the_rest_is_disclaimed(yard):
+    fill(yard.root, {"keep": "x"})
+    job = call("shell", command="sleep 4; rm keep", background=True)
+    done = yard.run(script=[job, call("shell_job", job=1, wait_s=60)])
+    assert done.ending["evidence"]["changes"]["uncovered"] == ["what background job 1 changes between calls"]
+    yard("undo", done.conversation, "--yes")
+    assert sorted(contents_of(yard.root)) == ["keep"]

@@ -85,3 +85,10 @@ def test_neither_waiting_on_a_person_nor_lying_dead_counts_as_time():
         state.apply(event)
 
     assert state.turn.seconds == (1 + 2 + 4) * 60
+
+
+def test_an_answer_and_a_new_message_both_reach_the_model_at_the_step_limit(yard):
+    waiting = yard.run("--max-steps", 1, script=[call("ask", question="Which?")])
+    yard("answer", waiting.decision["decision"], "The left one")
+    assert yard.run("--continue", waiting.conversation, prompt="And hurry").code == 0
+    assert yard.model.requests[-1].text.endswith("The left one\nAnd hurry")

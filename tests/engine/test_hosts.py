@@ -1,15 +1,15 @@
 import asyncio
+from contextlib import aclosing
+from functools import partial
 
 import pytest
 
 from tests.support.scripted import call
 from tests.support.yard import of_type
-from workyard.app import open_app
-from workyard.conversations import talk
-from workyard.conversations.decisions import decide
-from workyard.conversations.options import Options
-from workyard.engine.loop import advance
-from workyard.settings import Settings
+from workyard.cli.target import Target
+from workyard.client.api import connect
+from workyard.conversations.decisions import DecisionAnswer, answer_decision
+from workyard.conversations.starting import NewConversation, start_conversation
 
 
 @pytest.fixture
@@ -43,32 +43,34 @@ def test_auto_refuses_a_new_host_and_says_what_access_it_needs(yard, public_site
 
 
 async def attend(yard, command, person):
-    """One turn with someone at hand, who is given the live decision."""
+    """One turn with someone at hand, who is given a way to answer the live decision."""
     yard.model.then(command)
-    async with open_app(Settings(home=yard.home), yard.environ) as app:
-        options, first = Options(model="scripted", base_url=yard.model.url), talk.message(app.operator, "Go")
-        kit = await app.runtime.kit(
-            await talk.start(app.runtime, app.operator, str(yard.root), options, first)
-        )
-        kit.doorkeeper.attended = True
-        advancing = asyncio.create_task(advance(kit))
-        await kit.journal.until(lambda: kit.doorkeeper.is_waiting)
-        await person(app, *kit.state.turn.decisions)
-        await advancing
-        return [event.model_dump() for event in await app.runtime.log.read(kit.journal.id)]
+    async with connect(None, yard.environ) as api:
+        agent = await Target(api, None).agent(None)
+        started = await api(start_conversation, agent, NewConversation(text="Go", folder=str(yard.root)))
+        events = []
+        async with aclosing(api.follow(started.id, 0, attended=True)) as notices:
+            async for notice in notices:
+                if notice.kind == "event":
+                    events.append(event := notice.event.model_dump())
+                    if event["type"] == "decision_requested":
+                        await person(partial(api, answer_decision, event["decision"]))
+                    elif event["type"] == "turn_ended":
+                        break
+        return events
 
 
 async def test_a_live_decision_pauses_the_timeout_and_lets_the_same_connection_through(yard, curl):
-    async def slow_to_approve(app, decision):
+    async def slow_to_approve(answer):
         await asyncio.sleep(4)
-        await decide(app.runtime, app.operator, decision, "approved")
+        await answer(DecisionAnswer(answer="approved"))
 
     events = await attend(yard, call("shell", command=curl, timeout_s=3), slow_to_approve)
     assert of_type(events, "tool_finished")[0]["text"] == "the page\n[Exit code 0.]"
 
 
 async def test_a_live_decision_expires_with_its_process(yard, curl):
-    async def let_it_give_up(app, decision):
+    async def let_it_give_up(answer):
         (yard.root / "give-up").touch()
 
     command = f"{curl} & until [ -e give-up ]; do sleep 0.05; done; kill $!; wait"

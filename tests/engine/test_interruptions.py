@@ -7,6 +7,8 @@ import pytest
 
 from tests.support.scripted import call, calls, fail, hang, say
 from tests.support.yard import eventually, is_running
+from workyard.engine.state import State
+from workyard.events import StopRequested, parse_event
 
 HELD = "touch started; until [ -e go ]; do sleep 0.05; done"
 
@@ -28,7 +30,7 @@ def test_after_a_stop_or_a_kill_in_mid_command_each_call_has_one_result(yard, se
     assert ("so far" if sent == signal.SIGINT else "outcome unknown") in yard.model.requests[-1].results[0]
     assert {path.name: path.read_text() for path in yard.root.iterdir()} == {"count": "x\n"}
 
-    assert yard("undo", cut_off.conversation, "--yes").code == 0
+    assert yard("undo", cut_off.conversation, "--yes", "--turn", 1).code == 0
     assert not any(yard.root.iterdir())
 
 
@@ -107,6 +109,25 @@ def test_a_frozen_process_cannot_write_once_its_lease_has_passed_on(yard):
         yard.model.release()
         thawed = frozen.end(signal.SIGCONT)
 
-    assert (thawed.code, "taken over" in thawed.err) == (1, True)
+    assert thawed.events == yard.log(frozen.conversation).events
     assert len(yard.log(frozen.conversation).of("model_replied")) == 1
     assert not (yard.root / "stale").exists()
+
+
+def test_a_call_that_waited_for_the_folder_says_so_and_is_judged_again(yard):
+    with yard.process(script=[call("shell", command=HELD), call("shell", command="touch no")]) as first:
+        first.until("tool_started")
+        with yard.process() as second:
+            second.until("workspace_awaited")
+            yard("conversations", "set", second.conversation, "--guard", "safe")
+            second.until("settings_changed")
+            (yard.root / "go").touch()
+            assert (first.end().code, second.end().code) == (0, 3)
+
+
+def test_a_stop_that_gets_in_just_before_its_turn_still_stops_it(yard):
+    start, message, _, started, *_ = map(parse_event, yard.run().out.splitlines())
+    state = State(start)
+    for event in (message, StopRequested(by=start.by), started):
+        state.apply(event)
+    assert state.turn.stopping

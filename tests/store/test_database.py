@@ -8,8 +8,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
-import workyard.app  # noqa: F401  (declares every table)
 from tests.support.yard import WORKYARD
+from workyard.app import all_routes
 from workyard.store import migrate
 from workyard.store.database import Database
 from workyard.store.schema import metadata
@@ -30,6 +30,7 @@ def logs(db):
 
 
 async def test_the_migrations_build_the_schema_that_the_code_declares(database):
+    all_routes()  # which imports every feature's tables
     assert ScriptDirectory(migrate.SCRIPTS).get_heads() == [migrate.HEAD]
     assert await database.read(lambda db: compare_metadata(MigrationContext.configure(db), metadata)) == []
 

@@ -1,6 +1,5 @@
 """`defaults`."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workyard.cli.command import Json, add, group
@@ -38,10 +37,10 @@ async def reset(at: "Target", folder: Folder = None, json: Json = False) -> None
     await show(at, folder, json)
 
 
-async def _saved(at: "Target", folder: Path | None) -> tuple[str, "Options"]:
+async def _saved(at: "Target", folder: str | None) -> tuple[str, "Options"]:
     from workyard.conversations.defaults import get_folder_defaults
 
-    root = at.path(folder or ".")
+    root = at.path(folder)
     return root, await at.api(get_folder_defaults, await at.project(), root)
 
 

@@ -26,7 +26,7 @@ async def doctor(at: "Target", options: "Options", folder: Folder = None, json: 
     from workyard.conversations.health import HealthRequest, check_health
 
     checks = await at.api(
-        check_health, await at.project(), HealthRequest(folder=at.path(folder or "."), options=options)
+        check_health, await at.project(), HealthRequest(folder=at.path(folder), options=options)
     )
     if json:
         print_json(checks)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from workyard.values import Access
 
 Folder = Annotated[
-    Path | None, Option("-C", "--dir", metavar="DIR", help="The workspace. [default: the current folder]")
+    str | None, Option("-C", "--dir", metavar="DIR", help="The workspace. [default: the current folder]")
 ]
 
 

@@ -1,6 +1,8 @@
 """The `workyard` command."""
 
 import gc
+import io
+import sys
 from typing import Annotated
 
 import typer
@@ -13,13 +15,13 @@ app = group(
     "\b\nExamples:\n"
     '  workyard run "Fix the failing test"\n'
     "  workyard undo c_k3v9x2m7q1ab\n"
-    "  workyard doctor\n\n"
+    "  workyard serve\n\n"
     "\b\nExit codes:\n"
     "  0 done, 1 failed, 2 wrong usage, 3 waiting on a person, 4 budget spent, 130 stopped",
     completion=True,
 )
 add(app, work.run, work.resume, decisions.decisions, decisions.approve, decisions.deny, decisions.answer)
-add(app, undo.undo, doctor.doctor, doctor.clean, serve.serve)
+add(app, undo.undo, doctor.doctor, doctor.clean, serve.serve, serve.demo)
 app.add_typer(conversations.app, name="conversations")
 app.add_typer(rules.app, name="rules")
 app.add_typer(people.tokens, name="tokens")
@@ -50,6 +52,8 @@ def _options(
 def main() -> None:
     # Starting up makes many objects and next to no garbage, and the default would scan them over and over.
     gc.set_threshold(200_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(prog_name="workyard")
     finally:

@@ -38,9 +38,7 @@ async def add_(
     from workyard.cli.output import report
     from workyard.conversations.rules import NewRule, create_rule
 
-    rule = await at.api(
-        create_rule, await at.project(), NewRule(pattern=pattern, folder=at.path(folder or "."))
-    )
+    rule = await at.api(create_rule, await at.project(), NewRule(pattern=pattern, folder=at.path(folder)))
     report(rule, f"Always allowing {rule_words(rule)} in {rule.root}.", json)
 
 

@@ -1,16 +1,12 @@
-"""`serve`."""
+"""`serve` and `demo`."""
 
 import os
 import threading
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 from workyard.cli.command import Json
-
-if TYPE_CHECKING:
-    from workyard.conversations.runtime import Runtime
-    from workyard.operations import Caller
 
 DEFAULT_PORT = 8470
 
@@ -38,20 +34,48 @@ async def serve(
     from workyard.server import serve as server
     from workyard.settings import load_settings
 
-    async def announce(runtime: "Runtime", operator: "Caller", url: str) -> None:
-        token = await owner_link_token(runtime)
+    async def announce(serving: server.Serving) -> None:
+        url, token = serving.url, await owner_link_token(serving.runtime)
         link = token and f"{url}/welcome#{token}"
         words = f"Workyard is at {url}" + (
             f"\nCreate the owner's account with this one-time link:\n  {link}" if link else ""
         )
         report({"url": url, "owner_link": link}, words, json)
         if not no_browser:
-            open_browser(link or url)
+            _open_browser(link or url)
 
     await server.serve(load_settings(os.environ), os.environ, host, port, announce)
 
 
-def open_browser(url: str) -> None:
+async def demo(
+    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes any free one.")] = 0,
+    no_browser: NoBrowser = False,
+    json: Json = False,
+) -> None:
+    """See Workyard at work, with no key.
+
+    A scripted model fixes a sample project through the real loop, sandbox and approvals. All of it is in a
+    throwaway data folder, which goes when you press Ctrl-C.
+
+    \b
+    Example:
+      workyard demo
+    """
+    from workyard.cli.output import report
+    from workyard.demo.show import run_demo
+
+    def announce(url: str, link: str) -> None:
+        words = (
+            f"The demo's model is a script, not an AI. Open this one-time link, and Ctrl-C to end:\n  {link}"
+        )
+        report({"url": url, "link": link}, words, json)
+        if not no_browser:
+            _open_browser(link)
+
+    await run_demo(os.environ, port, announce)
+
+
+def _open_browser(url: str) -> None:
     """Only where there is a desktop: elsewhere a text browser would take over the terminal."""
     import sys
     import webbrowser

@@ -1,7 +1,7 @@
 """What a command acts on: a Workyard, and a project in it."""
 
+import os
 from dataclasses import dataclass
-from pathlib import Path
 
 from workyard.agents.roster import DEFAULT_AGENT, list_agents
 from workyard.client.api import Api
@@ -31,6 +31,9 @@ class Target:
         names = ", ".join(agent.name for agent in agents) or "none yet. Try `workyard agents create NAME`"
         raise InvalidInput(f"There is no agent {name or DEFAULT_AGENT!r}. This project has: {names}.")
 
-    def path(self, path: str | Path) -> str:
-        """A path on another machine is passed on as it was typed."""
-        return str(Path(path).expanduser().resolve() if self.api.on_this_machine else path)
+    def path(self, path: str | None) -> str:
+        """With none, the current folder. A path on another machine is passed on as it was typed."""
+        path = "." if path is None else path
+        if not path:
+            raise InvalidInput("A folder's name is empty.")
+        return os.path.realpath(os.path.expanduser(path)) if self.api.on_this_machine else path

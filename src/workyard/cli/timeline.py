@@ -176,6 +176,8 @@ def _aside(event: ev.Event) -> str | None:
             return _ANSWERS[event.answer] + (f": {event.text}" if event.text else ".")
         case ev.DecisionExpired():
             return f"A request expired. {event.reason}"
+        case ev.WorkspaceAwaited():
+            return "Waiting for another conversation to finish its change in this folder."
         case ev.LoopNoticed():
             return "The agent is repeating itself, and was told so."
         case ev.ContextOverflowed():

@@ -36,9 +36,16 @@ async def undo(
     from workyard.cli.prompts import confirm
     from workyard.conversations.upkeep import UndoRequest, undo_changes
 
-    async def take_back(*, apply: bool) -> "Undo":
+    async def take_back(previewed: "Undo | None") -> "Undo":
         found = await at.api(
-            undo_changes, conversation, UndoRequest(turn=turn, apply=apply, skip_conflicts=skip_conflicts)
+            undo_changes,
+            conversation,
+            UndoRequest(
+                turn=turn,
+                apply=bool(previewed),
+                change=previewed.change if previewed else None,
+                skip_conflicts=skip_conflicts,
+            ),
         )
         blocked = found.conflicts and not skip_conflicts
         if json and (blocked or not yes):
@@ -51,13 +58,13 @@ async def undo(
             )
         return found
 
-    preview = await take_back(apply=False)
+    preview = await take_back(None)
     if not json:
         _show(preview)
     if not await confirm("Go ahead?", yes=yes, as_json=json):
         say("Nothing was changed.")
         return Exit.FAILED
-    done = await take_back(apply=True)
+    done = await take_back(preview)
     words = f"Done. To take this back in turn: workyard undo {conversation}"
     report(done, words if done.applied else "There was nothing left to change.", json)
     return Exit.DONE

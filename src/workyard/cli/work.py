@@ -48,6 +48,8 @@ async def run(
     from workyard.conversations.starting import NewConversation, fork_conversation, start_conversation
     from workyard.conversations.talk import MAX_MESSAGE_CHARS, NewMessage, send_message
 
+    if "" in (continue_, fork):
+        raise InvalidInput("The conversation's id is empty.")
     if continue_ and fork:
         raise InvalidInput("Choose one of --continue and --fork.")
     if queue and not continue_:
@@ -58,7 +60,7 @@ async def run(
 
     if not (named := continue_ or fork):
         # On another machine, the current folder means nothing, and the caller's own workspace is used.
-        root = at.path(folder or ".") if folder or at.api.on_this_machine else None
+        root = at.path(folder) if folder is not None or at.api.on_this_machine else None
         started = await at.api(
             start_conversation, await at.agent(agent), NewConversation(**dict(message), folder=root)
         )

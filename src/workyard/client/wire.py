@@ -10,7 +10,6 @@ from urllib.parse import quote
 
 import httpx2
 from pydantic import TypeAdapter
-from pydantic_core import to_json
 
 from workyard.conversations.stream import HEARTBEAT_SECONDS, Notice
 from workyard.errors import STATUSES, InvalidInput, WorkyardError
@@ -52,9 +51,7 @@ def request_for(function: Function, *arguments: Any, **named: Any) -> dict[str, 
         request |= {"content": body, "headers": {"Content-Type": "application/octet-stream"}}
     elif body is not None:
         adapter = _adapter(signature.parameters["body"].annotation)
-        content = to_json(
-            adapter.dump_python(adapter.validate_python(body), exclude_unset=True), fallback=_secret
-        )
+        content = adapter.dump_json(adapter.validate_python(body), exclude_unset=True)
         request |= {"content": content, "headers": {"Content-Type": "application/json"}}
     return request | {"params": {name: value for name, value in given.items() if value is not None}}
 
@@ -96,7 +93,3 @@ def unreachable(error: httpx2.HTTPError) -> WorkyardError:
 @cache
 def _adapter(annotation: Any) -> TypeAdapter[Any]:
     return TypeAdapter(annotation)
-
-
-def _secret(value: Any) -> Any:
-    return value.get_secret_value()

@@ -63,6 +63,8 @@ class Options(Body):
     def over(self, below: "Options", *, whole_model: bool = False) -> "Options":
         """Unless it is a `whole_model`, a model's bare name is looked for on the server that `below` has."""
         merged = below.given()
+        if self.network == "none":
+            merged.pop("hosts", None)
         if self.model and (whole_model or (below.model and self.model != below.model)):
             merged.pop("context_window", None)
             if whole_model or self.model.partition(":")[0] in PROVIDERS:

@@ -54,6 +54,7 @@ async def send_message(runtime: Runtime, caller: Caller, conversation: str, body
     row = await acting_in(runtime, caller, conversation)
     message, chosen = body.sent_by(caller), _changed(row, caller, body.options)
     await choosing.check_usable(runtime, caller, runtime.station(conversation), chosen)
+    await runtime.kit(conversation)  # if its folder is gone, say so before the message is stored
     await runtime.log.append(conversation, *_changes(row, caller, chosen), message)
     return await get_conversation(runtime, caller, conversation)
 

@@ -24,6 +24,8 @@ BUSY_WORKSPACE_SECONDS = 10
 class Undo(Value):
     conversation: str
     turn: int
+    change: int
+    """Names what was previewed."""
     redo: bool
     """It takes back an undo."""
     applied: bool
@@ -36,9 +38,11 @@ class Undo(Value):
 
 class UndoRequest(Body):
     turn: int | None = None
-    """With none, the latest change is taken back, which may be an undo."""
+    """With none, the last turn's changes are taken back, or an undo that came after them."""
     apply: bool = False
     """Otherwise it is only a preview."""
+    change: int | None = None
+    """From a preview. If the request now means something else, it is refused."""
     skip_conflicts: bool = False
     """Otherwise a conflict keeps all of it from being applied."""
 
@@ -59,6 +63,8 @@ async def undo_changes(runtime: Runtime, caller: Caller, conversation: str, body
     async def take_back() -> Undo:
         async with _at_rest(runtime, conversation) as kit, _locked(kit):
             target = _changeset(kit.state, body.turn)
+            if body.change not in (None, target.seq):
+                raise Conflict("The conversation has changed files since that preview. Look at it again.")
             reversal = await kit.computer.snapshots.revert(
                 target.spans, apply=body.apply, skip_conflicts=body.skip_conflicts
             )
@@ -80,6 +86,7 @@ async def undo_changes(runtime: Runtime, caller: Caller, conversation: str, body
             conversation=conversation,
             turn=target.turn,
             redo=target.is_undo,
+            change=target.seq,
             applied=reversal.span is not None,
             changes=reversal.changes,
             caches=reversal.caches,
@@ -139,6 +146,10 @@ async def _locked(kit: Kit) -> AsyncIterator[None]:
 
 def _changeset(state: State, turn: int | None) -> Changeset:
     for changeset in reversed(state.changesets):
+        if turn is None and changeset.seq < state.turn_began:
+            raise NotFound(
+                f"The last turn changed no files. To take back an earlier one: --turn {changeset.turn}"
+            )
         if turn is None or (changeset.turn == turn and not changeset.is_undo):
             return changeset
     what = f"Turn {turn}" if turn else "This conversation"

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import AsyncExitStack
 from datetime import datetime
 
@@ -12,7 +12,13 @@ from workyard.engine.halts import calls_left, unless_halted
 from workyard.engine.kit import Kit
 from workyard.engine.turn import Decision, PendingCall, Turn
 from workyard.errors import LeaseLost, WorkyardError
-from workyard.events import DecisionExpired, Event, InstructionsLoaded, ToolFinished, ToolStarted
+from workyard.events import (
+    DecisionExpired,
+    InstructionsLoaded,
+    ToolFinished,
+    ToolStarted,
+    WorkspaceAwaited,
+)
 from workyard.policy.boundary import is_within
 from workyard.policy.effects import Reaches, Reads, Writes
 from workyard.policy.gate import only_reads
@@ -20,6 +26,7 @@ from workyard.tools.tool import Result, clip
 from workyard.values import Changes, Span
 
 MAX_TOGETHER = 8
+PATIENCE_S = 1
 MAX_RESULT_SHARE = 0.25
 """Of the context window. It matters only to small models, since each tool has limits of its own."""
 
@@ -33,38 +40,49 @@ logger = logging.getLogger(__name__)
 
 async def take_next_calls(kit: Kit, turn: Turn) -> bool:
     """Deal with the first pending call, and any reads that can run beside it. False if it must wait."""
+    seen = kit.state.last_by_person
     await kit.equip(unless_known=True)
     policy = await kit.policy()
-    first, *others = list(turn.calls.values())[: min(MAX_TOGETHER, calls_left(turn, kit.state.budget))]
-    seen = kit.state.last
+    first, *others = list(turn.calls.values())[
+        : max(min(MAX_TOGETHER, calls_left(turn, kit.state.budget)), 1)
+    ]
     clearance = await clear(kit, turn, first, policy)
-    if kit.state.last is not seen:
-        return True  # a person acted meanwhile, so look again
+    if kit.state.last_by_person != seen:
+        return True  # look again
     if isinstance(clearance, Decision):
         return False
-    outdated = _expire(turn, [first], "The call no longer waits for it.")
-    if not isinstance(clearance, Cleared):
-        await kit.journal.append(*outdated, clearance)
-        return True
-    if outdated:
-        await kit.journal.append(*outdated)
+    if first.decision and (outdated := first.decision.request.decision) in turn.decisions:
+        await kit.journal.append(
+            DecisionExpired(decision=outdated, reason="The call no longer waits for it.")
+        )
         return True  # an answer may have got in first
-    if not only_reads(clearance.action.effect):
-        await _run_between_snapshots(kit, turn, clearance)
-        return True
-    batch = [clearance]
-    for other in others if _is_independent(clearance) else ():
-        if not isinstance(cleared := await clear(kit, turn, other, policy), Cleared) or not _is_independent(
-            cleared
-        ):
-            break
-        batch.append(cleared)
+    if not isinstance(clearance, Cleared):
+        await kit.journal.append(clearance)
+    elif clearance.action.watches_job or not only_reads(clearance.action.effect):
+
+        async def still_cleared() -> bool:
+            await kit.journal.catch_up()
+            return await kit.policy() == policy and kit.state.last_by_person == seen
+
+        await _run_between_snapshots(kit, turn, clearance, still_cleared)
+    else:
+        batch = [clearance]
+        for other in others if _is_independent(clearance) else ():
+            cleared = await clear(kit, turn, other, policy)
+            if not isinstance(cleared, Cleared) or not _is_independent(cleared):
+                break
+            batch.append(cleared)
+        await _run_together(kit, turn, batch)
+    return True
+
+
+async def _run_together(kit: Kit, turn: Turn, batch: Sequence[Cleared]) -> None:
     await kit.journal.append(*(_started(cleared) for cleared in batch))
     results = await asyncio.gather(*(_act(kit, cleared) for cleared in batch))
-    await _record(
-        kit, turn, batch, [_finished(kit, c.pending, r) for c, r in zip(batch, results, strict=True)]
-    )
-    return True
+    finished = [
+        _finished(kit, cleared.pending, result) for cleared, result in zip(batch, results, strict=True)
+    ]
+    await _record(kit, turn, batch, finished)
 
 
 async def recover_calls(kit: Kit, turn: Turn, last_alive: datetime | None) -> None:
@@ -78,14 +96,6 @@ async def recover_calls(kit: Kit, turn: Turn, last_alive: datetime | None) -> No
             await kit.journal.append(finished)
     if expired := kit.doorkeeper.expired(turn):
         await kit.journal.append(*expired)
-
-
-def set_aside(turn: Turn, why: str) -> list[Event]:
-    """Close every open decision and call, so that the history stays one that providers accept."""
-    return [
-        *(DecisionExpired(decision=decision, reason=why) for decision in turn.decisions),
-        *(unstarted(pending, "skipped", f"Not run. {why}") for pending in turn.calls.values()),
-    ]
 
 
 async def new_instructions(kit: Kit, paths: Iterable[str]) -> list[InstructionsLoaded]:
@@ -102,19 +112,25 @@ async def new_instructions(kit: Kit, paths: Iterable[str]) -> list[InstructionsL
     ]
 
 
-async def _run_between_snapshots(kit: Kit, turn: Turn, cleared: Cleared) -> None:
+async def _run_between_snapshots(
+    kit: Kit, turn: Turn, cleared: Cleared, still_cleared: Callable[[], Awaitable[bool]]
+) -> None:
     snapshots, effect = kit.computer.snapshots, cleared.action.effect
     only = effect.path if isinstance(effect, Writes) else None
     async with AsyncExitStack() as lock:
 
         async def lock_and_take() -> str:
-            await lock.enter_async_context(snapshots.exclusive())
+            saying = asyncio.create_task(_say_if_kept_waiting(kit, cleared.pending))
+            try:
+                await lock.enter_async_context(snapshots.exclusive())
+            finally:
+                saying.cancel()
             return await snapshots.take(only)
 
         before = None
         if only is None or is_within(only, kit.computer.boundary.root):
             before = await unless_halted(kit.journal, lock_and_take())
-            if before is None or turn.stopping:
+            if before is None or not await still_cleared():  # the lock can be long in coming
                 return
         await kit.journal.append(_started(cleared, before))
         finished = _finished(kit, cleared.pending, await _act(kit, cleared))
@@ -125,6 +141,11 @@ async def _run_between_snapshots(kit: Kit, turn: Turn, cleared: Cleared) -> None
             finished = finished.model_copy(update={"changes": outside})
         # Still under the lock, so that no collection can drop snapshots that the log is about to name.
         await _record(kit, turn, [cleared], [finished])
+
+
+async def _say_if_kept_waiting(kit: Kit, pending: PendingCall) -> None:
+    await asyncio.sleep(PATIENCE_S)
+    await kit.journal.append(WorkspaceAwaited(call=pending.call.id))
 
 
 async def _act(kit: Kit, cleared: Cleared) -> Result:
@@ -198,10 +219,3 @@ def _finished(kit: Kit, pending: PendingCall, result: Result) -> ToolFinished:
         details=result.details,
         refusals=refusals,
     )
-
-
-def _expire(turn: Turn, calls: Iterable[PendingCall], why: str) -> list[DecisionExpired]:
-    asked = (pending.decision.request.decision for pending in calls if pending.decision)
-    return [
-        DecisionExpired(decision=decision, reason=why) for decision in asked if decision in turn.decisions
-    ]

@@ -6,7 +6,7 @@ from workyard.engine.kit import Kit
 from workyard.engine.state import denial
 from workyard.engine.turn import Decision, PendingCall, Turn
 from workyard.errors import WorkyardError
-from workyard.events import CallOutcome, DecisionRequested, ToolFinished
+from workyard.events import CallOutcome, DecisionExpired, DecisionRequested, Event, ToolFinished
 from workyard.policy.effects import Stays
 from workyard.policy.gate import Policy, judge
 from workyard.store.schema import new_id
@@ -34,12 +34,9 @@ def unstarted(pending: PendingCall, outcome: CallOutcome, text: str, *refusals: 
 
 async def clear(kit: Kit, turn: Turn, pending: PendingCall, policy: Policy) -> Clearance:
     """It changes nothing, so it is done afresh each time: the guard, a rule or the file may have changed."""
-    call, decision = pending.call, pending.decision
-    answer = decision.answer if decision else None
-    if answer and answer.answer == "denied":
-        return unstarted(pending, "denied", denial(answer.text))
-    if answer and answer.answer == "answered":
-        return unstarted(pending, "ok", f"The person answered: {answer.text}")
+    call = pending.call
+    if result := _answered(pending):
+        return result
 
     granted = judge(call.tool, Stays(), policy)
     if granted.action != "run":
@@ -77,6 +74,24 @@ async def clear(kit: Kit, turn: Turn, pending: PendingCall, policy: Policy) -> C
     except WorkyardError as error:
         return unstarted(pending, "error", str(error))
     return Cleared(pending, package.name, plan, verdict)
+
+
+def set_aside(turn: Turn, why: str) -> list[Event]:
+    """Close every open decision and call, so that the history stays one that providers accept."""
+    return [
+        *(DecisionExpired(decision=decision, reason=why) for decision in turn.decisions),
+        *(_answered(call) or unstarted(call, "skipped", f"Not run. {why}") for call in turn.calls.values()),
+    ]
+
+
+def _answered(pending: PendingCall) -> ToolFinished | None:
+    """The result, where a person's answer is all of it."""
+    answer = pending.decision.answer if pending.decision else None
+    if answer and answer.answer == "denied":
+        return unstarted(pending, "denied", denial(answer.text))
+    if answer and answer.answer == "answered":
+        return unstarted(pending, "ok", f"The person answered: {answer.text}")
+    return None
 
 
 def _asking(turn: Turn, pending: PendingCall, subject: Subject, verdict: Verdict | None) -> Clearance:

@@ -34,6 +34,10 @@ def ending(turn: Turn, budget: Budget) -> Ending | None:
         return _spent(f"{budget.minutes:g} minutes")
     if turn.calls:
         return _spent(f"{budget.tool_calls} tool calls") if calls_left(turn, budget) <= 0 else None
+    return no_step_left(turn, budget)
+
+
+def no_step_left(turn: Turn, budget: Budget) -> Ending | None:
     if budget.steps and turn.steps >= budget.steps:
         return _spent(f"{budget.steps} steps")
     if budget.usd and turn.estimated_usd >= budget.usd:

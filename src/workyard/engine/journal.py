@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 from workyard.engine.state import State
 from workyard.errors import Conflict, LeaseLost, NotFound
 from workyard.events import ConversationStarted, Event
-from workyard.store.leases import RENEW_EVERY, Lease, Leases
+from workyard.store.leases import PULSE_EVERY, RENEW_EVERY, Lease, Leases
 from workyard.store.log import Log
 
 POLL_SECONDS = 0.5
@@ -36,7 +36,7 @@ class Journal:
         raise NotFound(f"There is no conversation {conversation}. See `workyard conversations list`.")
 
     @property
-    def is_leased(self, *, wait: bool = True) -> bool:
+    def is_leased(self) -> bool:
         return self._lease is not None
 
     @asynccontextmanager
@@ -94,14 +94,17 @@ class Journal:
         self._changed = asyncio.Event()
 
     async def _keep(self, lease: Lease) -> None:
-        renewed = time.monotonic()
+        renewed = polled = time.monotonic()
         try:
             while True:
-                await asyncio.sleep(POLL_SECONDS)
+                self._leases.pulse()
+                await asyncio.sleep(PULSE_EVERY.total_seconds())
                 if time.monotonic() - renewed > RENEW_EVERY.total_seconds():
                     await self._leases.renew(lease)
                     renewed = time.monotonic()
-                await self.catch_up()
+                if time.monotonic() - polled > POLL_SECONDS:
+                    await self.catch_up()
+                    polled = time.monotonic()
         except Exception as error:
             self._failure = error
             self._apply([])

@@ -1,8 +1,9 @@
 """The one loop: read the log, do what is pending, and return when done or waiting."""
 
 from workyard import events as ev
-from workyard.engine.calls import new_instructions, recover_calls, set_aside, take_next_calls
-from workyard.engine.halts import Ending, ending
+from workyard.engine.calls import new_instructions, recover_calls, take_next_calls
+from workyard.engine.clearance import set_aside
+from workyard.engine.halts import Ending, ending, no_step_left
 from workyard.engine.kit import Kit
 from workyard.engine.step import ask_model
 from workyard.engine.turn import Turn
@@ -39,7 +40,10 @@ async def _do_next(kit: Kit, turn: Turn) -> bool:
     """One move. False if there is none to make until a person answers."""
     state, journal = kit.state, kit.journal
     end = ending(turn, state.budget)
-    if state.steering and (end is None or end.outcome == "done"):
+    steering = bool(state.steering) and (end is None or end.outcome == "done")
+    if steering and (spent := no_step_left(turn, state.budget)):
+        await _end_turn(kit, turn, end or spent)  # the message gets a turn, and a budget, of its own
+    elif steering:
         steered = (ev.TurnSteered(message=message.seq) for message in state.steering)
         await journal.append(*set_aside(turn, "The person sent a new message first."), *steered)
     elif end:
@@ -94,6 +98,7 @@ async def _end_turn(kit: Kit, turn: Turn, end: Ending) -> None:
         outcome=end.outcome,
         reason=end.reason,
         context_full=end.context_full,
+        holds_inbox=end.outcome in ("failed", "budget_spent") and not kit.state.steering,
         evidence=evidence,
     )
     await kit.journal.append(*set_aside(turn, why), ended)

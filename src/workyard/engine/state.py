@@ -16,12 +16,15 @@ class Changeset:
     turn: int
     spans: list[Span] = field(default_factory=list)
     is_undo: bool = False
+    seq: int = 0
+    """That of the last event which added to it."""
 
 
 class State:
     def __init__(self, start: ev.ConversationStarted) -> None:
         self.start = start
         self.last: ev.Event = start
+        self.last_by_person = start.seq
         self.guard, self.model, self.budget = start.guard, start.model, start.budget
         self.enforcement: Enforcement | None = None
         self.learned_window: int | None = None
@@ -31,6 +34,8 @@ class State:
         self.inbox_held = False
         """After a Stop or a failure, queued messages wait until a person speaks again."""
         self.turn: Turn | None = None
+        self.turn_began = 0
+        """The `seq` at which the latest turn did."""
         self.last_ending: ev.TurnEnded | None = None
         self.call_ids: set[str] = set()
         self.approved_hosts: frozenset[str] = frozenset()
@@ -54,6 +59,8 @@ class State:
 
     def apply(self, event: ev.Event) -> None:
         self.last = event
+        if isinstance(event, ev.ByPerson):
+            self.last_by_person = event.seq
         match event:
             case ev.SettingsChanged():
                 if event.model and event.model != self.model:
@@ -68,8 +75,8 @@ class State:
             case ev.InstructionsLoaded():
                 self.context.instruct(event.seq, event.path, event.text)
             case ev.TurnStarted():
-                message = self.inbox.pop(event.message)
-                self.turn = Turn(event.turn, message.by)
+                message, self.turn_began = self.inbox.pop(event.message), event.seq
+                self.turn = Turn(event.turn, message.by, stopping=self.inbox_held)  # a Stop can get in first
                 self.context.hear(event.seq, message, "turn")
             case ev.ContextOverflowed():
                 self.learned_window = event.window
@@ -144,6 +151,7 @@ class State:
             if latest is None or latest.turn != turn.number or latest.is_undo:
                 self.changesets.append(latest := Changeset(turn.number))
             latest.spans.append(event.span)
+            latest.seq = event.seq
 
     def _note_answer(self, turn: Turn, decision: Decision, answer: ev.DecisionAnswered) -> None:
         decision.answer = answer
@@ -170,7 +178,7 @@ class State:
                 )
 
     def _note_undo(self, event: ev.ChangesUndone) -> None:
-        self.changesets.append(Changeset(event.turn, [event.span], is_undo=not event.redo))
+        self.changesets.append(Changeset(event.turn, [event.span], is_undo=not event.redo, seq=event.seq))
         paths = ", ".join(file.path for file in event.changes.files) + (
             " and more" * bool(event.changes.more_files)
         )

@@ -88,7 +88,9 @@ class Turn:
         if isinstance(job := event.details, JobDetails):
             if record := self.commands.get(job.job):
                 self.commands[job.job] = CommandRecord(command=record.command, exit_code=job.exit_code)
-            if job.exit_code is None and job.job != pending.number:
+            if job.exit_code is None and job.job == pending.number:
+                self.uncovered.append(f"what background job {job.job} changes between calls")
+            elif job.exit_code is None:
                 return  # waiting for a quiet job is no loop
         self._count_repeat(pending.call, event)
 

@@ -63,6 +63,8 @@ def _path(path: str, access: Access, boundary: Boundary, *, writing: bool) -> Ve
         return _refuse(
             "outside", reason, _wider(access, outside="read") if access.outside == "none" else None
         )
+    if posixpath.dirname(path) == "/":
+        return _refuse("outside", reason, _wider(access, profile="workspace", outside="read-write"))
     folders = (*access.folders, posixpath.dirname(path))
     return _refuse("outside", reason, _wider(access, profile="workspace", folders=folders))
 

@@ -18,7 +18,7 @@ from workyard.server.routes import router_for
 from workyard.server.web import WebApp
 from workyard.values import Value
 
-# FastAPI ignores this about its own fields too, but only for schemas that are built at once, and ours are not.
+# FastAPI ignores this about its own fields too, but only for schemas built at once, and ours are not.
 warnings.filterwarnings("ignore", category=UnsupportedFieldAttributeWarning)
 
 

@@ -6,8 +6,10 @@ import logging
 import socket
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 
 import uvicorn
+from fastapi import FastAPI
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from workyard.app import make_data_folder, open_app
@@ -25,10 +27,15 @@ from workyard.sockets import address_of
 
 CHORES_EVERY_SECONDS = 60
 
-OnReady = Callable[[Runtime, Caller, str], Awaitable[None]]
-"""Given the runtime, its operator and the server's URL, once requests are being accepted."""
-
 logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Serving:
+    runtime: Runtime
+    operator: Caller
+    api: FastAPI
+    url: str
 
 
 async def serve(
@@ -36,7 +43,7 @@ async def serve(
     environ: Mapping[str, str],
     host: str,
     port: int,
-    on_ready: OnReady,
+    on_ready: Callable[[Serving], Awaitable[None]],
     models: OpenModel = open_model,
 ) -> None:
     """It returns at SIGINT or SIGTERM. Turns in progress are cut off, and the next start recovers them."""
@@ -58,7 +65,7 @@ async def serve(
             )
             async with through_dbos(runtime.deliveries, runtime.database.path):
                 await recover(runtime)
-                await on_ready(runtime, operator, url)
+                await on_ready(Serving(runtime, operator, api, url))
                 chores = asyncio.create_task(_do_chores(runtime))
                 try:
                     await _Server(config).serve([public, private])

@@ -66,7 +66,7 @@ async def get_session(request: Request) -> SessionStatus:
 @router.post("/session")
 async def sign_in(request: Request, response: Response, body: SignIn) -> Me:
     with _attempt(request, body.email):
-        return _keep(request, response, await accounts.sign_in(_services(request), body))
+        return keep_session(request, response, await accounts.sign_in(_services(request), body))
 
 
 @router.delete("/session", status_code=204)
@@ -80,7 +80,7 @@ async def sign_out(request: Request, response: Response) -> None:
 async def create_owner(request: Request, response: Response, body: NewAccount) -> Me:
     """Gives the operator an account, with the token of `/welcome#TOKEN`, and signs in."""
     with _attempt(request):
-        return _keep(request, response, await accounts.create_owner(_services(request), body))
+        return keep_session(request, response, await accounts.create_owner(_services(request), body))
 
 
 @router.post("/invitations/preview")
@@ -93,14 +93,14 @@ async def preview_invitation(request: Request, body: LinkToken) -> InvitationPre
 async def join_by_invitation(request: Request, response: Response, body: NewAccount) -> Me:
     """Creates an account, with the token of `/invite#TOKEN`, and signs in."""
     with _attempt(request):
-        return _keep(request, response, await accounts.join(_services(request), body))
+        return keep_session(request, response, await accounts.join(_services(request), body))
 
 
 @router.post("/password-resets/use")
 async def reset_password(request: Request, response: Response, body: PasswordReset) -> Me:
     """Sets a password, with the token of `/reset#TOKEN`, ends the account's sessions and signs in."""
     with _attempt(request):
-        return _keep(request, response, await accounts.reset_password(_services(request), body))
+        return keep_session(request, response, await accounts.reset_password(_services(request), body))
 
 
 @router.put("/me/password")
@@ -112,7 +112,9 @@ async def change_password(
 ) -> Me:
     """Ends the account's sessions, and starts a new one for this browser."""
     with _attempt(request, caller.person):
-        return _keep(request, response, await accounts.change_password(_services(request), caller, body))
+        return keep_session(
+            request, response, await accounts.change_password(_services(request), caller, body)
+        )
 
 
 def _services(request: Request) -> Services:
@@ -138,7 +140,7 @@ def _cookie_name(request: Request) -> str:
     return "workyard_" + digest(_services(request).settings.home.as_uri())[:8]
 
 
-def _keep(request: Request, response: Response, session: accounts.Session) -> Me:
+def keep_session(request: Request, response: Response, session: accounts.Session) -> Me:
     _set_cookie(request, response, session.secret, int(accounts.SESSION_LASTS.total_seconds()))
     return session.me
 

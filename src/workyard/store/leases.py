@@ -1,8 +1,9 @@
 """Who may advance a conversation. Each change of hands raises an epoch, which fences the last holder out."""
 
 import fcntl
+import os
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from sqlalchemy import ColumnElement, Connection, and_, select, update
@@ -12,6 +13,7 @@ from workyard.store.database import Database
 from workyard.store.schema import logs, new_id, now
 
 RENEW_EVERY = timedelta(seconds=3)
+PULSE_EVERY = timedelta(seconds=0.25)
 EXPIRES_AFTER = timedelta(seconds=30)
 
 
@@ -55,9 +57,13 @@ class Leases:
             db.execute(
                 update(logs).where(this).values(epoch=row.epoch + 1, holder=self._holder, renewed_at=now())
             )
-            return Lease(conversation, row.epoch + 1, row.renewed_at + RENEW_EVERY if row.holder else None)
+            return Lease(conversation, row.epoch + 1, self._last_alive(row.holder, row.renewed_at))
 
         return await self._database.write(acquire)
+
+    def pulse(self) -> None:
+        """Cheaper than a renewal, so it can date this process's death more closely."""
+        os.utime(self._proof.fileno())
 
     async def renew(self, lease: Lease) -> None:
         statement = update(logs).where(_is_current(lease)).values(renewed_at=now())
@@ -82,6 +88,15 @@ class Leases:
         for proof in self._folder.iterdir():
             if self._is_dead(proof.name):
                 proof.unlink(missing_ok=True)
+
+    def _last_alive(self, holder: str | None, renewed_at: datetime) -> datetime | None:
+        if holder is None:
+            return None
+        try:
+            pulsed_at = datetime.fromtimestamp((self._folder / holder).stat().st_mtime, UTC)
+        except FileNotFoundError:
+            return renewed_at + RENEW_EVERY
+        return max(pulsed_at, renewed_at) + 2 * PULSE_EVERY
 
     def _is_dead(self, holder: str) -> bool:
         try:

@@ -73,7 +73,10 @@ class Log:
             self._announce(stored := await self._database.write(work))
             return stored
 
-        return await asyncio.shield(commit())  # what is committed is announced, even if the caller has gone
+        # What is committed is announced even if the caller has gone. A failure is then nobody's concern.
+        committing = asyncio.create_task(commit())
+        committing.add_done_callback(lambda task: task.cancelled() or task.exception())
+        return await asyncio.shield(committing)
 
     def _append(self, db: Connection, log: str, drafts: Sequence[Event], epoch: int | None) -> list[Event]:
         stored = _store(db, log, drafts, epoch)

@@ -74,7 +74,7 @@ async def shell_job(given: JobArguments, scene: Scene) -> Action:
         await _wait(given.job, given.wait_s, scene)
         return await _report(given.job, scene)
 
-    return Action(Stays(), None, act)
+    return Action(Stays(), None, act, watches_job=given.stop or given.wait_s > 0)
 
 
 async def _wait(job: int, seconds: float, scene: Scene) -> bool:

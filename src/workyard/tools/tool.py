@@ -47,6 +47,8 @@ class Action:
     """Stop cancels it. It may then still return a result, to keep what it had."""
     preview: Callable[[], Awaitable[Subject]] | None = None
     """A fuller subject for an approval. It may look at the target, so it runs only within access."""
+    watches_job: bool = False
+    """It changes nothing itself, but what a background job changes meanwhile is put down to it."""
 
 
 Plan = Action | Question

@@ -1,0 +1,175 @@
+"""`workyard.Client`: every operation, as a typed method."""
+
+import os
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, suppress
+from typing import Concatenate, ParamSpec, Self, TypeVar
+
+import httpx2
+
+from workyard.agents import layouts, pictures, roster, studio, templates
+from workyard.client import wire
+from workyard.client.api import Operation
+from workyard.conversations import (
+    cleaning,
+    decisions,
+    defaults,
+    deleting,
+    health,
+    listing,
+    rules,
+    sharing,
+    starting,
+    talk,
+    upkeep,
+)
+from workyard.conversations.stream import Appended, Notice
+from workyard.errors import WorkyardError
+from workyard.instance import platform, providers, setup
+from workyard.projects import accounts, audit, directory, invitations, members, tokens
+from workyard.settings import load_settings
+from workyard.sockets import address_of
+from workyard.workspaces import choosing, files
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+RECONNECT_WAITS_S = (0.5, 1, 2, 4, 8, 15)
+
+
+def _method(operation: Operation[P, R]) -> Callable[Concatenate["Client", P], R]:
+    def call(client: "Client", /, *arguments: P.args, **named: P.kwargs) -> R:
+        try:
+            response = client._http.request(**wire.request_for(operation, *arguments, **named))
+        except httpx2.HTTPError as error:
+            raise wire.unreachable(error) from None
+        result: R = wire.result_of(operation, response)
+        return result
+
+    call.__name__, call.__doc__ = operation.__name__, operation.__doc__
+    return call
+
+
+class Client:
+    """A client of a running server. A refusal raises one of the errors in `workyard.types`.
+
+    With no `url` it is the operator, on the server that runs on this machine's data folder. `token` defaults
+    to `WORKYARD_TOKEN`.
+    """
+
+    def __init__(self, url: str | None = None, token: str | None = None) -> None:
+        self._opened = ExitStack()
+        if url:
+            headers = wire.remote_headers(url, token or os.environ.get("WORKYARD_TOKEN"))
+            self._http = httpx2.Client(base_url=url, headers=headers, timeout=wire.TIMEOUT)
+        else:
+            address = self._opened.enter_context(address_of(load_settings(os.environ).socket))
+            transport, headers = httpx2.HTTPTransport(uds=address), wire.local_headers(os.environ)
+            self._http = httpx2.Client(
+                transport=transport, base_url=wire.LOCAL_URL, headers=headers, timeout=wire.TIMEOUT
+            )
+        self._opened.enter_context(self._http)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._opened.close()
+
+    def stream(self, follow: Mapping[str, int]) -> Iterator[Notice]:
+        """`follow` has the last `seq` seen of each conversation. A dropped stream resumes from there."""
+        cursors, waits = dict(follow), iter(RECONNECT_WAITS_S)
+        while True:
+            with suppress(httpx2.HTTPError), self._http.stream(**wire.stream_request(cursors)) as response:
+                if not response.is_success:
+                    response.read()
+                    wire.raise_for(response)
+                for event in httpx2.EventSource(response, max_event_size=None):
+                    notice, waits = wire.notice_in(event), iter(RECONNECT_WAITS_S)
+                    if isinstance(notice, Appended):
+                        cursors[notice.event.conversation] = notice.event.seq
+                    yield notice
+            if (wait := next(waits, None)) is None:
+                raise WorkyardError("The connection to the server was lost.")
+            time.sleep(wait)
+
+    create_password_reset = _method(accounts.create_password_reset)
+    read_audit = _method(audit.read_audit)
+    read_platform_audit = _method(audit.read_platform_audit)
+    create_project = _method(directory.create_project)
+    get_me = _method(directory.get_me)
+    list_projects = _method(directory.list_projects)
+    rename_me = _method(directory.rename_me)
+    rename_project = _method(directory.rename_project)
+    accept_invitation = _method(invitations.accept_invitation)
+    create_invitation = _method(invitations.create_invitation)
+    list_invitations = _method(invitations.list_invitations)
+    revoke_invitation = _method(invitations.revoke_invitation)
+    change_role = _method(members.change_role)
+    list_members = _method(members.list_members)
+    remove_member = _method(members.remove_member)
+    create_token = _method(tokens.create_token)
+    list_tokens = _method(tokens.list_tokens)
+    revoke_token = _method(tokens.revoke_token)
+
+    get_platform = _method(platform.get_platform)
+    update_platform = _method(platform.update_platform)
+    create_provider = _method(providers.create_provider)
+    delete_provider = _method(providers.delete_provider)
+    list_providers = _method(providers.list_providers)
+    update_provider = _method(providers.update_provider)
+    check_provider = _method(setup.check_provider)
+    list_models = _method(setup.list_models)
+    list_provider_kinds = _method(setup.list_provider_kinds)
+    try_provider = _method(setup.try_provider)
+
+    get_layout = _method(layouts.get_layout)
+    save_layout = _method(layouts.save_layout)
+    get_agent_picture = _method(pictures.get_agent_picture)
+    remove_agent_picture = _method(pictures.remove_agent_picture)
+    set_agent_picture = _method(pictures.set_agent_picture)
+    get_agent = _method(roster.get_agent)
+    list_agents = _method(roster.list_agents)
+    assign_agent = _method(studio.assign_agent)
+    create_agents = _method(studio.create_agents)
+    update_agent = _method(studio.update_agent)
+    list_agent_templates = _method(templates.list_agent_templates)
+
+    create_workspace = _method(choosing.create_workspace)
+    get_workspace = _method(choosing.get_workspace)
+    list_host_folders = _method(choosing.list_host_folders)
+    list_workspaces = _method(choosing.list_workspaces)
+    download_file = _method(files.download_file)
+    list_files = _method(files.list_files)
+    preview_file = _method(files.preview_file)
+    upload_file = _method(files.upload_file)
+
+    clean_up = _method(cleaning.clean_up)
+    answer_decision = _method(decisions.answer_decision)
+    list_decisions = _method(decisions.list_decisions)
+    get_folder_defaults = _method(defaults.get_folder_defaults)
+    set_folder_defaults = _method(defaults.set_folder_defaults)
+    delete_agent = _method(deleting.delete_agent)
+    delete_conversation = _method(deleting.delete_conversation)
+    check_health = _method(health.check_health)
+    get_conversation = _method(listing.get_conversation)
+    list_conversations = _method(listing.list_conversations)
+    list_events = _method(listing.list_events)
+    create_rule = _method(rules.create_rule)
+    delete_rule = _method(rules.delete_rule)
+    list_rules = _method(rules.list_rules)
+    invite_to_conversation = _method(sharing.invite_to_conversation)
+    remove_from_conversation = _method(sharing.remove_from_conversation)
+    fork_conversation = _method(starting.fork_conversation)
+    start_conversation = _method(starting.start_conversation)
+    resume_conversation = _method(talk.resume_conversation)
+    send_message = _method(talk.send_message)
+    stop_conversation = _method(talk.stop_conversation)
+    update_conversation = _method(talk.update_conversation)
+    compact_conversation = _method(upkeep.compact_conversation)
+    summarize_conversation = _method(upkeep.summarize_conversation)
+    undo_changes = _method(upkeep.undo_changes)

@@ -1,0 +1,1 @@
+"""`workyard demo`: the real product, with a script in place of a model."""
