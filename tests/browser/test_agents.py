@@ -67,7 +67,8 @@ def test_an_agent_is_created_in_the_studio_and_deleted_behind_a_confirmation(ser
 def test_config_marks_what_is_unsaved_and_an_empty_prompt_returns_to_the_inherited_one(server, page, axe):
     path = f"/agents/{server.assistant}"
     shipped = server.owner.ok("GET", path)["shipped_prompt"]
-    page.goto(f"{path}?view=config")
+    page.goto(path)
+    page.get_by_role("button", name="Config").click()
     config = page.get_by_role("region", name="Config")
     prompt, marks = config.get_by_label("Prompt"), config.get_by_text("Unsaved", exact=True)
     expect(prompt).to_have_value(shipped)
@@ -106,7 +107,7 @@ def test_config_marks_what_is_unsaved_and_an_empty_prompt_returns_to_the_inherit
     prompt.fill("Never mind.")
     config.get_by_role("button", name="Back to chat").click()
     page.get_by_role("button", name="Discard changes").click()
-    expect(page.get_by_role("region", name="Chat")).to_be_visible()
+    expect(page.get_by_role("button", name="Config")).to_be_focused()
     assert server.owner.ok("GET", path)["prompt"] is None
 
 
@@ -133,6 +134,12 @@ def test_each_person_is_offered_only_what_they_may_do_with_an_agent(server, page
     expect(theirs.get_by_role("heading", name="The first agent")).to_be_visible()
     theirs.goto(address)
     expect(theirs.get_by_text("There is no such agent")).to_be_visible()
+
+    started = server.owner.ok("POST", f"/agents/{server.assistant}/conversations", {"text": "Look at this"})
+    server.owner.ok("PUT", f"/conversations/{started['id']}/people/{member.id}")
+    theirs.keyboard.press("Control+k")
+    theirs.get_by_role("option", name="Look at this").click()
+    expect(theirs.get_by_role("region", name="Chat").get_by_text("Done.")).to_be_visible()
 
     watching = open_page(viewer)
     watching.goto("/agents")

@@ -1,12 +1,13 @@
 import { useMutation } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
-import { LogOut, Settings } from "lucide-react";
+import { FolderPlus, LogOut, Settings } from "lucide-react";
 import { api } from "@/api/client";
 import { stream } from "@/api/live";
 import { PersonAvatar } from "@/ui/Avatar";
 import { Menu, MenuChoices, MenuItem, MenuLabel, MenuSeparator } from "@/ui/Menu";
 import type { Side } from "@/ui/Tooltip";
 import { THEMES, useTheme } from "@/ui/theme";
+import { openOverlay } from "./overlays";
 import { useSession } from "./session";
 
 export function useSignOut() {
@@ -20,7 +21,7 @@ export function useSignOut() {
 }
 
 export function AccountMenu({ side }: { side?: Side }) {
-  const { person } = useSession().me;
+  const { person, can } = useSession().me;
   const [theme, setTheme] = useTheme();
   const navigate = useNavigate();
   const signOut = useSignOut();
@@ -39,6 +40,11 @@ export function AccountMenu({ side }: { side?: Side }) {
       <MenuLabel>Theme</MenuLabel>
       <MenuChoices value={theme} onChange={setTheme} options={THEMES} />
       <MenuSeparator />
+      {can.includes("create_projects") && (
+        <MenuItem icon={FolderPlus} onSelect={() => openOverlay("newProject")}>
+          New project
+        </MenuItem>
+      )}
       <MenuItem icon={Settings} onSelect={() => navigate({ to: "/settings" })}>
         Settings
       </MenuItem>

@@ -4,29 +4,33 @@ import { useEffect, useState } from "react";
 import { agentsQuery } from "@/api/queries";
 import { Skeleton } from "@/ui/Spinner";
 import { Loaded } from "@/ui/States";
+import { Guest } from "./Guest";
 import { Missing } from "./Missing";
 import { chooseProject, useSession } from "./session";
 import { Tiles } from "./Tiles";
 
 /** The widgets of the agent that the URL names. */
 export function Workbench() {
-  const id = useParams({ from: "/signed-in/shell/agents/$agent" }).agent;
+  const { agent: id, conversation } = useParams({ strict: false });
   const agents = useQuery(agentsQuery(useSession().project.id));
   const agent = agents.data?.find((agent) => agent.id === id);
   const [shown, setShown] = useState<string>();
-  if (agent && shown !== id) setShown(id);
+  const seen = agent?.id ?? (shown === id ? id : undefined);
+  if (seen !== shown) setShown(seen);
 
   if (agent) return <Tiles key={id} agent={agent} />;
   // It was deleted or withdrawn while on screen.
-  if (shown === id) return <Navigate to="/" replace ignoreBlocker />;
-  return <Loaded query={agents}>{() => <InAnotherProject agent={id} />}</Loaded>;
+  if (seen) return <Navigate to="/" replace ignoreBlocker />;
+  return <Loaded query={agents}>{() => <Elsewhere agent={id} conversation={conversation} />}</Loaded>;
 }
 
-function InAnotherProject({ agent }: { agent: string }) {
+/** An agent that this project does not list may be in another, or hidden from this person. */
+function Elsewhere({ agent, conversation }: { agent?: string; conversation?: string }) {
   const lists = useQueries({ queries: useSession().me.projects.map(({ id }) => agentsQuery(id)) });
   const project = lists.flatMap(({ data }) => data ?? []).find(({ id }) => id === agent)?.project;
   useEffect(() => {
     if (project) chooseProject(project);
   }, [project]);
-  return project || lists.some(({ isFetching }) => isFetching) ? <Skeleton /> : <Missing what="agent" />;
+  if (project || lists.some(({ isPending }) => isPending)) return <Skeleton />;
+  return conversation ? <Guest conversation={conversation} /> : <Missing what="agent" />;
 }

@@ -16,6 +16,7 @@ import {
 } from "lucide-react";
 import { api, unwrap } from "@/api/client";
 import { agentsQuery } from "@/api/queries";
+import { useSettingsPages } from "@/settings/pages";
 import type { Identity } from "@/ui/Avatar";
 import { THEMES, useTheme } from "@/ui/theme";
 import { useSignOut } from "./AccountMenu";
@@ -49,6 +50,7 @@ export function useCommands(): Command[] {
   const agent = useCurrentAgent();
   const agents = useQuery(agentsQuery(project.id)).data ?? [];
   const conversations = useRecentConversations(project.id);
+  const settings = useSettingsPages();
   const go = (link: NavigateOptions) => () => navigate(link);
   return [
     ...group("Actions", [
@@ -107,6 +109,16 @@ export function useCommands(): Command[] {
             run: go({ to: "/projects/$project", params: { project: id } }),
           },
       ),
+    ),
+    ...group(
+      "Settings",
+      settings.map(({ section, label, group, icon }) => ({
+        id: section,
+        label,
+        detail: group,
+        face: icon,
+        run: go({ to: "/settings/$section", params: { section } }),
+      })),
     ),
     ...group("Account", [
       ...THEMES.map(({ value, label, icon }) => ({
