@@ -86,9 +86,7 @@ def main() -> None:
             print(f"idle: {resident_mb(server):.0f} MB; target 200")
             delays = asyncio.run(delays_under_load(server))
             cuts = [1e3 * cut for cut in quantiles(delays, n=100)]
-            print(
-                f"delay of {len(delays):,} tokens: median {cuts[49]:.0f} ms, p95 {cuts[94]:.0f} ms; target 100"
-            )
+            print(f"delay: p95 {cuts[94]:.0f} ms, median {cuts[49]:.0f}, {len(delays)} tokens; target 100")
             print(f"after that load: {resident_mb(server):.0f} MB")
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from urllib.parse import quote
 
 from fastapi import APIRouter, Body, Depends, Query, Request, Response
+from fastapi.security import HTTPBearer
 
 from workyard.operations import Blob, Caller, Function, Route
 from workyard.server.signin import authenticate
@@ -16,7 +17,7 @@ _BYTES = "application/octet-stream"
 
 
 def router_for(routes: dict[Function, Route]) -> APIRouter:
-    router = APIRouter()
+    router = APIRouter(dependencies=[Depends(HTTPBearer(auto_error=False))])  # only to document it
     for function, route in routes.items():
         signature = inspect.signature(function)
         returns, raw = signature.return_annotation, _takes_bytes(signature)
