@@ -23,7 +23,7 @@ export function AccountPage({ title, lead, footer, wide, children }: AccountPage
           <h1 className="font-semibold text-xl">{title}</h1>
           {lead && <p className="text-base text-muted">{lead}</p>}
         </div>
-        {children && <div className="flex flex-col rounded-xl border bg-surface p-6">{children}</div>}
+        {children && <div className="flex flex-col rounded-xl border bg-surface p-4 sm:p-6">{children}</div>}
         {footer && <div className="text-balance text-center text-muted">{footer}</div>}
       </div>
     </main>

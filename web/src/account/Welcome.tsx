@@ -7,10 +7,14 @@ import { enter, sessionQuery, useLinkToken } from "./links";
 
 /** Where the link that the first start prints leads. */
 export function Welcome() {
-  const token = useLinkToken();
   const session = useQuery(sessionQuery);
   if (session.isPending) return null;
-  if (session.data?.has_owner) return <Navigate to="/sign-in" replace />;
+  return session.data?.has_owner ? <Navigate to="/sign-in" replace /> : <CreateOwner />;
+}
+
+/** Apart, because a `Navigate` in a component that watches the location would navigate for ever. */
+function CreateOwner() {
+  const token = useLinkToken();
   if (!token) return <DeadLink />;
   return (
     <AccountPage

@@ -62,7 +62,7 @@ function Trail({ project, description }: { project?: string; description: string
 function Entry({ entry: { action, subject, person, surface, at } }: { entry: AuditEntry }) {
   const title = (
     <>
-      {describeAction(action)}: <bdi className="font-normal">{subject}</bdi>
+      {describeAction(action)} <bdi className="ml-1 font-normal">{subject}</bdi>
     </>
   );
   const who = person.email ? `${person.name} (${person.email})` : person.name;

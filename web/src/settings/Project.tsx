@@ -81,14 +81,20 @@ function MemberRow({ member: { person, role, operator, can } }: { member: Member
           />
         </Menu>
       ) : (
-        <span className="px-2 text-muted">{ROLES[role].label}</span>
+        <span className="pr-8.5 font-medium text-muted">{ROLES[role].label}</span>
       )}
-      {can.includes("remove") && (
-        <Remove verb={isMe ? "Leave" : "Remove"} name={isMe ? project.name : person.name} onConfirm={remove}>
-          {isMe ? "You" : "They"} will lose access to this project's agents, conversations and files, until
-          invited again.
-        </Remove>
-      )}
+      <div className="w-8">
+        {can.includes("remove") && (
+          <Remove
+            verb={isMe ? "Leave" : "Remove"}
+            name={isMe ? project.name : person.name}
+            onConfirm={remove}
+          >
+            {isMe ? "You" : "They"} will lose access to this project's agents, conversations and files, until
+            invited again.
+          </Remove>
+        )}
+      </div>
     </Row>
   );
 }

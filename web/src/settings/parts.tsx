@@ -4,7 +4,7 @@ import { Check, Copy, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Button, IconButton } from "@/ui/Button";
 import { Confirm, DialogActions } from "@/ui/Dialog";
-import { Field, Input } from "@/ui/Field";
+import { Field, Textarea } from "@/ui/Field";
 
 type SectionProps = { title: string; description?: ReactNode; action?: ReactNode; children: ReactNode };
 
@@ -81,12 +81,13 @@ export function ShownOnce({ label, secret, onDone }: { label: string; secret: st
   return (
     <>
       <Field label={label} hint="Copy it now. It will not be shown again.">
-        <Input
+        <Textarea
+          rows={3}
           readOnly
           autoFocus
           value={secret}
           onFocus={({ target }) => target.select()}
-          className="font-mono"
+          className="resize-none break-all font-mono"
         />
       </Field>
       <DialogActions>

@@ -51,8 +51,7 @@ export function ModelPicker({ value, onChange, inherit, compact, disabled, only 
       }
     >
       <span className="flex-1 truncate">{words}</span>
-      {!compact && listed && <span className="max-w-2/5 truncate text-muted text-xs">{listed.provider}</span>}
-      <ChevronDown className={compact ? "size-3" : "text-muted"} />
+      <ChevronDown className={compact ? "-ml-0.5 size-3!" : "text-muted"} />
     </button>
   );
   const pick = (choice: ModelChoice | null) => {
