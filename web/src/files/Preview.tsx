@@ -48,7 +48,7 @@ function Content({ preview: { kind, text, cut, path }, url }: { preview: FilePre
   if (kind === "binary") {
     return (
       <Empty icon={FileQuestion} title="No preview">
-        This is neither text nor a picture. Download it to open it.
+        Download this file to open it.
       </Empty>
     );
   }

@@ -69,7 +69,7 @@ export function ModelPicker({ value, onChange, inherit, compact, disabled, only 
       <Loaded query={models}>
         {({ options }) => {
           const sources = only ? [only] : [...providers, ...options.map(sourceOf)];
-          if (sources.length === 0) return <NoModels />;
+          if (sources.length === 0 && !(value && inherit)) return <NoModels />;
           const offered = options.filter(({ provider }) => !only || provider === only.label);
           return (
             <Suspense fallback={<Skeleton />}>
