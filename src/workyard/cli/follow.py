@@ -65,26 +65,31 @@ async def until_at_rest(
                 seen = notice.event.seq
             elif isinstance(notice, Gone):
                 raise NotFound("The conversation was deleted, or you may no longer read it.")
-            elif isinstance(notice, Heartbeat) or (
-                isinstance(notice, Changed) and notice.topic == "conversations"
-            ):
-                now = await api(get_conversation, conversation)
-                if now.seq > seen:
-                    continue
-                if now.problem and not now.advancing:
-                    raise WorkyardError(now.problem)
-                waiting = await waiting_in(api, now)
-                if (
-                    now.status == "waiting"
-                    and not waiting
-                    and (await api(get_conversation, conversation)).seq > seen
-                ):
-                    continue  # it was answered between the two reads
-                if prompter:
-                    await prompter.offer(waiting)
-                if (waiting and not prompter) or not (waiting or now.advancing):
-                    return now
+            elif _may_be_news(notice) and (rested := await _rested(api, conversation, seen, prompter)):
+                return rested
     raise AssertionError("a stream ends only by raising")
+
+
+def _may_be_news(notice: Notice) -> bool:
+    return isinstance(notice, Heartbeat) or (isinstance(notice, Changed) and notice.topic == "conversations")
+
+
+async def _rested(
+    api: Api, conversation: str, seen: int, prompter: "_Prompter | None"
+) -> Conversation | None:
+    """The conversation, if all of it has been shown and nothing more can come of waiting here."""
+    now = await api(get_conversation, conversation)
+    waiting = await waiting_in(api, now)
+    just_answered = now.status == "waiting" and not waiting  # or so it may be, between those two reads
+    if (await api(get_conversation, conversation) if just_answered else now).seq > seen:
+        return None
+    if now.problem and not now.advancing:
+        raise WorkyardError(now.problem)
+    if prompter:
+        await prompter.offer(waiting)
+    if waiting:
+        return None if prompter else now
+    return None if now.advancing else now
 
 
 async def waiting_in(api: Api, conversation: Conversation) -> list[Decision]:

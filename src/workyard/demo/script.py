@@ -49,7 +49,7 @@ def _plan(done: int) -> tuple[str, dict[str, JsonValue]]:
     steps: list[JsonValue] = [
         {"text": text, "status": status} for text, status in zip(texts, statuses, strict=False)
     ]
-    return "todos", {"goal": "Lose no cent", "steps": steps, "done_when": ["`python3 -m unittest` passes"]}
+    return "todos", {"goal": "Lose no cent", "steps": steps, "done_when": ["Both tests pass"]}
 
 
 _STEPS: Sequence[tuple[str, _Calls]] = [

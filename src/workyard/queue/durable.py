@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 from dbos import DBOS, DBOSConfig
+from sqlalchemy import URL
 
 from workyard.queue.deliveries import Advance, Deliveries
 from workyard.store.database import BUSY_SECONDS
@@ -43,7 +44,7 @@ async def through_dbos(deliveries: Deliveries, database: Path) -> AsyncIterator[
 
     config: DBOSConfig = {
         "name": "workyard",
-        "system_database_url": f"sqlite:///{database}",
+        "system_database_url": URL.create("sqlite", database=str(database)).render_as_string(),
         "db_engine_kwargs": {"connect_args": {"timeout": BUSY_SECONDS}},
         "application_version": VERSION,
         "log_level": "ERROR",
