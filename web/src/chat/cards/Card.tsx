@@ -3,6 +3,7 @@ import {
   Ban,
   Check,
   ChevronRight,
+  CircleDashed,
   CircleDot,
   CircleHelp,
   CircleMinus,
@@ -18,6 +19,7 @@ const MARKS = {
   running: [LoaderCircle, "Running", "text-muted motion-safe:animate-spin"],
   background: [CircleDot, "Left running", "text-accent"],
   waiting: [CirclePause, "Waiting for an answer", "text-warning"],
+  noted: [CircleDashed, "Under way", "text-muted"],
   ok: [Check, "Done", "text-success"],
   error: [X, "Failed", "text-danger"],
   refused: [Ban, "Refused", "text-danger"],
@@ -129,7 +131,7 @@ export function Disclosure({ open, onToggle, children }: ToggleProps) {
       type="button"
       aria-expanded={open}
       onClick={onToggle}
-      className="flex h-7 min-w-0 max-w-full items-center gap-2 rounded-md text-left text-muted hover:text-ink"
+      className="flex h-6 min-w-0 max-w-full items-center gap-2 rounded-md text-left text-muted hover:text-ink"
     >
       {children}
       <Chevron open={open} />

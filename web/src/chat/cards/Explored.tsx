@@ -1,14 +1,16 @@
 import { Telescope } from "lucide-react";
 import { Spinner } from "@/ui/Spinner";
 import type { ExploredRow } from "../timeline/rows";
-import { useOpened } from "../timeline/scene";
+import { useOpened, useScene } from "../timeline/scene";
 import { counted } from "../words";
 import { CallCard } from "./CallCard";
 import { Disclosure } from "./Card";
+import { describe } from "./calls";
 import { Reply } from "./Reply";
 
 export function Explored({ row }: { row: ExploredRow }) {
   const [open, toggle] = useOpened(row.key);
+  const { root } = useScene().conversation;
   const calls = row.rows.filter((inner) => inner.kind === "call");
   const tally = (tools: string[], noun: string, plural?: string) => {
     const count = calls.filter(({ call }) => tools.includes(call.tool)).length;
@@ -19,13 +21,13 @@ export function Explored({ row }: { row: ExploredRow }) {
     ...tally(["fs_glob", "fs_grep"], "search", "searches"),
     ...tally(["shell"], "command"),
   ];
-  const running = calls.some(({ finished }) => !finished);
+  const running = calls.find(({ finished }) => !finished);
   return (
     <>
       <Disclosure open={open} onToggle={toggle}>
         {running ? <Spinner /> : <Telescope />}
         <span className="truncate">
-          {running ? "Exploring" : "Explored"} {summary.join(", ")}
+          {running ? `Exploring: ${describe(running.call, root).label}` : `Explored ${summary.join(", ")}`}
         </span>
       </Disclosure>
       {open && (

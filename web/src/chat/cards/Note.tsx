@@ -84,7 +84,7 @@ export function UndoNote({ row: { event, latest } }: { row: UndoRow }) {
   const { nameOf } = useScene();
   const files = counted(event.changes.files.length + event.changes.more_files, "file");
   return (
-    <div className="flex items-start justify-between gap-2">
+    <div className="flex items-center justify-between gap-2">
       <Line icon={event.redo ? Redo2 : Undo2}>
         {nameOf(event.by)} {event.redo ? "put back" : "undid"} the changes of turn {event.turn}, in {files}.
       </Line>
@@ -93,10 +93,10 @@ export function UndoNote({ row: { event, latest } }: { row: UndoRow }) {
   );
 }
 
-function chosen({ guard, model, budget }: SettingsChanged) {
+function chosen({ guard, model }: SettingsChanged) {
   const named = GUARDS.find(({ value }) => value === guard);
-  const choices = [named && `the ${named.label} guard`, model?.name, budget && "a budget"];
-  return new Intl.ListFormat("en").format(choices.filter((choice) => typeof choice === "string"));
+  const choices = [named && `the ${named.label} guard`, model?.name];
+  return choices.filter(Boolean).join(" and ") || "a new budget";
 }
 
 function Line({
@@ -109,7 +109,7 @@ function Line({
   children: ReactNode;
 }) {
   return (
-    <p className="flex gap-2 py-1 text-muted">
+    <p className="flex gap-2 py-0.5 text-muted">
       <Icon className={clsx("mt-0.5", warning && "text-warning")} />
       <span className="min-w-0 wrap-anywhere">{children}</span>
     </p>

@@ -20,7 +20,7 @@ export function PlanCard({ id, plan: { goal, steps, done_when } }: { id: string;
       icon={ListChecks}
       title={<span className="font-medium wrap-anywhere">{goal || "Plan"}</span>}
       aside={`${done} of ${steps.length}`}
-      status="ok"
+      status={done === steps.length ? "ok" : "noted"}
       open={!collapsed}
       onToggle={() => setCollapsed(collapsed ? null : "yes")}
     >

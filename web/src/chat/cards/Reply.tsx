@@ -23,13 +23,17 @@ export function Reply({ row }: { row: ReplyRow }) {
 function Streaming({ row, since }: { row: ReplyRow; since: number }) {
   const draft = useDeferredValue(useScene().draft.useValue());
   const { text, thinking } = draft.after >= since ? draft : row;
-  if (text.trim() || thinking.trim())
-    return <Words row={{ ...row, text, thinking: thinking.trim() }} streaming />;
+  const [written, thought] = [text.trimEnd(), thinking.trim()];
   return (
-    <p className="flex h-7 items-center gap-2 text-muted">
-      <Spinner />
-      Working…
-    </p>
+    <div className="space-y-2">
+      {(written || thought) && <Words row={{ ...row, text: written, thinking: thought }} streaming />}
+      {(written || !thought) && (
+        <p className="flex h-6 items-center gap-2 text-muted">
+          <Spinner />
+          Working…
+        </p>
+      )}
+    </div>
   );
 }
 

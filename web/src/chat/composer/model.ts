@@ -1,10 +1,7 @@
-import type { ComponentProps } from "react";
-import type { ModelPicker } from "@/setup/ModelPicker";
-
-export type PickedModel = ComponentProps<typeof ModelPicker>["value"];
+import type { ModelChoice } from "@/setup/models";
 
 /** A model as a conversation's options spell it. */
-export function modelOptions(model: PickedModel) {
+export function modelOptions(model: ModelChoice | null) {
   if (!model) return {};
   const { name, ...rest } = model;
   return { model: name, ...rest };

@@ -36,7 +36,7 @@ export function AccessPicker({
   return (
     <Popover
       label="Access"
-      className="w-80 space-y-3 p-3"
+      className="w-96 space-y-3 p-3"
       trigger={
         <Chip
           icon={PROFILE_ICONS[value.profile]}

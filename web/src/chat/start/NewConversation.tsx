@@ -1,5 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { useNavigate } from "@tanstack/react-router";
+import { Link, useNavigate } from "@tanstack/react-router";
 import { Eye } from "lucide-react";
 import { useState } from "react";
 import { refresh } from "@/api/cache";
@@ -7,14 +7,17 @@ import { api, unwrap } from "@/api/client";
 import { platformQuery } from "@/api/queries";
 import type { Access, Agent, Workspace } from "@/api/schema";
 import { ModelPicker } from "@/setup/ModelPicker";
+import { bareName, type ModelChoice, modelsQuery } from "@/setup/models";
 import { linkToAgent } from "@/shell/places";
 import { useSession } from "@/shell/session";
 import { AgentAvatar } from "@/ui/Avatar";
+import { buttonClass } from "@/ui/Button";
+import { Notice } from "@/ui/Notice";
 import { Empty } from "@/ui/States";
 import { DEFAULT_ACCESS } from "../access";
 import { Composer } from "../composer/Composer";
 import { type Guard, GuardChip } from "../composer/GuardChip";
-import { modelOptions, type PickedModel } from "../composer/model";
+import { modelOptions } from "../composer/model";
 import { conversationsQuery, seed } from "../queries";
 import { ConversationLinks } from "../tabs/History";
 import { AccessPicker } from "./AccessPicker";
@@ -56,10 +59,13 @@ function FirstMessage({ agent }: { agent: Agent }) {
   const [workspace, setWorkspace] = useState<Workspace>();
   const [chosenAccess, setAccess] = useState<Partial<Access>>({});
   const [chosenGuard, setGuard] = useState<Guard>();
-  const [model, setModel] = useState<PickedModel>(null);
+  const [model, setModel] = useState<ModelChoice | null>(null);
   const saved = useFolderDefaults(workspace);
   const access = { ...DEFAULT_ACCESS, ...accessIn(saved), ...chosenAccess };
   const guard = chosenGuard ?? saved?.guard ?? agent.guard ?? platform?.guard;
+  const models = useQuery(modelsQuery).data;
+  const fallback = agent.model ?? models?.default;
+  const inherited = saved?.model ?? (fallback && bareName(fallback));
   const params = { path: { agent: agent.id } };
 
   const remember = useMutation({
@@ -79,13 +85,26 @@ function FirstMessage({ agent }: { agent: Agent }) {
   }
   return (
     <>
+      <Notice
+        tone="warning"
+        actions={
+          <Link to="/setup" className={buttonClass({ size: "sm" })}>
+            Set up a model
+          </Link>
+        }
+      >
+        {models?.options.length === 0 &&
+          !inherited &&
+          !model &&
+          `${agent.name} has no model to think with yet.`}
+      </Notice>
       <Composer place={agent.id} placeholder="Describe a task, or ask a question" onSend={start}>
         {guard && <GuardChip agent={agent} value={guard} onChange={pickGuard} />}
         <ModelPicker
           compact
           value={model}
           onChange={setModel}
-          inherit={saved?.model ?? (agent.model ?? platform?.model)?.name ?? "Default model"}
+          inherit={inherited ? `Default (${inherited})` : undefined}
         />
       </Composer>
       <div className="flex flex-wrap gap-0.5 px-1.5">

@@ -27,7 +27,7 @@ export function TabStrip({ agent, tabs, current, onClose }: TabStripProps) {
             className={clsx(
               TAB,
               "group min-w-32 max-w-52 pr-0.5",
-              id === current ? "bg-selected" : "text-muted hover:bg-hover",
+              id === current ? "bg-selected" : "text-muted @max-md:hidden hover:bg-hover",
             )}
           >
             <Link

@@ -82,6 +82,7 @@ export function Timeline({ rows, log, ref }: { rows: Row[]; log: Log; ref: Ref<T
           ))}
         </div>
       </div>
+      <div className="pointer-events-none absolute inset-x-4 bottom-0 h-4 bg-linear-to-t from-surface" />
       {away && (
         <div className="floating absolute bottom-3 left-1/2 z-10 flex -translate-x-1/2 rounded-full">
           <Button variant="ghost" size="sm" icon={ArrowDown} onClick={toEnd} className="rounded-full! px-3">

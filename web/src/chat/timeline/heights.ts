@@ -3,7 +3,7 @@
 import { DIFF_LINES, FILES_SHOWN, MESSAGE_LINES, OUTPUT_LINES } from "../cards/limits";
 import type { CallRow, Row } from "./rows";
 
-export const FALLBACK = 40;
+export const FALLBACK = 36;
 export const TALLEST = 2000;
 
 const CARD = 50;

@@ -37,7 +37,7 @@ export type CallRow = {
 export type ExploredRow = { kind: "explored"; key: string; rows: (CallRow | ReplyRow)[] };
 export type DecisionRow = { kind: "decision"; key: string; asked: Asked };
 export type EndingRow = { kind: "ending"; key: string; event: TurnEnded; undone: boolean };
-/** Only the latest change to the workspace can be taken back without naming a turn. */
+/** An undo can be taken back only until the next turn or undo. */
 export type UndoRow = { kind: "undo"; key: string; event: ChangesUndone; latest: boolean };
 export type NoteRow = { kind: "note"; key: string; event: LogEvent };
 
@@ -93,6 +93,7 @@ class Folding {
       }
       case "turn_started":
       case "turn_steered":
+        update(this.lastUndo, { latest: false });
         update(this.messages.get(event.message), { waiting: false });
         this.inTurn = this.modelIsNext = true;
         break;
@@ -105,7 +106,7 @@ class Folding {
       case "tool_finished":
         this.touch(event.call, { finished: event });
         this.unfinished.delete(event.call);
-        if (event.span) update(this.lastUndo, { latest: false });
+
         break;
       case "decision_requested": {
         const asked = { request: event };

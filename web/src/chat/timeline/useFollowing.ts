@@ -45,7 +45,10 @@ export function useFollowing(scroller: RefObject<HTMLElement | null>, contentHei
       setAway(!following.current && distance > NEAR_END_PX);
     },
     onClickCapture({ target }: MouseEvent) {
-      if ((target as Element).closest("[aria-expanded=false]")) following.current = false;
+      if (!(target as Element).closest("[aria-expanded=false]")) return;
+      following.current = false;
+      // One frame measures what opened and the next lays it out. If the end is still in view, follow on.
+      requestAnimationFrame(() => requestAnimationFrame(settle));
     },
   };
   return { away, toEnd, handlers };

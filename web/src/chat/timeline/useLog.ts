@@ -1,5 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
+import { flushSync } from "react-dom";
 import { follow } from "@/api/live";
 import type { EventPage } from "@/api/schema";
 import { createStore } from "@/ui/store";
@@ -34,9 +35,14 @@ export function useLog(id: string, tail: EventPage) {
   }, [id, tail, draft]);
 
   const older = useMutation({
-    mutationFn: (before: number) => readPage(id, before),
-    onSuccess: ({ events, more }, before) =>
-      setLog((log) => (log.pages[0]?.[0]?.seq === before ? { pages: [events, ...log.pages], more } : log)),
+    async mutationFn(before: number) {
+      const { events, more } = await readPage(id, before);
+      // Scrolling is reported as a frame begins. At any other time, holding the reader's place would undo some.
+      await new Promise(requestAnimationFrame);
+      flushSync(() =>
+        setLog((log) => (log.pages[0]?.[0]?.seq === before ? { pages: [events, ...log.pages], more } : log)),
+      );
+    },
     meta: { inline: true },
   });
   return { pages, more, draft, older, first: pages[0]?.[0]?.seq ?? 1 };

@@ -1,0 +1,40 @@
+"""How the chat's tests find their way around it."""
+
+from playwright.sync_api import expect
+
+
+def start(server, *script, text="Do it", by=None, **options):
+    """Begins a conversation in the yard's folder, or in a member's own workspace. Returns its id."""
+    server.yard.model.then(*script)
+    body = {"text": text, "options": options, "folder": None if by else str(server.yard.root)}
+    return (by or server.owner).ok("POST", f"/agents/{server.assistant}/conversations", body)["id"]
+
+
+def visit(page, server, conversation):
+    page.goto(f"/agents/{server.assistant}/c/{conversation}")
+    expect(timeline(page)).to_be_visible()
+
+
+def timeline(page):
+    return page.get_by_role("log", name="Timeline")
+
+
+def card(page, name):
+    return timeline(page).get_by_role("article", name=name)
+
+
+def button(within, name):
+    return within.get_by_role("button", name=name, exact=True)
+
+
+def mark(within, name):
+    return within.get_by_role("img", name=name, exact=True)
+
+
+def composer(page):
+    return page.get_by_role("textbox", name="Message")
+
+
+def send(page, text):
+    composer(page).fill(text)
+    composer(page).press("Enter")

@@ -1,0 +1,153 @@
+from playwright.sync_api import expect
+
+from tests.browser.chatting import button, card, composer, mark, send, start, timeline, visit
+from tests.support.long_log import long_conversation
+from tests.support.scripted import call, hang, say, think
+from tests.support.yard import eventually, of_type
+
+# Returns the most that a row on screen ever moved by more or less than was scrolled.
+SCROLL_TO_THE_TOP = """async (box, pixels) => {
+  const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+  const top = (row) => row.getBoundingClientRect().top - box.getBoundingClientRect().top;
+  const loading = () => box.querySelector("[aria-label='Loading earlier messages']");
+  let worst = 0, compared = 0;
+  while (box.scrollTop > 0 || loading()) {
+    const row = [...box.querySelectorAll("[data-index]")].find((row) => top(row) >= 0);
+    const by = Math.min(pixels, box.scrollTop), expected = top(row) + by;
+    box.scrollTop -= by;
+    await painted();
+    await painted();
+    if (!row.isConnected) throw new Error(`This row was lost: ${row.textContent}`);
+    if (box.scrollTop > 0) worst = Math.max(worst, Math.abs(top(row) - expected));
+    compared++;
+  }
+  return { worst, compared };
+}"""
+
+
+def test_scrolling_up_fast_never_jumps_and_new_text_moves_only_a_reader_at_the_end(server, model, page):
+    conversation, turns = long_conversation(server, 450)
+    visit(page, server, conversation)
+    expect(card(page, f"Evidence of turn {turns}")).to_be_in_viewport()
+
+    model.then(say("line\n\n" * 40 + "Middle") + hang() + say("\n\nline" * 40 + "\n\nEnd"))
+    send(page, "More")
+    middle = timeline(page).get_by_text("Middle")
+    expect(middle).to_be_in_viewport()
+    timeline(page).evaluate("box => box.scrollBy(0, -200)")
+    expect(button(page, "Jump to latest")).to_be_visible()
+    place = middle.bounding_box()["y"]
+    model.release()
+    expect(card(page, f"Evidence of turn {turns + 1}")).to_be_attached()
+    assert middle.bounding_box()["y"] == place
+
+    button(page, "Jump to latest").click()
+    expect(card(page, f"Evidence of turn {turns + 1}")).to_be_in_viewport()
+    scrolled = timeline(page).evaluate(SCROLL_TO_THE_TOP, 600)
+    assert scrolled["worst"] <= 1
+    assert scrolled["compared"] > turns
+    expect(card(page, "Message").first).to_have_text("Go")
+    assert timeline(page).locator("[data-index]").count() < 30
+
+
+def test_hostile_markdown_stays_text_and_fetches_nothing(server, site, page):
+    there = f"http://127.0.0.1:{site.server_port}"
+    markup = [
+        f'<img src="{there}/a" onerror="alert(1)">',
+        "<script>alert(1)</script>",
+        f'<iframe src="{there}">',
+    ]
+    links = f"![chart]({there}/b) [script](javascript:alert(1)) [data](data:text/html,x) [inside](/api/v1/me)"
+    hostile = "\n\n".join([*markup, links, f"[host](//127.0.0.1:{site.server_port})"])
+    requested = []
+    page.on("request", lambda request: requested.append(request.url))
+    visit(page, server, start(server, think(hostile) + say(hostile), text=hostile))
+    button(page, "Thought").click()
+    expect(card(page, "Evidence")).to_be_attached()
+    for text in markup:
+        expect(card(page, "Reply")).to_contain_text(text)
+    expect(timeline(page).locator("img, script, iframe")).to_have_count(0)
+    assert timeline(page).locator("a").evaluate_all("all => all.map((a) => a.href)") == [f"{there}/b"] * 2
+    assert [url for url in requested if not url.startswith(server.url)] == []
+
+
+def test_enter_in_a_composition_sends_nothing_and_a_draft_outlives_a_failure_and_a_reload(
+    server, model, page
+):
+    visit(page, server, conversation := start(server, say("Hello")))
+    composer(page).focus()
+    keyboard = page.context.new_cdp_session(page)
+    keyboard.send("Input.imeSetComposition", {"text": "にほん", "selectionStart": 3, "selectionEnd": 3})
+    enter = {"type": "rawKeyDown", "key": "Enter", "code": "Enter"}
+    keyboard.send("Input.dispatchKeyEvent", enter | {"windowsVirtualKeyCode": 13})
+    keyboard.send("Input.insertText", {"text": "日本"})
+    keyboard.send("Input.dispatchKeyEvent", enter | {"windowsVirtualKeyCode": 229})  # Safari's order
+    composer(page).press("Shift+Enter")
+    composer(page).press_sequentially("ok")
+
+    page.expected_errors.append("net::ERR_FAILED")
+    page.route("**/messages", lambda route: route.abort(), times=1)
+    composer(page).press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("was not sent")
+    page.reload()
+    expect(composer(page)).to_have_value("日本\nok")
+    model.then(say("Again"))
+    composer(page).press("Enter")
+    expect(composer(page)).to_have_value("")
+    sent = of_type(server.owner.events(conversation), "message_sent")
+    assert [message["text"] for message in sent] == ["Do it", "日本\nok"]
+
+
+def test_cards_show_real_outcomes_and_a_plan_stays_collapsed(server, yard, page, axe):
+    (yard.root / "a.txt").write_text("old\n")
+    script = [
+        call("fs_read", path="a.txt") + call("shell", command="ls"),
+        call("todos", goal="Tidy", steps=["Edit it"], done_when=["It is new"]),
+        call("todos", goal="Secret goal", steps=7),
+        call("fs_edit", path="a.txt", old="old", new="new"),
+        call("shell", command="seq 100 109\nexit 3"),
+        say("Ok"),
+    ]
+    visit(page, server, start(server, *script))
+    expect(card(page, "Evidence")).to_be_visible()
+    expect(card(page, "Edit a.txt")).to_contain_text("1\N{MINUS SIGN}old1+new")
+    shell = card(page, "Run seq")
+    expect(mark(shell, "Failed")).to_be_visible()
+    expect(shell.locator("pre")).to_have_text("105 106 107 108 109")
+    shell.get_by_role("button", name="Exit code 3").click()
+    expect(shell.locator("pre")).to_contain_text("100 101")
+    button(page, "Explored 1 file, 1 command").click()
+    expect(mark(card(page, "Read a.txt"), "Done")).to_be_visible()
+    expect(mark(card(page, "Plan").last, "Failed")).to_be_visible()
+    expect(timeline(page)).not_to_contain_text("Secret goal")
+    axe(page)
+
+    plan = card(page, "Plan: Tidy")
+    expect(plan.get_by_role("listitem")).to_have_text(["Edit it", "It is new"])
+    plan.get_by_role("button").click()
+    page.reload()
+    expect(plan.get_by_role("button", expanded=False)).to_be_visible()
+
+
+def test_tabs_are_remembered_closed_reopened_and_deleted(server, page):
+    owner, tabs = (
+        server.owner,
+        page.get_by_role("navigation", name="Open conversations").get_by_role("listitem"),
+    )
+    first, second = (owner.at_rest(start(server, say("Ok"), text=text))["id"] for text in ("First", "Second"))
+    visit(page, server, first)
+    expect(tabs).to_have_text(["First"])
+    visit(page, server, second)
+    expect(tabs).to_have_text(["First", "Second"])
+    button(page, "Close Second").click()
+    expect(tabs).to_have_text(["First"])
+    expect(card(page, "Message")).to_have_text("First")
+
+    button(page, "Earlier conversations").click()
+    page.get_by_role("dialog").get_by_role("link", name="Second").click()
+    expect(card(page, "Message")).to_have_text("Second")
+    button(page, "Conversation actions").click()
+    page.get_by_role("menuitem", name="Delete").click()
+    button(page, "Delete conversation").click()
+    expect(tabs).to_have_text(["First"])
+    eventually(lambda: owner.get(f"/conversations/{second}").status_code == 404)

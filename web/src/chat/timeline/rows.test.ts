@@ -1,0 +1,112 @@
+import { expect, test } from "vitest";
+import { estimateHeight, FALLBACK, TALLEST } from "./heights";
+import { fold } from "./rows";
+
+const log = (...events) => events.flat().map((event, index) => ({ seq: index + 1, ...event }));
+const kinds = (rows) => rows.map(({ kind }) => kind);
+
+const begin = [
+  { type: "message_sent", text: "Go" },
+  { type: "turn_started", turn: 1, message: 1 },
+];
+const reply = (...parts) => ({ type: "model_replied", parts, finish: "complete" });
+const text = (text) => ({ kind: "text", text });
+const call = (id, tool) => ({ kind: "call", id, tool, arguments: {} });
+const started = (call, rule = "read") => ({ type: "tool_started", call, verdict: { rule } });
+const finished = (call, more) => ({ type: "tool_finished", call, outcome: "ok", refusals: [], ...more });
+const step = (id, tool, { rule, ...more } = {}) => [
+  reply(call(id, tool)),
+  started(id, rule),
+  finished(id, more),
+];
+const asked = (decision, call) => ({ type: "decision_requested", decision, call });
+const ended = { type: "turn_ended", turn: 1 };
+
+test("reads, searches and commands that only read fold into one row, with the thinking between them", () => {
+  const thought = reply({ kind: "thinking", text: "Hm" }, call("b", "fs_grep"));
+  const shell = step("c", "shell", { rule: "read-only-command" });
+  const rows = fold([log(begin, step("a", "fs_read"), thought, started("b"), finished("b"), shell, ended)]);
+  expect(kinds(rows)).toEqual(["message", "explored", "ending"]);
+  expect(kinds(rows[1].rows)).toEqual(["call", "reply", "call", "call"]);
+});
+
+test.each([
+  ["failed", step("a", "fs_read", { outcome: "error" })],
+  ["may do more than read", step("a", "shell", { rule: "command" })],
+  ["changed a file", step("a", "shell", { rule: "read-only-command", changes: { files: [] } })],
+  ["was refused a connection", step("a", "shell", { rule: "read-only-command", refusals: [{}] })],
+])("a call that %s keeps a card of its own", (_, events) => {
+  expect(kinds(fold([log(begin, events, ended)]))).toEqual(["message", "call", "ending"]);
+});
+
+test("a call has one row from its approval to its result, and none while it waits its turn", () => {
+  const events = log(begin, reply(call("a", "shell"), call("b", "shell")), asked("d", "a"));
+  expect(fold([events]).slice(1)).toMatchObject([{ key: "call-a", asked: { request: { decision: "d" } } }]);
+  const answer = { type: "decision_answered", decision: "d", answer: "approved" };
+  expect(fold([log(events, answer, started("a", "command"), finished("a"))]).slice(1)).toMatchObject([
+    { key: "call-a", asked: { end: answer }, finished: { outcome: "ok" } },
+  ]);
+});
+
+test("a call that is asked about again shows the new request, still open", () => {
+  const expired = { type: "decision_expired", decision: "d" };
+  const [, row] = fold([log(begin, reply(call("a", "fs_edit")), asked("d", "a"), expired, asked("e", "a"))]);
+  expect(row.asked).toEqual({ request: expect.objectContaining({ decision: "e" }) });
+});
+
+test("a decision about no call has a row, and no reply is awaited while it is open", () => {
+  expect(kinds(fold([log(begin, asked("d", null))]))).toEqual(["message", "decision"]);
+});
+
+test("a reply keeps the key that it had while it streamed, and a retry voids its draft", () => {
+  const before = log(begin, step("a", "shell"), { type: "model_retried" });
+  const awaited = fold([before]).at(-1);
+  expect(awaited.awaitedSince).toBe(before.length);
+  expect(fold([log(before, reply(text("Hi")))]).at(-1)).toMatchObject({ key: awaited.key, text: "Hi" });
+});
+
+test("wherever a log is cut into pages, loading the older one changes no row of the newer", () => {
+  const events = log(
+    begin,
+    step("a", "fs_read"),
+    step("b", "fs_read"),
+    reply(text("One")),
+    reply(text("Two")),
+    ended,
+  );
+  for (const { seq } of events.filter(({ type }) => type === "model_replied" || type === "turn_started")) {
+    const [older, newer] = [events.slice(0, seq - 1), events.slice(seq - 1)];
+    const [alone, both] = [fold([newer]), fold([older, newer])];
+    expect(both.slice(-alone.length)).toEqual(alone);
+    expect(new Set(both.map(({ key }) => key)).size).toBe(both.length);
+  }
+});
+
+test("a message sent in the middle of a turn waits until the turn reads it", () => {
+  const events = log(begin, { type: "message_sent", text: "Also" });
+  expect(fold([events]).map(({ waiting }) => waiting)).toEqual([false, true, undefined]);
+  expect(fold([log(events, { type: "turn_steered", message: 3 })])[1].waiting).toBe(false);
+});
+
+test("an undo marks its turn, and can be taken back only while nothing has followed it", () => {
+  const undone = log(begin, ended, { type: "changes_undone", turn: 1, redo: false });
+  expect(fold([undone]).slice(1)).toMatchObject([{ undone: true }, { latest: true }]);
+  expect(fold([log(undone, begin)])[2].latest).toBe(false);
+  expect(fold([log(undone, { type: "changes_undone", turn: 1, redo: true })]).slice(1)).toMatchObject([
+    { undone: false },
+    { latest: false },
+    { latest: true },
+  ]);
+});
+
+test("only a sandbox with diagnostics and a turn that was cut off get a note", () => {
+  const sandbox = (...diagnostics) => ({ type: "sandbox_reported", enforcement: { diagnostics } });
+  const resumed = (recovered) => ({ type: "turn_resumed", recovered });
+  const rows = fold([log(sandbox(), sandbox("Reduced"), resumed(false), resumed(true))]);
+  expect(rows.map(({ event }) => event.seq)).toEqual([2, 4]);
+});
+
+test("a height is bounded, and a row that has no estimate takes the fallback", () => {
+  expect(estimateHeight({ kind: "reply", text: "x\n".repeat(100_000) }, 700)).toBe(TALLEST);
+  expect(estimateHeight({ kind: "note" }, 700)).toBe(FALLBACK);
+});
