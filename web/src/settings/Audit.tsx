@@ -6,7 +6,7 @@ import { useSession } from "@/shell/session";
 import { Button } from "@/ui/Button";
 import { moment } from "@/ui/dates";
 import { Notice } from "@/ui/Notice";
-import { Empty, Loaded } from "@/ui/States";
+import { Empty } from "@/ui/States";
 import { describeAction } from "./actions";
 import { Row, Rows, Section } from "./parts";
 
@@ -38,15 +38,11 @@ function Trail({ project, description }: { project?: string; description: string
   });
   return (
     <Section title="Audit trail" description={description}>
-      <Loaded query={trail} empty={<Empty icon={ScrollText} title="Nothing has happened yet" />}>
-        {(entries) => (
-          <Rows>
-            {entries.map((entry) => (
-              <Entry key={entry.id} entry={entry} />
-            ))}
-          </Rows>
-        )}
-      </Loaded>
+      <Rows
+        query={trail}
+        empty={<Empty icon={ScrollText} title="Nothing has happened yet" />}
+        row={(entry) => <Entry key={entry.id} entry={entry} />}
+      />
       {trail.hasNextPage && (
         <div className="grid gap-2 border-t p-2">
           <Notice>{trail.error?.message}</Notice>

@@ -13,7 +13,7 @@ import { Field, Input } from "@/ui/Field";
 import { Form } from "@/ui/Form";
 import { Notice } from "@/ui/Notice";
 import { Select } from "@/ui/Select";
-import { Empty, Loaded } from "@/ui/States";
+import { Empty } from "@/ui/States";
 import { Remove, Row, Rows, Section, ShownOnce } from "./parts";
 
 export function Invitations() {
@@ -31,15 +31,11 @@ export function Invitations() {
   );
   return (
     <Section title="Invitations" description="Each link lets one person in." action={invite}>
-      <Loaded query={invitations} empty={<Empty icon={Link2} title="No open invitations" />}>
-        {(invitations) => (
-          <Rows>
-            {invitations.map((invitation) => (
-              <InvitationRow key={invitation.id} invitation={invitation} />
-            ))}
-          </Rows>
-        )}
-      </Loaded>
+      <Rows
+        query={invitations}
+        empty={<Empty icon={Link2} title="No open invitations" />}
+        row={(invitation) => <InvitationRow key={invitation.id} invitation={invitation} />}
+      />
       {inviting && <NewInvitation onClose={() => setInviting(false)} />}
     </Section>
   );

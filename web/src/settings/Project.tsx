@@ -9,7 +9,6 @@ import { useSession } from "@/shell/session";
 import { PersonAvatar } from "@/ui/Avatar";
 import { Button } from "@/ui/Button";
 import { Menu, MenuChoices } from "@/ui/Menu";
-import { Loaded } from "@/ui/States";
 import { Invitations } from "./Invitations";
 import { Remove, Row, Rows, Section } from "./parts";
 import { Rename } from "./Rename";
@@ -27,15 +26,7 @@ export function Project() {
         </Section>
       )}
       <Section title="Members" description={`The people in ${project.name}.`}>
-        <Loaded query={members}>
-          {(members) => (
-            <Rows>
-              {members.map((member) => (
-                <MemberRow key={member.person.id} member={member} />
-              ))}
-            </Rows>
-          )}
-        </Loaded>
+        <Rows query={members} row={(member) => <MemberRow key={member.person.id} member={member} />} />
       </Section>
       {project.can.includes("manage_members") && <Invitations />}
     </>

@@ -10,7 +10,7 @@ import { countModels, testProvider } from "@/setup/providers";
 import { Button, IconButton } from "@/ui/Button";
 import { Dialog } from "@/ui/Dialog";
 import { day } from "@/ui/dates";
-import { Empty, Loaded } from "@/ui/States";
+import { Empty } from "@/ui/States";
 import { toast } from "@/ui/toast";
 import { Remove, Row, Rows, Section } from "./parts";
 
@@ -49,19 +49,17 @@ function ProviderList({ personal }: { personal: boolean }) {
   const close = () => setForm(undefined);
   return (
     <Section title={words.title} description={words.description} action={add}>
-      <Loaded query={providers} empty={words.empty}>
-        {(providers) => (
-          <Rows>
-            {providers.map((provider) => (
-              <ProviderRow
-                key={provider.id}
-                provider={provider}
-                onEdit={() => setForm({ replacing: provider })}
-              />
-            ))}
-          </Rows>
+      <Rows
+        query={providers}
+        empty={words.empty}
+        row={(provider) => (
+          <ProviderRow
+            key={provider.id}
+            provider={provider}
+            onEdit={() => setForm({ replacing: provider })}
+          />
         )}
-      </Loaded>
+      />
       {form && (
         <Dialog title={form.replacing ? `Change ${form.replacing.label}` : words.add} onClose={close}>
           <ProviderForm personal={personal} replacing={form.replacing} onConnected={close} />

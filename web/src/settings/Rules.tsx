@@ -4,7 +4,7 @@ import { refresh } from "@/api/cache";
 import { api, unwrap } from "@/api/client";
 import type { StoredRule } from "@/api/schema";
 import { IconButton } from "@/ui/Button";
-import { Empty, Loaded } from "@/ui/States";
+import { Empty } from "@/ui/States";
 import { Row, Rows, Section } from "./parts";
 
 const KINDS = {
@@ -31,15 +31,7 @@ export function Rules() {
       title="Always allowed"
       description="What agents may do for you without asking. Each rule holds in one workspace."
     >
-      <Loaded query={rules} empty={empty}>
-        {(rules) => (
-          <Rows>
-            {rules.map((rule) => (
-              <RuleRow key={rule.id} rule={rule} />
-            ))}
-          </Rows>
-        )}
-      </Loaded>
+      <Rows query={rules} empty={empty} row={(rule) => <RuleRow key={rule.id} rule={rule} />} />
     </Section>
   );
 }

@@ -10,7 +10,7 @@ import { day, lifetimes } from "@/ui/dates";
 import { Field, Input } from "@/ui/Field";
 import { Form } from "@/ui/Form";
 import { Select } from "@/ui/Select";
-import { Empty, Loaded } from "@/ui/States";
+import { Empty } from "@/ui/States";
 import { Remove, Row, Rows, Section, ShownOnce } from "./parts";
 
 export function Tokens() {
@@ -31,15 +31,11 @@ export function Tokens() {
       description="With a token, a script or the command line acts as you."
       action={create}
     >
-      <Loaded query={tokens} empty={<Empty icon={Ticket} title="No tokens" />}>
-        {(tokens) => (
-          <Rows>
-            {tokens.map((token) => (
-              <TokenRow key={token.id} token={token} />
-            ))}
-          </Rows>
-        )}
-      </Loaded>
+      <Rows
+        query={tokens}
+        empty={<Empty icon={Ticket} title="No tokens" />}
+        row={(token) => <TokenRow key={token.id} token={token} />}
+      />
       {creating && <NewToken onClose={() => setCreating(false)} />}
     </Section>
   );

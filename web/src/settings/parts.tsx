@@ -1,10 +1,12 @@
 /** What every page of Settings is made of. */
 
+import type { UseQueryResult } from "@tanstack/react-query";
 import { Check, Copy, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Button, IconButton } from "@/ui/Button";
 import { Confirm, DialogActions } from "@/ui/Dialog";
 import { Field, Textarea } from "@/ui/Field";
+import { Loaded } from "@/ui/States";
 
 type SectionProps = { title: string; description?: ReactNode; action?: ReactNode; children: ReactNode };
 
@@ -23,8 +25,14 @@ export function Section({ title, description, action, children }: SectionProps) 
   );
 }
 
-export function Rows({ children }: { children: ReactNode }) {
-  return <ul className="divide-y">{children}</ul>;
+type RowsProps<T> = { query: UseQueryResult<T[]>; empty?: ReactNode; row: (item: T) => ReactNode };
+
+export function Rows<T>({ query, empty, row }: RowsProps<T>) {
+  return (
+    <Loaded query={query} empty={empty}>
+      {(items) => <ul className="divide-y">{items.map(row)}</ul>}
+    </Loaded>
+  );
 }
 
 type RowProps = {
