@@ -2,6 +2,7 @@ import { Brain } from "lucide-react";
 import { useDeferredValue } from "react";
 import { Spinner } from "@/ui/Spinner";
 import { Markdown } from "../markdown/Markdown";
+import { splitSettled } from "../markdown/settled";
 import type { ReplyRow } from "../timeline/rows";
 import { useOpened, useScene } from "../timeline/scene";
 import { Disclosure } from "./Card";
@@ -40,6 +41,7 @@ function Streaming({ row, since }: { row: ReplyRow; since: number }) {
 function Words({ row: { key, thinking, text, finish }, streaming }: { row: ReplyRow; streaming?: boolean }) {
   const [open, toggle] = useOpened(key);
   const { agent_name } = useScene().conversation;
+  const [settled, rest] = streaming ? splitSettled(text) : [text, ""];
   const stillThinking = streaming && !text;
   return (
     <article aria-label={`Reply from ${agent_name}`} aria-busy={streaming} className="space-y-1">
@@ -55,8 +57,9 @@ function Words({ row: { key, thinking, text, finish }, streaming }: { row: Reply
         </div>
       )}
       {text && (
-        <div className="text-base">
-          <Markdown text={text} />
+        <div className="space-y-3 text-base">
+          {settled && <Markdown text={settled} />}
+          {rest && <Markdown text={rest} />}
         </div>
       )}
       {(finish === "length" || finish === "filtered") && (

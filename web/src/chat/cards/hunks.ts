@@ -6,7 +6,7 @@ export function diffLines(diff: string): DiffLine[] {
   let [before, after] = [0, 0];
   for (const line of diff ? diff.replace(/\n$/, "").split("\n") : []) {
     const hunk = /^@@ -(\d+)\S* \+(\d+)/.exec(line);
-    const [sign, text] = [line[0], line.slice(1).replace(/\r$/, "")];
+    const [sign, text] = [line[0], line.slice(1)];
     if (hunk) {
       [before, after] = [Number(hunk[1]), Number(hunk[2])];
       if (lines.length > 0) lines.push({ sign: "gap", text: "" });
@@ -17,5 +17,7 @@ export function diffLines(diff: string): DiffLine[] {
       before++;
     } else lines.push({ sign: "remark", text: line.replace(/^\\ /, "") });
   }
-  return lines;
+  // Windows line ends are worth showing only where some lines have them and some do not.
+  const windows = lines.every(({ number, text }) => number === undefined || text.endsWith("\r"));
+  return windows ? lines.map((line) => ({ ...line, text: line.text.replace(/\r$/, "") })) : lines;
 }

@@ -7,12 +7,16 @@ test("a diff's lines are numbered from their hunks, and content that looks like 
     "@@ -4,2 +4,2 @@\n @@ -1 +1 @@\n--- a\r\n+++ b\n@@ -20 +20 @@\n-x\n\\ No newline at end of file\n";
   expect(diffLines(diff)).toEqual([
     { sign: " ", number: 4, text: "@@ -1 +1 @@" },
-    { sign: "-", number: 5, text: "-- a" },
+    { sign: "-", number: 5, text: "-- a\r" },
     { sign: "+", number: 5, text: "++ b" },
     { sign: "gap", text: "" },
     { sign: "-", number: 20, text: "x" },
     { sign: "remark", text: "No newline at end of file" },
   ]);
+});
+
+test("Windows line ends are left out where every line has them", () => {
+  expect(diffLines("@@ -1 +1 @@\n-a\r\n+b\r\n").map(({ text }) => text)).toEqual(["a", "b"]);
 });
 
 test("output reads as a terminal would have left it, without the tool's own last line", () => {
