@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from sqlalchemy import delete, func, select, update
 
@@ -105,8 +107,8 @@ async def test_a_layout_belongs_to_one_person_and_one_agent(office):
     one, other = await office.agents(office.member, "one", "other")
     for value in {"tiles": ["chat"]}, {"tiles": ["chat", "files"]}:
         await save_layout(office, office.viewer, one.id, Layout(value=value))
-    with pytest.raises(InvalidInput, match="surrogate"):
-        await save_layout(office, office.viewer, one.id, Layout(value="\ud83d"))
+    with pytest.raises(InvalidInput, match="too deeply"):
+        await save_layout(office, office.viewer, one.id, Layout(value=json.loads("[" * 255 + "]" * 255)))
     assert (await get_layout(office, office.viewer, one.id)).value == {"tiles": ["chat", "files"]}
     assert (await get_layout(office, office.viewer, other.id)).value is None
     assert (await get_layout(office, office.member, one.id)).value is None

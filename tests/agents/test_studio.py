@@ -31,7 +31,7 @@ async def test_the_limit_applies_at_once_and_holds_under_concurrent_requests(off
     assert len(await names(office)) == 4
 
 
-@pytest.mark.parametrize("bad", ["", "  ", "x" * 61, "a\x1b[31m", "a\u202eb", "\u200d", "\ud800", "FIRST"])
+@pytest.mark.parametrize("bad", ["", "  ", "x" * 61, "a\x1b[31m", "a\u202eb", "\u200d", "FIRST"])
 async def test_one_bad_name_creates_none_of_several(office, bad):
     with pytest.raises((InvalidInput, Conflict), match="name"):
         await office.agents(office.member, "first", bad)

@@ -2,7 +2,9 @@ import inspect
 import json
 import subprocess
 import typing
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from threading import Thread
 
 import pytest
 from pydantic import BaseModel
@@ -26,6 +28,31 @@ def test_the_client_has_every_operation_and_every_type_that_they_name():
         assert hasattr(Client, operation.__name__)
         annotations = inspect.get_annotations(operation).values()
         assert {name for annotation in annotations for name in models_in(annotation)} <= set(types.__all__)
+
+
+@pytest.mark.parametrize("url", ["localhost:8470", "http://", "http://[", "http://127.0.0.1:99999"])
+def test_a_servers_address_that_is_no_url_is_explained(url):
+    with pytest.raises(types.InvalidInput, match="must look like"):
+        Client(url, "token")
+
+
+def test_a_proxys_502_is_waited_out_and_its_page_is_no_answer(monkeypatch):
+    class Proxy(BaseHTTPRequestHandler):
+        statuses = iter([502, 200, 200])
+
+        def do_GET(self):
+            self.send_response(next(self.statuses))
+            self.send_header("Content-Type", "text/event-stream")
+            self.end_headers()
+            self.wfile.write(b'data: {"kind": "ready"}\n\n')
+
+    monkeypatch.setattr("workyard.client.client.RECONNECT_WAITS_S", [0])
+    with HTTPServer(("127.0.0.1", 0), Proxy) as proxy:
+        Thread(target=lambda: [proxy.handle_request() for _ in range(3)], daemon=True).start()
+        with Client(f"http://127.0.0.1:{proxy.server_port}", "token") as client:
+            assert next(client.stream({})).kind == "ready"
+            with pytest.raises(types.WorkyardError, match="Check the server's address"):
+                client.get_me()
 
 
 def test_a_script_hands_out_work_follows_it_and_fetches_the_result(server):

@@ -43,6 +43,8 @@ async def test_platform_settings_are_read_by_all_changed_by_owners_and_reset_by_
     assert ("platform.changed", "guard: safe") in await office.trail()
     with pytest.raises(InvalidInput, match="no known provider"):
         await update_platform(office, office.owner, PlatformChange(model=ModelChoice(name="gpt")))
+    with pytest.raises(InvalidInput, match="context size"):
+        await leads_to(office, office.operator, ModelChoice(name="openai:gpt", context_window=10**400))
 
 
 async def test_a_key_is_neither_returned_nor_stored_in_the_clear(office):
@@ -98,6 +100,25 @@ async def test_the_servers_own_compatible_key_goes_only_to_the_servers_own_url(o
     office.settings = office.settings.model_copy(update={"base_url": model.url})
     for url, key in (model.url, "server"), (f"{model.url}/other", None):
         assert await leads_to(office, office.operator, ModelChoice(name="m", base_url=url)) == (url, key)
+
+
+async def test_the_command_lines_key_goes_to_one_of_the_instances_servers_only_if_it_names_it(office, model):
+    choice, own = ModelChoice(name="m", base_url=model.url), {"WORKYARD_API_KEY": "own"}
+    assert await leads_to(office, office.operator, choice, own) == (model.url, "own")
+    await add(office, office.owner, "compatible", url=model.url, key="instance")
+    for url, key in ("", "instance"), (f"{model.url}/other", "instance"), (f"{model.url}/", "own"):
+        named = own | {"WORKYARD_BASE_URL": url}
+        assert await leads_to(office, office.operator, choice, named) == (model.url, key)
+
+
+async def test_someone_in_no_project_learns_nothing_of_the_instance(office, model):
+    await add(office, office.owner, "compatible", url=model.url)
+    await update_platform(office, office.owner, PlatformChange(model=GPT))
+    assert await list_providers(office, office.stranger) == []
+    assert (await get_platform(office, office.stranger)).model is None
+    assert (await list_models(office, office.stranger)).options == []
+    with pytest.raises(NotFound):
+        await add(office, office.stranger, "compatible", url=model.url, key="k", personal=True)
 
 
 @pytest.mark.parametrize("kind", ["openai", "ollama", "compatible"])

@@ -81,15 +81,32 @@ def test_only_someone_who_could_have_started_it_may_act_in_it(team):
     assert admin.patch(path, json={"options": {"guard": "auto"}}).status_code == 404
     assert admin.post(f"{path}/messages", json={"text": "Hi"}).status_code == 404
 
+    assert [team.owner.post(f"{path}/undo", json={}).status_code for _ in range(2)] == [404, 404]
+    assert team.owner.events(conversation["id"])[-1]["type"] == "decision_requested"  # a refusal is no crash
+
 
 def test_members_get_no_shell_where_the_sandbox_is_reduced(team):
     member = team.invite()
+    earlier = member.at_rest(start(team, member))["id"]
     team.stop()
     team.yard.env["WORKYARD_SANDBOX"] = "landlock"
     team.start()
+    team.yard.env["WORKYARD_SANDBOX"] = "none"  # the operator's command line has no say in a member's sandbox
+    assert team.yard("conversations", "compact", earlier).code == 0
+    assert member.at_rest(earlier)["enforcement"]["backend"] == "landlock"
+
     conversation = member.at_rest(start(team, member, call("shell", command="touch x")))
     assert "shell" not in team.yard.model.requests[-1].tools
     assert of_type(member.events(conversation["id"]), "tool_finished")[0]["outcome"] == "refused"
+
+    # Nor can they borrow the operator's, by steering or approving a turn of the operator's.
+    team.owner.ok("POST", f"/conversations/{conversation['id']}/messages", {"text": "Let me"})
+    member.at_rest(conversation["id"])
+    assert "shell" not in team.yard.model.requests[-1].tools
+    operators = team.owner.at_rest(start(team, team.owner))["id"]
+    assert "shell" in team.yard.model.requests[-1].tools
+    team.owner.ok("PUT", f"/conversations/{operators}/people/{member.id}")
+    assert member.ok("GET", f"/conversations/{operators}")["can"] == []
 
 
 def test_a_turn_uses_its_authors_key_and_ends_when_they_are_removed(team):

@@ -76,6 +76,7 @@ async def test_host_folders_are_the_operators_alone(office, agent):
 
 async def test_a_folder_that_no_agent_could_work_in_is_refused(office, agent):
     fill(office.user_home, {".ssh/id": "", "file": ""})
+    (office.user_home / "link").symlink_to("caf\udce9")
     causes = {
         "~/.ssh": "credentials",
         str(office.settings.state): "Workyard's own data",
@@ -83,7 +84,7 @@ async def test_a_folder_that_no_agent_could_work_in_is_refused(office, agent):
         "~/file": "not a folder",
         "~/missing": "no folder",
         "~/a\0b": "no folder",
-        "~/\ud800": "whose name is text",
+        "~/link": "whose name is text",
         "~/" + "x" * 300: "cannot be opened",
         "relative": "whole path",
     }

@@ -31,7 +31,7 @@ async def save_layout(services: Services, caller: Caller, agent: str, body: Layo
     try:
         body.model_dump_json()
     except PydanticSerializationError:  # it could never be read back
-        raise InvalidInput("The layout holds half of a surrogate pair, or is nested too deeply.") from None
+        raise InvalidInput("The layout is nested too deeply.") from None
 
     def save(db: Connection) -> None:
         find_agent(db, caller, agent, "read")

@@ -85,6 +85,8 @@ class Client:
         cursors, waits = dict(follow), iter(RECONNECT_WAITS_S)
         while True:
             with suppress(httpx2.HTTPError), self._http.stream(**wire.stream_request(cursors)) as response:
+                if response.is_server_error:
+                    response.raise_for_status()  # a proxy's answer while the server restarts
                 if not response.is_success:
                     response.read()
                     wire.raise_for(response)

@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import quote
 
 import httpx2
-from pydantic import TypeAdapter
+from pydantic import HttpUrl, TypeAdapter, ValidationError
 
 from workyard.conversations.stream import HEARTBEAT_SECONDS, Notice
 from workyard.errors import STATUSES, InvalidInput, WorkyardError
@@ -22,8 +22,13 @@ MAX_VARIABLE_CHARS = 16_000
 
 
 def remote_headers(url: str, token: str | None) -> dict[str, str]:
-    if not url.startswith(("http://", "https://")):
-        raise InvalidInput(f"The server's address must begin with http:// or https://, but it is {url!r}.")
+    try:
+        TypeAdapter(HttpUrl).validate_python(url, strict=True)
+        httpx2.URL(url)
+    except (ValidationError, httpx2.InvalidURL):
+        raise InvalidInput(
+            f"The server's address must look like https://HOST or http://HOST:PORT, but it is {url!r}."
+        ) from None
     if not token or not (token.isascii() and token.strip().isprintable()):
         raise InvalidInput(f"Set WORKYARD_TOKEN to a token for {url}. Create one in its Settings.")
     return {"Authorization": f"Bearer {token.strip()}"}
@@ -67,7 +72,13 @@ def result_of(function: Function, response: httpx2.Response) -> Any:
     returns = inspect.signature(function).return_annotation
     if returns is Blob:
         return Blob(response.content, response.headers["content-type"])
-    return None if returns is None else _adapter(returns).validate_json(response.content)
+    try:
+        return None if returns is None else _adapter(returns).validate_json(response.content)
+    except ValidationError:
+        raise WorkyardError(
+            f"The answer from {response.url.path} is not what this version of Workyard expects. "
+            "Check the server's address and its version."
+        ) from None
 
 
 def notice_in(event: httpx2.ServerSentEvent) -> Notice:

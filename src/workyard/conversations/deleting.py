@@ -2,15 +2,16 @@
 
 import asyncio
 from pathlib import Path
+from typing import Any
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, Row, delete, select
 
 from workyard.agents.roster import find_agent, remove_agent
 from workyard.computer.folders import remove_folder
 from workyard.conversations.cleaning import collect
+from workyard.conversations.rights import find_conversation
 from workyard.conversations.runtime import Runtime
 from workyard.conversations.tables import conversations
-from workyard.conversations.talk import acting_in
 from workyard.operations import Caller, operation
 from workyard.projects.audit import record
 from workyard.store.schema import logs
@@ -21,13 +22,14 @@ from workyard.workspaces.tables import workspaces
 @operation("DELETE", "/conversations/{conversation}")
 async def delete_conversation(runtime: Runtime, caller: Caller, conversation: str) -> None:
     """Its work ends, and its log, its folder and its power to undo go. The workspace stays as it is."""
-    row = await acting_in(runtime, caller, conversation, "delete")
 
-    def remove(db: Connection) -> None:
+    def remove(db: Connection) -> Row[Any]:
+        row = find_conversation(db, caller, conversation, "delete")
         db.execute(delete(logs).filter_by(id=conversation))
         record(db, caller, row.project, "conversation.deleted", conversation)
+        return row
 
-    await runtime.database.write(remove)
+    row = await runtime.database.write(remove)
     await _clear_away(runtime, row.project, [conversation], [row.root])
 
 

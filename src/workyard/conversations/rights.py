@@ -9,6 +9,7 @@ from workyard.conversations.tables import conversations, decisions, participants
 from workyard.errors import InvalidInput, NotFound
 from workyard.operations import Caller
 from workyard.projects.roles import Member, memberships
+from workyard.projects.tables import people
 from workyard.store.schema import logs
 from workyard.values import Access
 from workyard.workspaces.tables import workspaces
@@ -20,6 +21,7 @@ _INVITED = exists().where(
     participants.c.conversation == conversations.c.id, participants.c.person == bindparam("person")
 )
 _WAITING = exists().where(decisions.c.conversation == conversations.c.id, decisions.c.status == "open")
+_BY_OPERATOR = exists().where(people.c.id == conversations.c.started_by, people.c.operator)
 ROWS: Select[Any] = select(
     conversations,
     *(logs.c.seq, logs.c.holder, logs.c.renewed_at),
@@ -27,6 +29,7 @@ ROWS: Select[Any] = select(
     *(workspaces.c.root, workspaces.c.managed, workspaces.c.name.label("workspace_name")),
     _INVITED.label("invited"),
     _WAITING.label("waiting"),
+    _BY_OPERATOR.label("by_operator"),
 ).select_from(
     conversations.join(logs)
     .join(agents, agents.c.id == conversations.c.agent)
@@ -61,8 +64,7 @@ def can_read(member: Member, row: Row[Any]) -> bool:
 def actions(member: Member, row: Row[Any]) -> list[ConversationAction]:
     """For one that they can read. To act in it, they must be able to start one with its access."""
     theirs, admin = row.started_by == member.person, member.has("all_conversations")
-    equal = member.operator or (row.managed and not _operators_only(Access.model_validate(row.access)))
-    send = member.has("chat") and equal
+    send = member.has("chat") and (member.operator or _anyone_could_start(row))
     allowed: dict[ConversationAction, bool] = {
         "send": send,
         "stop": send or admin,
@@ -75,6 +77,18 @@ def actions(member: Member, row: Row[Any]) -> list[ConversationAction]:
 def check_access(caller: Caller, access: Access) -> None:
     if not caller.operator and (wanted := _operators_only(access)):
         raise InvalidInput(f"Only the operator of this server can use {wanted}.")
+
+
+def isolates_members(backend: str | None) -> bool:
+    """Only bubblewrap hides the host's sockets and other people's servers as well as their files."""
+    return backend == "bubblewrap"
+
+
+def _anyone_could_start(row: Row[Any]) -> bool:
+    """Under a lesser sandbox the operator's has a shell, which others could use by steering or approving."""
+    if row.by_operator and not isolates_members((row.enforcement or {}).get("backend")):
+        return False
+    return bool(row.managed) and not _operators_only(Access.model_validate(row.access))
 
 
 def _operators_only(access: Access) -> str | None:

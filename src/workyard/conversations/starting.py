@@ -126,5 +126,7 @@ async def _create(
         await runtime.log.create(started, history[1:], [settings, first] if history else [first], also)
     except Exception:
         await runtime.discard(started.conversation)
+        # If the agent was deleted meanwhile, that is the cause, whichever part failed for want of it.
+        await runtime.database.read(lambda db: find_agent(db, caller, agent.id, "use"))
         raise
     return await get_conversation(runtime, caller, started.conversation)

@@ -11,7 +11,7 @@ from workyard.agents.prompt import system_prompt
 from workyard.agents.roster import prompt_of
 from workyard.computer.local import open_computer
 from workyard.computer.protocol import Admission, Admit, Computer
-from workyard.conversations.rights import author_of
+from workyard.conversations.rights import author_of, isolates_members
 from workyard.conversations.rules import rules_of
 from workyard.engine.journal import Journal
 from workyard.engine.kit import Author, Kit
@@ -64,9 +64,7 @@ class Station:
     async def computer(self, root: str, access: Access, starter: str) -> Computer:
         async with self._opening:
             if self._computer is None:
-                environ = self.own_environ or await self._services.database.read(
-                    lambda db: self._environ(db, starter)
-                )
+                environ = await self._services.database.read(lambda db: self._environ(db, starter))
                 self._computer = await computer_for(
                     self._services, self.id, root, access, environ, self._admit
                 )
@@ -116,8 +114,8 @@ class Station:
             return operator, model_environ(db, services, person, operator, choice, own)
 
         operator, environ = await services.database.read(look_up)
-        # Only bubblewrap hides the host's sockets and other people's servers as well as their files.
-        shell = operator or kit.computer.enforcement.backend == "bubblewrap"
+        alone = operator and person == kit.state.start.by  # in a member's, the member could steer the turn
+        shell = alone or isolates_members(kit.computer.enforcement.backend)
         return Author(
             person,
             await self._opened(choice, environ),
@@ -130,9 +128,9 @@ class Station:
         return await self._kit.doorkeeper.admit(host, port)
 
     def _environ(self, db: Connection, starter: str) -> Mapping[str, str]:
-        """Commits are made in the name of whoever started the conversation."""
+        """That of whoever started the conversation, even if someone else's act opens its computer."""
         if (operator := find_operator(db)) and operator[0] == starter:
-            return self._services.environ
+            return self.own_environ or self._services.environ
         person = person_of(db, starter)
         identity = {"NAME": person.name, "EMAIL": person.email or ""}
         return {**self._services.environ} | {

@@ -12,7 +12,7 @@ from workyard.engine import summaries
 from workyard.engine.kit import Kit
 from workyard.engine.loop import pick_up
 from workyard.engine.state import Changeset, State
-from workyard.errors import Conflict, NotFound
+from workyard.errors import Conflict, NotFound, WorkyardError
 from workyard.events import ChangesUndone
 from workyard.operations import Body, Caller, operation
 from workyard.projects.audit import record
@@ -123,12 +123,14 @@ async def _at_rest(runtime: Runtime, conversation: str) -> AsyncIterator[Kit]:
     kit = await runtime.kit(conversation)
     if not kit.state.has_work:
         await runtime.deliveries.finished(conversation)  # its turn has ended, so it is only letting go
-    try:
-        async with kit.journal.leased(wait=False) as lease:
-            await pick_up(kit, lease)
+    async with AsyncExitStack() as held:
+        held.callback(runtime.hub.changed, "conversations")
+        await pick_up(kit, await held.enter_async_context(kit.journal.leased(wait=False)))
+        try:
             yield kit
-    finally:
-        runtime.hub.changed("conversations")
+        except WorkyardError:
+            await held.aclose()  # a lease that an error ends would be recovered as after a crash
+            raise
 
 
 @asynccontextmanager

@@ -14,6 +14,7 @@ from workyard.operations import Services
 from workyard.values import ModelChoice
 
 MAX_MODEL_CHARS = 200
+MAX_WINDOW_TOKENS = 1_000_000_000
 
 
 def model_environ(
@@ -30,16 +31,19 @@ def model_environ(
     the instance's, and for the operator alone the server's environment.
     """
     kind, url = check_model(db, operator, choice)
-    if operator and own and _provides(own, kind, choice):
-        return _model_variables(own)
+    if operator and own:
+        found = _model_variables(own)
+        if stored(db, None, kind, url) and not _names(own.get("WORKYARD_BASE_URL"), url):
+            found.pop(COMPATIBLE_KEY, None)  # it is the key of some other server
+        if _provides(found, kind, choice):
+            return found
     for holder in (person, None):
         if row := stored(db, holder, kind, url):
             return account_of(services, row).environ()
     if not operator:
         raise InvalidInput(f"{LABELS[kind]} is not set up. Add a key in Settings, or pick another model.")
     found = _model_variables(services.environ)
-    its_server = services.settings.base_url
-    if not its_server or tidy_url("compatible", its_server) != url:
+    if not _names(services.settings.base_url, url):
         found.pop(COMPATIBLE_KEY, None)  # someone else may have chosen this server, as an agent's model
     return found
 
@@ -48,6 +52,8 @@ def check_model(db: Connection, operator: bool, choice: ModelChoice) -> tuple[Ki
     """Check a choice before it is stored or used. Returns its provider and, if it names one, its server."""
     if len(choice.name) > MAX_MODEL_CHARS:
         raise InvalidInput(f"The model's name is over the limit of {MAX_MODEL_CHARS} characters.")
+    if (choice.context_window or 0) > MAX_WINDOW_TOKENS:
+        raise InvalidInput(f"The model's context size is over the limit of {MAX_WINDOW_TOKENS:,} tokens.")
     provider = find_endpoint(choice, {each.key_variables[0]: "any" for each in PROVIDERS.values()}).provider
     kind = next(kind for kind in LABELS if kind == provider)
     url = tidy_url(kind, choice.base_url) if kind == COMPATIBLE else None
@@ -64,6 +70,13 @@ def stored(db: Connection, person: str | None, kind: Kind, url: str | None) -> R
 
 def account_of(services: Services, row: Row[Any]) -> Account:
     return Account(row.kind, row.url, row.sealed_key and unseal(services.settings.state, row.sealed_key))
+
+
+def _names(base_url: str | None, url: str | None) -> bool:
+    try:
+        return tidy_url("compatible", base_url) == url
+    except InvalidInput:
+        return False
 
 
 def _provides(environ: Mapping[str, str], kind: Kind, choice: ModelChoice) -> bool:

@@ -10,7 +10,7 @@ from workyard.instance.keys import check_model
 from workyard.instance.tables import platform
 from workyard.operations import Body, Caller, Services, operation
 from workyard.projects.audit import record
-from workyard.projects.roles import runs_platform
+from workyard.projects.roles import memberships, runs_platform
 from workyard.values import ModelChoice, Value
 from workyard.words import Guard
 
@@ -40,13 +40,13 @@ def platform_settings(db: Connection) -> PlatformSettings:
 
 @operation("GET", "/platform")
 async def get_platform(services: Services, caller: Caller) -> Platform:
-    return await services.database.read(lambda db: _platform(db, caller))
+    return await services.database.read(lambda db: platform_for(db, caller))
 
 
 @operation("PATCH", "/platform")
 async def update_platform(services: Services, caller: Caller, body: PlatformChange) -> Platform:
     def update(db: Connection) -> Platform:
-        if "edit" not in _platform(db, caller).can:
+        if "edit" not in platform_for(db, caller).can:
             raise NotFound("Only those who run the platform can change its settings.")
         if body.model:
             check_model(db, caller.operator, body.model)
@@ -56,7 +56,7 @@ async def update_platform(services: Services, caller: Caller, body: PlatformChan
                 db.execute(insert(platform).values(name=name, value=value))
             words = value["name"] if isinstance(value, dict) else value or "the default"
             record(db, caller, None, "platform.changed", f"{name.replace('_', ' ')}: {words}")
-        return _platform(db, caller)
+        return platform_for(db, caller)
 
     updated = await services.database.write(update)
     services.hub.changed("platform")
@@ -64,5 +64,7 @@ async def update_platform(services: Services, caller: Caller, body: PlatformChan
     return updated
 
 
-def _platform(db: Connection, caller: Caller) -> Platform:
-    return Platform(**dict(platform_settings(db)), can=["edit"] if runs_platform(db, caller) else [])
+def platform_for(db: Connection, caller: Caller) -> Platform:
+    """Someone in no project is shown only what Workyard ships with."""
+    settings = platform_settings(db) if memberships(db, caller.person) else PlatformSettings()
+    return Platform(**dict(settings), can=["edit"] if runs_platform(db, caller) else [])

@@ -13,7 +13,7 @@ from workyard.instance.tables import providers
 from workyard.instance.vault import seal
 from workyard.operations import Body, Caller, Services, operation
 from workyard.projects.audit import record
-from workyard.projects.roles import runs_platform
+from workyard.projects.roles import memberships, runs_platform
 from workyard.store.schema import new_id, now
 from workyard.values import ModelChoice, Value
 
@@ -120,8 +120,9 @@ async def delete_provider(services: Services, caller: Caller, provider: str) -> 
 
 
 def providers_of(db: Connection, caller: Caller) -> list[Provider]:
-    query = select(providers).where(providers.c.person.is_(None) | (providers.c.person == caller.person))
-    in_charge = runs_platform(db, caller)
+    theirs = providers.c.person == caller.person
+    usable = (theirs | providers.c.person.is_(None)) if memberships(db, caller.person) else theirs
+    query, in_charge = select(providers).where(usable), runs_platform(db, caller)
     return [_provider(row, in_charge) for row in db.execute(query.order_by(providers.c.created_at))]
 
 
@@ -135,6 +136,8 @@ def find_provider(db: Connection, caller: Caller, provider_id: str) -> Provider:
 
 def proposed_account(db: Connection, services: Services, caller: Caller, new: NewProvider) -> Account:
     """What `new` describes, if the caller may have the server connect there."""
+    if not memberships(db, caller.person):
+        raise NotFound("Join a project before you set up a provider.")
     if not (new.personal or runs_platform(db, caller)):
         raise NotFound(
             "Only those who run the platform can set up its providers. You can store your own key."

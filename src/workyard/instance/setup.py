@@ -5,7 +5,7 @@ from sqlalchemy import Connection, select, update
 from workyard.errors import Conflict
 from workyard.instance.accounts import LABELS, Account, Kind, needs_key, variables_set
 from workyard.instance.keys import account_of
-from workyard.instance.platform import platform_settings
+from workyard.instance.platform import platform_for
 from workyard.instance.providers import (
     ModelOption,
     NewProvider,
@@ -86,7 +86,7 @@ async def list_models(services: Services, caller: Caller) -> ModelOptions:
     settings = services.settings
 
     def read(db: Connection) -> ModelOptions:
-        defaults = [model] if (model := platform_settings(db).model) else []
+        defaults = [model] if (model := platform_for(db, caller).model) else []
         if caller.operator and settings.model:
             window = settings.context_window
             defaults.append(

@@ -3,12 +3,12 @@
 import asyncio
 import os
 from pathlib import Path
-from shutil import rmtree
 
 from sqlalchemy import Connection
 
 from workyard.agents.roster import find_agent
 from workyard.computer.descriptors import printable
+from workyard.computer.folders import remove_folder
 from workyard.computer.threads import run_to_end
 from workyard.computer.visiting import visit
 from workyard.errors import InvalidInput
@@ -117,7 +117,7 @@ async def _create_managed(services: Services, caller: Caller, agent: str, new: N
             root.mkdir()
         return await services.database.write(add)
     except Exception:
-        await run_to_end(lambda: rmtree(root, ignore_errors=True))
+        await run_to_end(lambda: remove_folder(root))
         raise
 
 

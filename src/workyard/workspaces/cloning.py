@@ -5,11 +5,11 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from shutil import rmtree
 from tempfile import TemporaryDirectory
 from typing import Self
 from urllib.parse import unquote, urlsplit
 
+from workyard.computer.folders import remove_folder
 from workyard.computer.local import open_computer
 from workyard.computer.network import Refused, Unreachable, resolve
 from workyard.computer.protocol import Admission, Admit, Computer
@@ -109,7 +109,7 @@ def _prepare(staging: Path) -> None:
     for folder in staging.iterdir():
         with suppress(OSError):
             if time.time() - folder.stat().st_mtime > 2 * CLONE_SECONDS:
-                rmtree(folder)
+                remove_folder(folder)
 
 
 async def _sandbox(services: Services, remote: Remote, root: Path, admit: Admit) -> Computer:
