@@ -28,8 +28,8 @@ export function Banner({ conversation, events, onContinue }: BannerProps) {
   const standing = standingOf(conversation, events);
   if (!standing) return null;
   const offers = can.includes("send") ? standing.offers : [];
-  const actions = (
-    <>
+  const actions = offers.length > 0 && (
+    <div className="ml-auto flex gap-2">
       {offers.includes("summarize") && (
         <Button size="sm" busy={summarize.isPending} onClick={() => summarize.mutate()}>
           Summarize
@@ -45,7 +45,7 @@ export function Banner({ conversation, events, onContinue }: BannerProps) {
           Continue
         </Button>
       )}
-    </>
+    </div>
   );
   return (
     <Notice tone={standing.tone} actions={actions}>

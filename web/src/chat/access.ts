@@ -28,6 +28,7 @@ export const PART_NAMES: Record<keyof Access, string> = {
 
 type Level = (typeof LEVELS)[number];
 
+/** Each from its narrowest to its widest. */
 export const LEVEL_WORDS: Record<Level, Record<string, string>> & {
   [L in Level]: Record<Access[L], string>;
 } = {
@@ -47,6 +48,24 @@ export function needsOperator(access: Access) {
   return (
     access.profile === "unconfined" || access.outside !== "none" || LISTS.some((list) => access[list].length)
   );
+}
+
+/** The least access that covers both. A refusal may come from before a fork, when there was less. */
+export function widened(access: Access, needs: Access): Access {
+  const wider = <L extends Level>(level: L) => {
+    const order = Object.keys(LEVEL_WORDS[level]);
+    return order.indexOf(needs[level]) > order.indexOf(access[level]) ? needs[level] : access[level];
+  };
+  const isOpen = (folder: string) => access.folders.some((open) => `${folder}/`.startsWith(`${open}/`));
+  return {
+    profile: wider("profile"),
+    network: wider("network"),
+    outside: wider("outside"),
+    git: wider("git"),
+    hosts: [...new Set([...access.hosts, ...needs.hosts])],
+    folders: [...access.folders, ...needs.folders.filter((folder) => !isOpen(folder))],
+    env: access.env,
+  };
 }
 
 export type Term = { name: string; value: string };

@@ -14,19 +14,22 @@ const TINTS = {
 export function Diff({ lines }: { lines: DiffLine[] }) {
   if (lines.length === 0) return null;
   return (
-    <div className="grid grid-cols-[auto_auto_1fr] font-mono text-xs/5 [tab-size:4]">
+    <div className="font-mono text-xs/5 [tab-size:4]">
       {lines.map(({ sign, number, text }, index) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: lines have only their order
-        <div key={index} className={clsx("col-span-3 grid grid-cols-subgrid", TINTS[sign])}>
-          <span className="min-w-9 select-none pl-3 text-right text-muted">
+        <div key={index} className={clsx("flex", TINTS[sign])}>
+          <span className="min-w-10 shrink-0 select-none pl-2 text-right text-muted">
             {sign === "gap" ? "⋯" : number}
           </span>
           <span
-            className={clsx("w-6 select-none text-center", sign === "+" ? "text-success" : "text-danger")}
+            className={clsx(
+              "w-6 shrink-0 select-none text-center",
+              sign === "+" ? "text-success" : "text-danger",
+            )}
           >
             {sign === "+" ? "+" : sign === "-" && "−"}
           </span>
-          <span className="whitespace-pre-wrap pr-3 wrap-anywhere">
+          <span className="min-w-0 whitespace-pre-wrap pr-3 wrap-anywhere">
             <Exact text={text} />
           </span>
         </div>

@@ -95,7 +95,7 @@ export function UndoNote({ row: { event, latest } }: { row: UndoRow }) {
 
 function chosen({ guard, model }: SettingsChanged) {
   const named = GUARDS.find(({ value }) => value === guard);
-  const choices = [named && `the ${named.label} guard`, model?.name];
+  const choices = [named && `the ${named.label} guard`, model && `the model ${model.name}`];
   return choices.filter(Boolean).join(" and ") || "a new budget";
 }
 

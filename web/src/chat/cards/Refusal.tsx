@@ -10,15 +10,16 @@ import { Button } from "@/ui/Button";
 import { Dialog, DialogActions } from "@/ui/Dialog";
 import { Notice } from "@/ui/Notice";
 import { Loaded } from "@/ui/States";
-import { needsOperator, termsOf } from "../access";
+import { needsOperator, termsOf, widened } from "../access";
 import { at, isBusy, seed } from "../queries";
 import { Terms } from "../Terms";
 import { useScene } from "../timeline/scene";
 
-export function Refusal({ verdict: { reason, needs } }: { verdict: Verdict }) {
+export function Refusal({ verdict }: { verdict: Verdict }) {
   const { conversation } = useScene();
   const { me } = useSession();
   const [forking, setForking] = useState(false);
+  const needs = verdict.needs && widened(conversation.access, verdict.needs);
   const offered =
     needs &&
     conversation.can.includes("send") &&
@@ -28,7 +29,7 @@ export function Refusal({ verdict: { reason, needs } }: { verdict: Verdict }) {
   return (
     <div className="flex min-h-11 flex-wrap items-center gap-2 px-3 py-2">
       <p className="min-w-0 flex-1 basis-56 text-muted wrap-anywhere">
-        <span className="font-medium text-danger">Refused.</span> {reason}
+        <span className="font-medium text-danger">Refused.</span> {verdict.reason}
       </p>
       {offered && (
         <Button size="sm" icon={GitFork} onClick={() => setForking(true)}>

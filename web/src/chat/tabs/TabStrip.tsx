@@ -26,7 +26,7 @@ export function TabStrip({ agent, tabs, current, onClose }: TabStripProps) {
             ref={id === current ? reveal : undefined}
             className={clsx(
               TAB,
-              "group min-w-32 max-w-52 pr-0.5",
+              "group min-w-24 max-w-52 pr-0.5",
               id === current ? "bg-selected" : "text-muted @max-md:hidden hover:bg-hover",
             )}
           >

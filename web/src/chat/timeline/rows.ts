@@ -181,12 +181,13 @@ function isNoteworthy(event: LogEvent) {
   }
 }
 
-/** What failed, changed something, was refused a connection or needed a person is never tucked away. */
+/** What failed, changed something, met a refusal, needed a person or was left running is never tucked away. */
 function onlyReads(row: Row | undefined): row is CallRow {
   if (row?.kind !== "call" || row.asked) return false;
   const { call, started, finished } = row;
   if (finished && (finished.outcome !== "ok" || finished.changes || finished.refusals.length > 0))
     return false;
+  if (started?.subject?.kind === "command" && started.subject.background) return false;
   return READS.includes(call.tool) || started?.verdict.rule === "read-only-command";
 }
 
