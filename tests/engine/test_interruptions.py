@@ -131,3 +131,11 @@ def test_a_stop_that_gets_in_just_before_its_turn_still_stops_it(yard):
     for event in (message, StopRequested(by=start.by), started):
         state.apply(event)
     assert state.turn.stopping
+
+
+def test_a_turn_can_be_stopped_when_its_folder_is_gone(yard):
+    waiting = yard.run("--guard", "safe", script=[call("shell", command="touch x")])
+    yard.root.rmdir()
+    assert "does not exist" in yard.resume(waiting.conversation).err
+    assert yard("conversations", "stop", waiting.conversation, "--json").json["status"] == "stopped"
+    assert yard("decisions", "--json").json == []

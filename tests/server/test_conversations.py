@@ -210,15 +210,17 @@ def test_pages_read_backwards_cover_the_log_and_never_part_a_result_from_its_cal
     assert {page["events"][0]["type"] for page in pages[1:]} <= {"model_replied", "turn_started"}
 
 
-def test_a_history_that_cannot_fit_says_so_and_a_stale_undo_is_refused(server):
+def test_a_second_turn_has_the_edited_prompt_says_if_it_cannot_fit_and_outdates_a_preview(server):
     owner, overflow = server.owner, fail(400, "This model's maximum context length is 8192 tokens.")
     conversation = owner.at_rest(start(server, owner, call("shell", command="touch a")))["id"]
     path = f"/conversations/{conversation}"
     preview = owner.ok("POST", f"{path}/undo", {})
+    owner.ok("PATCH", f"/agents/{server.assistant}", {"prompt": "Speak Latin."})
     server.yard.model.then(call("shell", command="touch b"), overflow, say("Notes"), overflow)
     owner.ok("POST", f"{path}/messages", {"text": "More"})
     owner.at_rest(conversation)
 
+    assert server.yard.model.requests[-1].system.startswith("Speak Latin.")
     assert owner.events(conversation)[-1]["context_full"]
     assert owner.post(f"{path}/undo", json={"apply": True, "change": preview["change"]}).status_code == 409
 

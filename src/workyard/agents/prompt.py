@@ -1,4 +1,4 @@
-"""The system prompt. Nothing in it changes during a conversation, so that prompt caches hit."""
+"""The system prompt. Only an edit of the agent changes it in mid-conversation, so prompt caches hit."""
 
 from workyard.computer.protocol import Computer
 from workyard.values import Access

@@ -77,7 +77,7 @@ async def answer_decision(runtime: Runtime, caller: Caller, decision: str, body:
             store_rules(db, caller.person, row.workspace, found.verdict.always)
         record(db, caller, found.project, f"decision.{body.answer}", f"{decision}, in {found.conversation}")
 
-    runtime.station(found.conversation, caller)
+    runtime.visit(found.conversation, found.project, caller)
     answered = DecisionAnswered(by=caller.person, decision=decision, answer=body.answer, text=body.text)
     await runtime.log.append(found.conversation, answered, also=also)
     return found.model_copy(update={"status": body.answer})

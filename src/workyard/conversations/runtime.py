@@ -9,7 +9,8 @@ from workyard.conversations.rows import changed_columns, update_rows
 from workyard.conversations.stations import OpenModel, Station
 from workyard.engine.journal import Journal
 from workyard.engine.kit import Kit
-from workyard.engine.loop import advance
+from workyard.engine.loop import advance, stop_without_computer
+from workyard.errors import WorkyardError
 from workyard.events import (
     ByPerson,
     ChangesUndone,
@@ -29,6 +30,8 @@ from workyard.tools.tool import Package
 
 IDLE_SECONDS = 15 * 60
 """After this long at rest, a conversation's sandbox ends, with whatever still runs in it."""
+
+_DECISION_EVENTS = (DecisionRequested, DecisionAnswered, DecisionExpired)
 
 
 class Runtime(Services):
@@ -52,13 +55,17 @@ class Runtime(Services):
         self._packages = packages
         self._stations: dict[str, Station] = {}
 
-    def station(self, conversation: str, caller: Caller | None = None) -> Station:
+    def station(self, conversation: str) -> Station:
         if conversation not in self._stations:
             self._stations[conversation] = Station(self, conversation, self._packages, self.open_model)
         station = self._stations[conversation]
         station.used_at = time.monotonic()
-        if caller and caller.environ:
-            station.own_environ = caller.environ
+        return station
+
+    def visit(self, conversation: str, project: str, caller: Caller) -> Station:
+        """For a caller who is about to act in it, and may."""
+        station = self.station(conversation)
+        station.project, station.own_environ = project, caller.environ or station.own_environ
         return station
 
     def has_open(self, conversation: str) -> bool:
@@ -103,29 +110,37 @@ class Runtime(Services):
         self.leases.close()
 
     async def _advance(self, conversation: str) -> None:
-        if (await self.journal(conversation)).state.has_work:
-            await advance(await self.kit(conversation))
+        journal = await self.journal(conversation)
+        if not journal.state.has_work:
+            return
+        try:
+            kit = await self.kit(conversation)
+        except WorkyardError as error:
+            if not (journal.state.turn and journal.state.turn.stopping):
+                raise
+            await stop_without_computer(journal, str(error))
+        else:
+            await advance(kit)
 
     def _at_rest(self, conversation: str) -> None:
         self.hub.drafts.pop(conversation, None)
-        if conversation in self._stations:
-            self.station(conversation)
-        self.hub.changed("conversations")
+        project = self.station(conversation).project if self.has_open(conversation) else None
+        self.hub.changed("conversations", project)
 
     def _announce(self, events: Sequence[Event]) -> None:
         conversation = events[0].conversation
-        if (station := self._stations.get(conversation)) and station.journal:
+        station = self._stations.get(conversation)
+        project = station.project if station else None
+        if station and station.journal:
             station.journal.take(events)
         for event in events:
             self.hub.appended(event)
             if self.serving and gives_work(event):
                 self.deliveries.deliver(conversation)
-            if changed_columns(event) or isinstance(
-                event, DecisionRequested | DecisionAnswered | DecisionExpired
-            ):
-                self.hub.changed("conversations")
+            if changed_columns(event) or isinstance(event, _DECISION_EVENTS):
+                self.hub.changed("conversations", project)
             if isinstance(event, TurnEnded | ChangesUndone):
-                self.hub.changed("workspaces")
+                self.hub.changed("workspaces", project)
 
 
 def gives_work(event: Event) -> bool:

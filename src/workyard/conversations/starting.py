@@ -119,7 +119,7 @@ async def _create(
             db, caller, agent.project, "conversation.started", f"{started.conversation}, in {workspace.name}"
         )
 
-    station = runtime.station(started.conversation, caller)
+    station = runtime.visit(started.conversation, agent.project, caller)
     try:
         await choosing.check_usable(runtime, caller, station, chosen)
         await station.computer(workspace.root, access, caller.person)

@@ -49,6 +49,8 @@ class Station:
         self, services: Services, conversation: str, packages: Sequence[Package], open_model: OpenModel
     ) -> None:
         self.id = conversation
+        self.project: str | None = None
+        """Known once someone has acted here. Until then, its changes are announced to everyone."""
         self.used_at = time.monotonic()
         self.journal: Journal | None = None
         self.own_environ: Mapping[str, str] | None = None
@@ -74,20 +76,17 @@ class Station:
         if self._kit is None:
             start = journal.state.start
             computer = await self.computer(start.root, start.access, start.by)
-            identity = await self._services.database.read(lambda db: prompt_of(db, start.agent))
-            prompt = system_prompt(identity, start.access, computer, platform.system())
 
             def on_delta(delta: Delta) -> None:
                 self._services.hub.drafted(self.id, journal.state.last.seq, delta.kind, delta.text)
 
-            self._kit = self._kit or Kit(journal, computer, prompt, self._packages, self._author, on_delta)
+            self._kit = self._kit or Kit(journal, computer, self._packages, self._author, on_delta)
         return self._kit
 
     async def _opened(self, choice: ModelChoice, environ: Mapping[str, str]) -> Model:
         if self._model is None or self._model[0] != (choice, environ):
-            model = await asyncio.to_thread(
-                self._open_model, choice, environ
-            )  # the first one imports its SDK
+            # In a thread, since the first one imports its SDK.
+            model = await asyncio.to_thread(self._open_model, choice, environ)
             outdated, self._model = self._model, ((choice, environ), model)
             if outdated:
                 await outdated[1].close()
@@ -106,21 +105,26 @@ class Station:
 
     async def _author(self, person: str, choice: ModelChoice) -> Author:
         assert self._kit
-        kit, services = self._kit, self._services
+        kit, services, start = self._kit, self._services, self._kit.state.start
 
-        def look_up(db: Connection) -> tuple[bool, dict[str, str]]:
+        def look_up(db: Connection) -> tuple[bool, dict[str, str], str]:
             operator = author_of(db, person, self.id).operator
             own = self.own_environ if operator else None
-            return operator, model_environ(db, services, person, operator, choice, own)
+            return (
+                operator,
+                model_environ(db, services, person, operator, choice, own),
+                prompt_of(db, start.agent),
+            )
 
-        operator, environ = await services.database.read(look_up)
-        alone = operator and person == kit.state.start.by  # in a member's, the member could steer the turn
+        operator, environ, identity = await services.database.read(look_up)
+        alone = operator and person == start.by  # in a member's, the member could steer the turn
         shell = alone or isolates_members(kit.computer.enforcement.backend)
         return Author(
             person,
             await self._opened(choice, environ),
+            system_prompt(identity, start.access, kit.computer, platform.system()),
             tools=tuple(name for name in kit.tools if shell or name not in _SHELL_TOOLS),
-            rules=lambda: services.database.read(lambda db: rules_of(db, person, kit.state.start.workspace)),
+            rules=lambda: services.database.read(lambda db: rules_of(db, person, start.workspace)),
         )
 
     async def _admit(self, host: str, port: int) -> Admission:

@@ -118,7 +118,7 @@ async def acting_in(
     runtime: Runtime, caller: Caller, conversation: str, action: ConversationAction = "send"
 ) -> Row[Any]:
     row = await runtime.database.read(lambda db: find_conversation(db, caller, conversation, action))
-    runtime.station(conversation, caller)
+    runtime.visit(conversation, row.project, caller)
     return row
 
 

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import AsyncExitStack
 from datetime import datetime
 
-from workyard.engine.clearance import Cleared, clear, unstarted
+from workyard.engine.clearance import Cleared, clear, interrupted
 from workyard.engine.context import BYTES_PER_TOKEN
 from workyard.engine.halts import calls_left, unless_halted
 from workyard.engine.kit import Kit
@@ -30,11 +30,6 @@ PATIENCE_S = 1
 MAX_RESULT_SHARE = 0.25
 """Of the context window. It matters only to small models, since each tool has limits of its own."""
 
-INTERRUPTED = (
-    "Interrupted, outcome unknown: Workyard was cut off while this call ran. It was not run again, and its "
-    "processes are gone. Check what it did before you repeat it."
-)
-
 logger = logging.getLogger(__name__)
 
 
@@ -43,9 +38,8 @@ async def take_next_calls(kit: Kit, turn: Turn) -> bool:
     seen = kit.state.last_by_person
     await kit.equip(unless_known=True)
     policy = await kit.policy()
-    first, *others = list(turn.calls.values())[
-        : max(min(MAX_TOGETHER, calls_left(turn, kit.state.budget)), 1)
-    ]
+    room = min(MAX_TOGETHER, calls_left(turn, kit.state.budget))
+    first, *others = turn.calls.values()
     clearance = await clear(kit, turn, first, policy)
     if kit.state.last_by_person != seen:
         return True  # look again
@@ -67,7 +61,7 @@ async def take_next_calls(kit: Kit, turn: Turn) -> bool:
         await _run_between_snapshots(kit, turn, clearance, still_cleared)
     else:
         batch = [clearance]
-        for other in others if _is_independent(clearance) else ():
+        for other in others[: max(room - 1, 0)] if _is_independent(clearance) else ():
             cleared = await clear(kit, turn, other, policy)
             if not isinstance(cleared, Cleared) or not _is_independent(cleared):
                 break
@@ -89,7 +83,7 @@ async def recover_calls(kit: Kit, turn: Turn, last_alive: datetime | None) -> No
     """Close the calls that an earlier holder of the lease started, with the file changes that they made."""
     for pending in list(turn.calls.values()):
         if pending.started:
-            finished = unstarted(pending, "interrupted", INTERRUPTED)
+            finished = interrupted(pending)
             if before := pending.started.snapshot:
                 async with kit.computer.snapshots.exclusive():
                     finished = await _with_changes(kit, finished, before, last_alive)

@@ -13,6 +13,11 @@ from workyard.store.schema import new_id
 from workyard.tools.tool import Action, Scene, clip
 from workyard.values import Question, Subject, Verdict
 
+_INTERRUPTED = (
+    "Interrupted, outcome unknown: Workyard was cut off while this call ran. It was not run again, and its "
+    "processes are gone. Check what it did before you repeat it."
+)
+
 
 @dataclass(frozen=True)
 class Cleared:
@@ -26,10 +31,14 @@ Clearance = Cleared | ToolFinished | DecisionRequested | Decision
 """The call may start, ends unstarted, needs this decision to be asked, or still waits for this one."""
 
 
-def unstarted(pending: PendingCall, outcome: CallOutcome, text: str, *refusals: Verdict) -> ToolFinished:
+def _result(pending: PendingCall, outcome: CallOutcome, text: str, *refusals: Verdict) -> ToolFinished:
     return ToolFinished(
         call=pending.call.id, tool=pending.call.tool, outcome=outcome, text=text, refusals=refusals
     )
+
+
+def interrupted(pending: PendingCall) -> ToolFinished:
+    return _result(pending, "interrupted", _INTERRUPTED)
 
 
 async def clear(kit: Kit, turn: Turn, pending: PendingCall, policy: Policy) -> Clearance:
@@ -40,12 +49,12 @@ async def clear(kit: Kit, turn: Turn, pending: PendingCall, policy: Policy) -> C
 
     granted = judge(call.tool, Stays(), policy)
     if granted.action != "run":
-        return unstarted(
+        return _result(
             pending, "refused", f"{granted.reason} Your tools are: {', '.join(kit.author.tools)}.", granted
         )
     if call.malformed is not None:
         text = "The arguments were cut off or were not a valid JSON object, so nothing was done. They were: "
-        return unstarted(pending, "error", text + clip(call.malformed, 500))
+        return _result(pending, "error", text + clip(call.malformed, 500))
 
     package, tool = kit.tools[call.tool]
     approved = pending.approved
@@ -64,7 +73,7 @@ async def clear(kit: Kit, turn: Turn, pending: PendingCall, policy: Policy) -> C
             return _asking(turn, pending, plan, None)
         verdict = judge(call.tool, plan.effect, policy)
         if verdict.action == "refuse":
-            return unstarted(pending, "refused", f"Refused: {verdict.reason}", verdict)
+            return _result(pending, "refused", f"Refused: {verdict.reason}", verdict)
         if verdict.action == "ask" or approved:
             subject = await plan.preview() if plan.preview else plan.subject
             assert subject is not None, "the gate asks only about calls that have a subject"
@@ -72,25 +81,29 @@ async def clear(kit: Kit, turn: Turn, pending: PendingCall, policy: Policy) -> C
                 grounds = approved.verdict if approved and verdict.action == "run" else verdict
                 return _asking(turn, pending, subject, grounds)
     except WorkyardError as error:
-        return unstarted(pending, "error", str(error))
+        return _result(pending, "error", str(error))
     return Cleared(pending, package.name, plan, verdict)
 
 
 def set_aside(turn: Turn, why: str) -> list[Event]:
     """Close every open decision and call, so that the history stays one that providers accept."""
-    return [
-        *(DecisionExpired(decision=decision, reason=why) for decision in turn.decisions),
-        *(_answered(call) or unstarted(call, "skipped", f"Not run. {why}") for call in turn.calls.values()),
-    ]
+
+    def result(pending: PendingCall) -> ToolFinished:
+        if pending.started:
+            return interrupted(pending)
+        return _answered(pending) or _result(pending, "skipped", f"Not run. {why}")
+
+    expired = (DecisionExpired(decision=decision, reason=why) for decision in turn.decisions)
+    return [*expired, *map(result, turn.calls.values())]
 
 
 def _answered(pending: PendingCall) -> ToolFinished | None:
     """The result, where a person's answer is all of it."""
     answer = pending.decision.answer if pending.decision else None
     if answer and answer.answer == "denied":
-        return unstarted(pending, "denied", denial(answer.text))
+        return _result(pending, "denied", denial(answer.text))
     if answer and answer.answer == "answered":
-        return unstarted(pending, "ok", f"The person answered: {answer.text}")
+        return _result(pending, "ok", f"The person answered: {answer.text}")
     return None
 
 

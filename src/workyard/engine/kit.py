@@ -19,11 +19,12 @@ DEFAULT_WINDOW = 128_000
 
 @dataclass(frozen=True)
 class Author:
-    """What the person whose turn it is brings to it."""
+    """The person whose turn it is, and what the agent now is for them."""
 
     person: str
     model: Model
     """Opened with their keys."""
+    prompt: str
     tools: tuple[str, ...]
     rules: Callable[[], Awaitable[tuple[Rule, ...]]]
 
@@ -33,7 +34,6 @@ class Kit:
         self,
         journal: Journal,
         computer: Computer,
-        prompt: str,
         packages: Sequence[Package],
         authors: Callable[[str, ModelChoice], Awaitable[Author]],
         on_delta: Callable[[Delta], None],
@@ -44,11 +44,10 @@ class Kit:
         self.tools = {tool.name: (package, tool) for package in packages for tool in package.tools}
         self.doorkeeper = Doorkeeper(journal, self.policy)
         self.on_delta = on_delta
-        self._prompt = prompt
         self._functions = {
             name: Function(name, t.description, t.parameters) for name, (_, t) in self.tools.items()
         }
-        self._fixed_tokens = estimate(prompt + json.dumps([vars(each) for each in self._functions.values()]))
+        self._function_tokens = estimate(json.dumps([vars(each) for each in self._functions.values()]))
         self._authors = authors
         self._author: Author | None = None
 
@@ -74,13 +73,15 @@ class Kit:
     @property
     def tokens(self) -> int:
         """About how large the next request is."""
-        context = self.state.context
-        return context.tokens(overhead=self._fixed_tokens + estimate(context.standing_instructions))
+        return self.state.context.tokens(overhead=self._function_tokens + estimate(self._system))
+
+    @property
+    def _system(self) -> str:
+        return self.author.prompt + self.state.context.standing_instructions
 
     def request(self) -> Request:
-        context = self.state.context
         functions = [self._functions[name] for name in self.author.tools]
-        return Request(self._prompt + context.standing_instructions, context.messages, functions)
+        return Request(self._system, self.state.context.messages, functions)
 
     async def policy(self) -> Policy:
         state = self.state

@@ -4,6 +4,7 @@ from workyard import events as ev
 from workyard.engine.calls import new_instructions, recover_calls, take_next_calls
 from workyard.engine.clearance import set_aside
 from workyard.engine.halts import Ending, ending, no_step_left
+from workyard.engine.journal import Journal
 from workyard.engine.kit import Kit
 from workyard.engine.step import ask_model
 from workyard.engine.turn import Turn
@@ -11,7 +12,7 @@ from workyard.errors import LeaseLost, WorkyardError
 from workyard.models.protocol import ModelError
 from workyard.store.leases import Lease
 from workyard.store.schema import new_id
-from workyard.values import Evidence, Question
+from workyard.values import Changes, Evidence, Question
 
 REPEATS_BEFORE_NUDGE = 3
 RECOVERIES = 1
@@ -82,8 +83,18 @@ async def _start_turn(kit: Kit) -> None:
     await kit.journal.append(*instructions, ev.TurnStarted(turn=number, message=message.seq))
 
 
+async def stop_without_computer(journal: Journal, why_not: str) -> None:
+    """A Stop must work even when the folder is gone. Only the account of its file changes is then missing."""
+    async with journal.leased():
+        if turn := journal.state.turn:
+            await _close(journal, turn, Ending("stopped", why_not), Changes())
+
+
 async def _end_turn(kit: Kit, turn: Turn, end: Ending) -> None:
-    changes = await kit.computer.snapshots.changes(turn.spans, diffs=False)
+    await _close(kit.journal, turn, end, await kit.computer.snapshots.changes(turn.spans, diffs=False))
+
+
+async def _close(journal: Journal, turn: Turn, end: Ending, changes: Changes) -> None:
     uncovered = tuple(dict.fromkeys([*changes.uncovered, *turn.uncovered]))
     evidence = Evidence(
         changes=changes.model_copy(update={"uncovered": uncovered}),
@@ -98,10 +109,10 @@ async def _end_turn(kit: Kit, turn: Turn, end: Ending) -> None:
         outcome=end.outcome,
         reason=end.reason,
         context_full=end.context_full,
-        holds_inbox=end.outcome in ("failed", "budget_spent") and not kit.state.steering,
+        holds_inbox=end.outcome in ("failed", "budget_spent") and not journal.state.steering,
         evidence=evidence,
     )
-    await kit.journal.append(*set_aside(turn, why), ended)
+    await journal.append(*set_aside(turn, why), ended)
 
 
 def _nudge() -> ev.LoopNoticed:
