@@ -1,9 +1,15 @@
+"""These share one server, so each keeps to conversations of its own and changes no setting."""
+
+import os
+
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.chatting import button, card, composer, mark, send, start, timeline, visit
 from tests.support.long_log import long_conversation
-from tests.support.scripted import call, hang, say, think
-from tests.support.yard import eventually, of_type
+from tests.support.scripted import ScriptedModel, call, hang, say, think
+from tests.support.server import Server
+from tests.support.yard import Yard, eventually, of_type
 
 # Returns the most that a row on screen ever moved by more or less than was scrolled.
 SCROLL_TO_THE_TOP = """async (box, pixels) => {
@@ -23,6 +29,26 @@ SCROLL_TO_THE_TOP = """async (box, pixels) => {
   }
   return { worst, compared };
 }"""
+
+
+@pytest.fixture(scope="module")
+def model():
+    with ScriptedModel() as scripted:
+        yield scripted
+    assert scripted.refused == []
+
+
+@pytest.fixture(scope="module")
+def yard(tmp_path_factory, model):
+    yard = Yard(tmp_path_factory.mktemp("chat"), model)
+    yard.env["WORKYARD_WEB_DIR"] = os.environ.get("WORKYARD_WEB_DIR")
+    return yard
+
+
+@pytest.fixture(scope="module")
+def server(yard):
+    with Server(yard) as running:
+        yield running
 
 
 def test_scrolling_up_fast_never_jumps_and_new_text_moves_only_a_reader_at_the_end(server, model, page):
@@ -151,3 +177,54 @@ def test_tabs_are_remembered_closed_reopened_and_deleted(server, page):
     button(page, "Delete conversation").click()
     expect(tabs).to_have_text(["First"])
     eventually(lambda: owner.get(f"/conversations/{second}").status_code == 404)
+
+
+def test_undo_shows_what_it_will_do_spares_a_later_edit_and_can_be_taken_back(server, yard, page, axe):
+    ours, theirs = yard.root / "ours.txt", yard.root / "theirs.txt"
+    ours.write_text("before\n")
+    visit(
+        page, server, start(server, call("shell", command="echo after | tee ours.txt theirs.txt"), say("Ok"))
+    )
+    evidence, dialog = card(page, "Evidence of turn 1"), page.get_by_role("dialog")
+    expect(evidence).to_contain_text("2 files changed")
+    theirs.write_text("by hand\n")
+
+    button(evidence, "Undo").click()
+    expect(dialog.get_by_role("status").filter(has_text="changed these since")).to_contain_text("theirs.txt")
+    dialog.get_by_role("button", name="ours.txt").click()
+    expect(dialog).to_contain_text("+before")
+    axe(page)
+    assert ours.read_text() == "after\n"
+    button(dialog, "Undo the rest").click()
+    expect(evidence).to_contain_text("Undone")
+    assert (ours.read_text(), theirs.read_text()) == ("before\n", "by hand\n")
+
+    button(timeline(page), "Redo").click()
+    button(dialog, "Redo").click()
+    expect(button(evidence, "Undo")).to_be_visible()
+    assert ours.read_text() == "after\n"
+
+
+def test_a_chosen_folder_and_access_hold_and_a_refusal_leads_to_a_fork(server, yard, model, page):
+    (folder := yard.user / "code").mkdir()
+    write = call("fs_write", path="note.txt", content="hello\n")
+    model.then(write, say("I cannot."), write, say("Written."))
+    page.goto("/")
+    page.get_by_role("button", name="Workspace: ").click()
+    page.get_by_role("menuitem", name="Choose a folder").click()
+    button(page, "code").click()
+    button(page, "Use this folder").click()
+    expect(button(page, "Workspace: code")).to_be_visible()
+    button(page, "Workspace access").click()
+    page.get_by_role("combobox", name="Files").select_option("Read-only")
+    page.keyboard.press("Escape")
+    send(page, "Write a note")
+
+    expect(mark(card(page, "Write note.txt"), "Refused")).to_be_visible()
+    expect(button(page, "Access: Read-only")).to_be_visible()
+    button(page, "Go on with more access").click()
+    expect(page.get_by_role("dialog").get_by_role("definition")).to_have_text(["Workspace"])
+    button(page, "Go on in a fork").click()
+    expect(card(page, "Reply")).to_have_text(["I cannot.", "Written."])
+    expect(button(page, "Access: Workspace")).to_be_visible()
+    assert (folder / "note.txt").read_text() == "hello\n"

@@ -104,32 +104,6 @@ def test_on_a_phone_a_task_is_started_denied_with_a_reason_and_always_allowed(se
     axe(page)
 
 
-def test_undo_shows_what_it_will_do_spares_a_later_edit_and_can_be_taken_back(server, yard, page, axe):
-    ours, theirs = yard.root / "ours.txt", yard.root / "theirs.txt"
-    ours.write_text("before\n")
-    visit(
-        page, server, start(server, call("shell", command="echo after | tee ours.txt theirs.txt"), say("Ok"))
-    )
-    evidence, dialog = card(page, "Evidence of turn 1"), page.get_by_role("dialog")
-    expect(evidence).to_contain_text("2 files changed")
-    theirs.write_text("by hand\n")
-
-    button(evidence, "Undo").click()
-    expect(dialog.get_by_role("status").filter(has_text="changed these since")).to_contain_text("theirs.txt")
-    dialog.get_by_role("button", name="ours.txt").click()
-    expect(dialog).to_contain_text("+before")
-    axe(page)
-    assert ours.read_text() == "after\n"
-    button(dialog, "Undo the rest").click()
-    expect(evidence).to_contain_text("Undone")
-    assert (ours.read_text(), theirs.read_text()) == ("before\n", "by hand\n")
-
-    button(timeline(page), "Redo").click()
-    button(dialog, "Redo").click()
-    expect(button(evidence, "Undo")).to_be_visible()
-    assert ours.read_text() == "after\n"
-
-
 def test_a_turn_is_steered_stopped_and_continued_through_a_failure(server, model, page):
     visit(page, server, conversation := start(server, call("shell", command="sleep 600; touch late")))
     expect(mark(card(page, "Run sleep"), "Running")).to_be_visible()
@@ -150,28 +124,3 @@ def test_a_turn_is_steered_stopped_and_continued_through_a_failure(server, model
     expect(timeline(page)).not_to_contain_text("Not read yet")
     assert len(of_type(server.owner.events(conversation), "tool_started")) == 1
     assert server.owner.ok("GET", f"/agents/{server.assistant}")["guard"] == "auto"
-
-
-def test_a_chosen_folder_and_access_hold_and_a_refusal_leads_to_a_fork(server, yard, model, page):
-    (folder := yard.user / "code").mkdir()
-    write = call("fs_write", path="note.txt", content="hello\n")
-    model.then(write, say("I cannot."), write, say("Written."))
-    page.goto("/")
-    page.get_by_role("button", name="Workspace: ").click()
-    page.get_by_role("menuitem", name="Choose a folder").click()
-    button(page, "code").click()
-    button(page, "Use this folder").click()
-    expect(button(page, "Workspace: code")).to_be_visible()
-    button(page, "Workspace access").click()
-    page.get_by_role("combobox", name="Files").select_option("Read-only")
-    page.keyboard.press("Escape")
-    send(page, "Write a note")
-
-    expect(mark(card(page, "Write note.txt"), "Refused")).to_be_visible()
-    expect(button(page, "Access: Read-only")).to_be_visible()
-    button(page, "Go on with more access").click()
-    expect(page.get_by_role("dialog").get_by_role("definition")).to_have_text(["Workspace"])
-    button(page, "Go on in a fork").click()
-    expect(card(page, "Reply")).to_have_text(["I cannot.", "Written."])
-    expect(button(page, "Access: Workspace")).to_be_visible()
-    assert (folder / "note.txt").read_text() == "hello\n"
