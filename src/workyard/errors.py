@@ -4,6 +4,11 @@
 class WorkyardError(Exception):
     """Something could not be done, for a reason that its message gives in full."""
 
+    def __init__(self, message: str, *, tip: str = "") -> None:
+        """`tip` is a next move on the command line, and so is left out in a browser."""
+        super().__init__(f"{message} {tip}".rstrip())
+        self.without_tip = message
+
 
 class InvalidInput(WorkyardError):
     """The request is wrong as it stands, so repeating it cannot help."""

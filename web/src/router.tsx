@@ -5,6 +5,9 @@ import {
   lazyRouteComponent as lazy,
   redirect,
 } from "@tanstack/react-router";
+import { cache } from "./api/cache";
+import { meQuery } from "./api/queries";
+import { prefetchConversation } from "./chat/queries";
 import { type Place, parsePlace } from "./files/place";
 import { EnterProject, Home } from "./shell/Home";
 import { Missing } from "./shell/Missing";
@@ -42,7 +45,13 @@ const account = [
   }),
 ] as const;
 
-const signedIn = createRoute({ getParentRoute: () => root, id: "signed-in", component: SignedIn });
+// The loaders only start reads, so that they overlap each other and the loading of code. None is awaited.
+const signedIn = createRoute({
+  getParentRoute: () => root,
+  id: "signed-in",
+  loader: () => void cache.prefetchQuery(meQuery),
+  component: SignedIn,
+});
 
 const fullScreen = [
   createRoute({
@@ -83,7 +92,13 @@ const inShell = [
     path: "/agents",
     component: lazy(() => import("./agents/Agents"), "Agents"),
   }),
-  workbench.addChildren([createRoute({ getParentRoute: () => workbench, path: "c/$conversation" })]),
+  workbench.addChildren([
+    createRoute({
+      getParentRoute: () => workbench,
+      path: "c/$conversation",
+      loader: ({ params }) => prefetchConversation(params.conversation),
+    }),
+  ]),
   createRoute({
     getParentRoute: () => shell,
     path: "/settings",

@@ -68,7 +68,9 @@ async def answer_decision(runtime: Runtime, caller: Caller, decision: str, body:
         lambda db: list(_answerable(db, runtime, caller, _ASKED.c.id == decision))
     )
     if not matches:
-        raise NotFound("There is no such decision, or you may not answer it. See `workyard decisions`.")
+        raise NotFound(
+            "There is no such decision, or you may not answer it.", tip="See `workyard decisions`."
+        )
     [(found, row)] = matches
     _check(found, body)
 

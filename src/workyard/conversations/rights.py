@@ -109,5 +109,6 @@ def _find(
     if row and member and can_read(member, row) and (action is None or action in actions(member, row)):
         return row, member
     raise NotFound(
-        "There is no such conversation, or you may not do this in it. See `workyard conversations list`."
+        "There is no such conversation, or you may not do this in it.",
+        tip="See `workyard conversations list`.",
     )

@@ -68,7 +68,7 @@ async def create_rule(services: Services, caller: Caller, project: str, body: Ne
 async def delete_rule(services: Services, caller: Caller, rule: str) -> None:
     removal = delete(rules).filter_by(id=rule, person=caller.person)
     if not await services.database.write(lambda db: db.execute(removal).rowcount):
-        raise NotFound("You have no such rule. See `workyard rules list`.")
+        raise NotFound("You have no such rule.", tip="See `workyard rules list`.")
 
 
 def _stored(db: Connection, person: str, **matching: str) -> list[StoredRule]:

@@ -70,7 +70,8 @@ async def fork_conversation(
         row = find_conversation(db, caller, conversation, "send")
         if row.outcome is None:
             raise Conflict(
-                f"It is in the middle of a turn. Stop it first: workyard conversations stop {conversation}"
+                "It is in the middle of a turn. Stop it first.",
+                tip=f"Use `workyard conversations stop {conversation}`.",
             )
         agent = find_agent(db, caller, row.agent, "use")
         return agent, find_workspace(db, caller, row.workspace), choosing.current(row), row.seq

@@ -150,7 +150,7 @@ def _changeset(state: State, turn: int | None) -> Changeset:
     for changeset in reversed(state.changesets):
         if turn is None and changeset.seq < state.turn_began:
             raise NotFound(
-                f"The last turn changed no files. To take back an earlier one: --turn {changeset.turn}"
+                "The last turn changed no files.", tip=f"To take back an earlier one: --turn {changeset.turn}"
             )
         if turn is None or (changeset.turn == turn and not changeset.is_undo):
             return changeset

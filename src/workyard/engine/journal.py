@@ -33,7 +33,7 @@ class Journal:
     async def open(cls, log: Log, leases: Leases, conversation: str) -> "Journal":
         if events := await log.read(conversation):
             return cls(log, leases, events)
-        raise NotFound(f"There is no conversation {conversation}. See `workyard conversations list`.")
+        raise NotFound(f"There is no conversation {conversation}.")
 
     @property
     def is_leased(self) -> bool:
@@ -45,7 +45,8 @@ class Journal:
         while (lease := await self._leases.acquire(self.id)) is None:
             if not wait:
                 raise Conflict(
-                    f"{self.id} is at work. Wait, or stop it: workyard conversations stop {self.id}"
+                    "The conversation is at work. Wait, or stop it.",
+                    tip=f"Use `workyard conversations stop {self.id}`.",
                 )
             await self.catch_up()
             await asyncio.sleep(POLL_SECONDS)

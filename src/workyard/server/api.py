@@ -61,6 +61,8 @@ def create_api(services: Services, hosts: Collection[str] = ()) -> FastAPI:
 async def _as_problem(request: Request, error: Exception) -> JSONResponse:
     if isinstance(error, HTTPException):
         return JSONResponse({"error": error.detail}, error.status_code, error.headers)
+    assert isinstance(error, WorkyardError)
     status = next(status for kind, status in STATUSES.items() if isinstance(error, kind))
     headers = {"Retry-After": str(error.retry_after)} if isinstance(error, TooOften) else None
-    return JSONResponse({"error": str(error)}, status, headers)
+    in_browser = "x-workyard" in request.headers
+    return JSONResponse({"error": error.without_tip if in_browser else str(error)}, status, headers)

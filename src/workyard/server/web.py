@@ -11,7 +11,7 @@ from starlette.types import Receive, Scope, Send
 
 class WebApp:
     def __init__(self, folder: Path) -> None:
-        self._files = GZipMiddleware(_Files(directory=folder, check_dir=False), compresslevel=4)
+        self._files = GZipMiddleware(_Files(directory=folder, check_dir=False), compresslevel=6)
         self._folder = folder
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

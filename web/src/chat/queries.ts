@@ -32,7 +32,12 @@ export function readPage(conversation: string, before?: number): Promise<EventPa
 
 /** The stream carries on from wherever this ends, so it is never stale. */
 export const tailQuery = (id: string) =>
-  queryOptions({ queryKey: ["fixed", "tail", id], queryFn: () => readPage(id), gcTime: 0 });
+  queryOptions({ queryKey: ["fixed", "tail", id], queryFn: () => readPage(id), gcTime: 5_000 });
+
+export function prefetchConversation(id: string) {
+  void cache.prefetchQuery(conversationQuery(id));
+  void cache.prefetchQuery(tailQuery(id));
+}
 
 export const refreshConversations = () => refresh("conversations");
 
