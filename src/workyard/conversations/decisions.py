@@ -77,7 +77,7 @@ async def answer_decision(runtime: Runtime, caller: Caller, decision: str, body:
     def also(db: Connection) -> None:
         if body.answer == "always" and found.verdict:
             store_rules(db, caller.person, row.workspace, found.verdict.always)
-        record(db, caller, found.project, f"decision.{body.answer}", f"{decision}, in {found.conversation}")
+        record(db, caller, found.project, f"decision.{body.answer}", found.title)
 
     runtime.visit(found.conversation, found.project, caller)
     answered = DecisionAnswered(by=caller.person, decision=decision, answer=body.answer, text=body.text)

@@ -26,7 +26,7 @@ async def delete_conversation(runtime: Runtime, caller: Caller, conversation: st
     def remove(db: Connection) -> Row[Any]:
         row = find_conversation(db, caller, conversation, "delete")
         db.execute(delete(logs).filter_by(id=conversation))
-        record(db, caller, row.project, "conversation.deleted", conversation)
+        record(db, caller, row.project, "conversation.deleted", row.title)
         return row
 
     row = await runtime.database.write(remove)

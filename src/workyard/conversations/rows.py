@@ -61,7 +61,7 @@ def changed_columns(event: ev.Event) -> dict[str, Any]:
             return event.model_dump(mode="json", include={"enforcement"})
         case ev.MessageSent():
             return {
-                "title": func.coalesce(row.title, _title(event.text)),
+                "title": func.coalesce(row.title, title_of(event.text)),
                 "unread": row.unread + 1,
                 "held": False,
             }
@@ -76,7 +76,7 @@ def changed_columns(event: ev.Event) -> dict[str, Any]:
     return {}
 
 
-def _title(message: str) -> str:
+def title_of(message: str) -> str:
     return textwrap.wrap(
         " ".join(message[:1_000].split()) or "Untitled", TITLE_CHARS, max_lines=1, placeholder="…"
     )[0]

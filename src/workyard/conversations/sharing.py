@@ -40,7 +40,7 @@ async def _admit(
         if invited:
             db.execute(insert(participants).values(conversation=conversation, person=person))
         action = "conversation.shared" if invited else "conversation.unshared"
-        record(db, caller, row.project, action, f"{conversation}: {person_of(db, person).label}")
+        record(db, caller, row.project, action, f"{row.title}: {person_of(db, person).label}")
         return str(row.project)
 
     project = await runtime.database.write(change)

@@ -10,6 +10,7 @@ from workyard.conversations import choosing
 from workyard.conversations.listing import Conversation, get_conversation
 from workyard.conversations.options import Options
 from workyard.conversations.rights import check_access, find_conversation
+from workyard.conversations.rows import title_of
 from workyard.conversations.runtime import Runtime
 from workyard.conversations.talk import MAX_MESSAGE_BODY_BYTES, NewMessage
 from workyard.errors import Conflict, InvalidInput
@@ -117,7 +118,7 @@ async def _create(
         find_agent(db, caller, agent.id, "use")
         mark_used(db, workspace.id)
         record(
-            db, caller, agent.project, "conversation.started", f"{started.conversation}, in {workspace.name}"
+            db, caller, agent.project, "conversation.started", f"{title_of(first.text)}, in {workspace.name}"
         )
 
     station = runtime.visit(started.conversation, agent.project, caller)

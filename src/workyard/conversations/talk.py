@@ -75,7 +75,7 @@ async def update_conversation(
             caller,
             row.project,
             "conversation.changed",
-            f"{conversation}: {chosen.guard} guard, {chosen.model}",
+            f"{row.title}: {chosen.guard} guard, {chosen.model}",
         )
 
     def remember(db: Connection) -> None:

@@ -78,7 +78,7 @@ async def undo_changes(runtime: Runtime, caller: Caller, conversation: str, body
                         changes=reversal.changes,
                     )
                 )
-                subject = f"{conversation}, turn {target.turn}"
+                subject = f"{row.title}, turn {target.turn}"
                 await runtime.database.write(
                     lambda db: record(db, caller, row.project, "turn.undone", subject)
                 )

@@ -16,7 +16,7 @@ from workyard.server.attempts import (
 
 def fail(attempts, address, account=None):
     with suppress(NotSignedIn), attempts.one(address, account):
-        raise NotSignedIn
+        raise NotSignedIn("Wrong.")
 
 
 async def test_guesses_made_at_once_from_many_addresses_are_all_counted_against_the_account(team):

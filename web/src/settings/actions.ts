@@ -1,16 +1,16 @@
 /** Those for which "thing.done" does not turn into "Done thing". */
 const IRREGULAR: Record<string, string> = {
-  "decision.always": "Always allowed",
-  "decision.answered": "Answered question",
-  "decision.approved": "Approved",
-  "decision.denied": "Denied",
+  "decision.always": "Always allowed a call in",
+  "decision.answered": "Answered a question in",
+  "decision.approved": "Approved a call in",
+  "decision.denied": "Denied a call in",
   "member.role_changed": "Changed role",
   "password.reset_offered": "Made a password reset link",
   "person.renamed": "Changed their name",
   "platform.changed": "Changed setting",
   "session.ended": "Signed out",
   "session.started": "Signed in",
-  "turn.undone": "Undid turn",
+  "turn.undone": "Undid changes in",
 };
 
 /** An action of the audit trail, in words. */

@@ -32,7 +32,7 @@ export function Toasts() {
           </Radix.Close>
         </Radix.Root>
       ))}
-      <Radix.Viewport className="pointer-events-none fixed inset-x-3 top-14 z-60 mx-auto flex max-w-sm flex-col gap-2 outline-none" />
+      <Radix.Viewport className="pointer-events-none fixed inset-x-3 top-14 z-60 mx-auto flex max-w-sm flex-col gap-2 outline-none md:top-auto md:right-18 md:bottom-5 md:left-auto" />
     </Radix.Provider>
   );
 }
