@@ -25,7 +25,7 @@ EVENTS, LOADS = 10_000, 7
 
 WATCH = """(function watch() {
   const box = document.querySelector(`%s`)?.getBoundingClientRect();
-  if (box?.top >= 0 && box.bottom <= innerHeight) setTimeout(() => (window.shownAt = performance.now()));
+  if (box?.top >= 0 && box.bottom <= innerHeight) setTimeout(() => console.log(performance.now()));
   else requestAnimationFrame(watch);
 })()"""
 SCRIPTS = (
@@ -44,12 +44,14 @@ def load(browser: Browser, server: Server, path: str, shown: str, then: str) -> 
         )
         page = context.new_page()
         page.add_init_script(WATCH % shown)
-        page.goto(path, wait_until="commit")
+        # Waiting for a selector would load Playwright's own large script into the page that is being timed.
+        with page.expect_console_message(lambda message: message.type == "log") as shown_at:
+            page.goto(path, wait_until="commit")
         page.wait_for_selector(then)
-        while not (shown_at := page.evaluate("window.shownAt")):
-            page.wait_for_timeout(50)
         scripts = [context.request.get(url).body() for url in set(page.evaluate(SCRIPTS))]
-        return shown_at / 1000, sum(len(gzip.compress(script, 6)) for script in scripts) / 1000
+        return float(shown_at.value.text) / 1000, sum(
+            len(gzip.compress(script, 6)) for script in scripts
+        ) / 1000
 
 
 def main() -> None:

@@ -6,13 +6,15 @@ import {
   redirect,
 } from "@tanstack/react-router";
 import { cache } from "./api/cache";
-import { meQuery } from "./api/queries";
+import { agentsQuery, meQuery } from "./api/queries";
 import { prefetchConversation } from "./chat/queries";
 import { type Place, parsePlace } from "./files/place";
 import { EnterProject, Home } from "./shell/Home";
+import { layoutQuery } from "./shell/layout";
 import { Missing } from "./shell/Missing";
 import { Shell } from "./shell/Shell";
 import { SignedIn } from "./shell/SignedIn";
+import { Workbench } from "./shell/Workbench";
 import { VIEWS, type View } from "./shell/widgets";
 import { Failed } from "./ui/States";
 
@@ -68,6 +70,15 @@ const fullScreen = [
 
 const shell = createRoute({ getParentRoute: () => signedIn, id: "shell", component: Shell });
 
+/** Whichever read fails here is shown as failed by the component that needs it. */
+async function prefetchWorkbench(agent: string) {
+  const { projects } = await cache.ensureQueryData(meQuery);
+  for (const { id } of projects) {
+    const agents = await cache.ensureQueryData(agentsQuery(id));
+    if (agents.some(({ id }) => id === agent)) return cache.prefetchQuery(layoutQuery(agent));
+  }
+}
+
 /** One component serves this route and its children, so that the widgets live on from one conversation to the next. */
 const workbench = createRoute({
   getParentRoute: () => shell,
@@ -76,7 +87,8 @@ const workbench = createRoute({
     view: VIEWS.find((known) => known === search.view),
     ...parsePlace(search),
   }),
-  component: lazy(() => import("./shell/Workbench"), "Workbench"),
+  loader: ({ params }) => void prefetchWorkbench(params.agent).catch(() => {}),
+  component: Workbench,
 });
 
 const inShell = [

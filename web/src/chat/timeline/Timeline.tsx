@@ -1,6 +1,6 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown } from "lucide-react";
-import { type Ref, useCallback, useEffect, useImperativeHandle, useRef } from "react";
+import { type Ref, useCallback, useDeferredValue, useEffect, useImperativeHandle, useRef } from "react";
 import { Button } from "@/ui/Button";
 import { Spinner } from "@/ui/Spinner";
 import { estimateHeight, TALLEST } from "./heights";
@@ -25,7 +25,8 @@ export function Timeline({ rows, log, ref }: { rows: Row[]; log: Log; ref: Ref<T
     // This holds the reader's row in place when older ones arrive. Following the end is left to useFollowing.
     anchorTo: "end",
     scrollEndThreshold: -1,
-    overscan: 6,
+    // The first paint draws only what is in view.
+    overscan: useDeferredValue(6, 0),
     paddingStart: log.more ? 48 : 12,
     paddingEnd: 16,
   });
