@@ -18,6 +18,7 @@ from workyard.events import (
     DecisionExpired,
     DecisionRequested,
     Event,
+    ToolFinished,
     TurnEnded,
 )
 from workyard.operations import Caller, Services
@@ -139,7 +140,9 @@ class Runtime(Services):
                 self.deliveries.deliver(conversation)
             if changed_columns(event) or isinstance(event, _DECISION_EVENTS):
                 self.hub.changed("conversations", project)
-            if isinstance(event, TurnEnded | ChangesUndone):
+            if isinstance(event, TurnEnded | ChangesUndone) or (
+                isinstance(event, ToolFinished) and event.span
+            ):
                 self.hub.changed("workspaces", project)
 
 

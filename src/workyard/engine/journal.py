@@ -65,6 +65,7 @@ class Journal:
     async def append(self, *drafts: Event) -> None:
         if self._lease is None:
             raise LeaseLost(f"This process does not hold conversation {self.id}.")
+        self._leases.pulse()
         stored = await self._log.append(self.id, *drafts, epoch=self._lease.epoch)
         if not self.take(stored):
             await self.catch_up()
