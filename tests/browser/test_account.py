@@ -62,6 +62,7 @@ def test_someone_with_an_account_resets_their_password_signs_in_and_joins_anothe
     fill(page, New_password="a second password")
     assert signed_in_as(page)["person"]["id"] == member.id
 
+    page.goto("about:blank")  # an open page would notice, and leave for sign-in by itself
     page.context.clear_cookies()
     page.expected_errors.append("status of 401")
     page.goto("/settings/account")

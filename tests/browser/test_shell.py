@@ -81,9 +81,9 @@ def test_the_keyboard_alone_changes_theme_and_project_and_signs_out(server, page
     page.get_by_role("menuitemradio", name="Garden").press("Enter")
     expect(page.get_by_role("heading", name="The first agent of Garden")).to_be_visible()
 
-    command(page, "sign", "Sign out")
-    expect(page).to_have_url("/sign-in")
     page.expected_errors.append("status of 401")
+    command(page, "sign", "Sign out")
+    expect(page.get_by_role("button", name="Sign in")).to_be_visible()
     page.goto("/decisions")
     expect(page).to_have_url("/sign-in?next=%2Fdecisions")
 
