@@ -12,12 +12,14 @@ from workyard.agents.roster import create_default_agent
 from workyard.conversations.runtime import Runtime
 from workyard.conversations.stations import OpenModel
 from workyard.errors import WorkyardError
+from workyard.instance.search import search_tools
 from workyard.models.providers import open_model
 from workyard.operations import ROUTES, Caller, Function, Route
 from workyard.projects.people import create_operator, find_operator
 from workyard.settings import Settings
 from workyard.store.database import Database
 from workyard.tools.builtin import BUILT_IN
+from workyard.workspaces.git_tools import git_tools
 
 FEATURES = (projects, instance, agents, workspaces, conversations)
 
@@ -46,7 +48,8 @@ async def open_app(
     with closing(Database(settings.state / "workyard.db")) as database:
         known = await database.read(find_operator)
         person, _ = known or await database.write(set_up)
-        runtime = Runtime(settings, environ, database, [BUILT_IN], models)
+        runtime = Runtime(settings, environ, database, models)
+        runtime.packages += [BUILT_IN, git_tools(runtime), search_tools(runtime)]
         try:
             yield runtime, Caller(person, operator=True, surface="cli", environ=environ)
         finally:

@@ -26,6 +26,10 @@ class LeaseLost(Conflict):
     """Another process now advances this conversation, so this one may no longer write to it."""
 
 
+class LimitReached(Conflict):
+    """A spending limit allows no more for now."""
+
+
 class TooLarge(InvalidInput):
     """It is past a stated limit of size."""
 

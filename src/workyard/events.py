@@ -11,11 +11,13 @@ from pydantic import Field, TypeAdapter
 
 from workyard.values import (
     Access,
+    Attached,
     Budget,
     Changes,
     Details,
     Enforcement,
     Evidence,
+    GitTerms,
     Image,
     ModelChoice,
     Part,
@@ -25,7 +27,7 @@ from workyard.values import (
     Value,
     Verdict,
 )
-from workyard.words import Answer, Delivery, Guard
+from workyard.words import Answer, Delivery, Guard, Origin
 
 
 class Logged(Value):
@@ -55,6 +57,12 @@ class ConversationStarted(ByPerson):
     model: ModelChoice
     budget: Budget
     forked_from: str | None = None
+    origin: Origin = "chat"
+    """A run's takes one message, and has its folder to itself until that turn ends."""
+    unattended: bool = False
+    """Nobody is asked anything: a question gets its recommended answer."""
+    git: GitTerms = GitTerms()
+    approved_hosts: tuple[str, ...] = ()
 
 
 class SettingsChanged(ByPerson):
@@ -70,6 +78,7 @@ class MessageSent(ByPerson):
     type: Literal["message_sent"] = "message_sent"
     text: str
     images: tuple[Image, ...] = ()
+    attachments: tuple[Attached, ...] = ()
     delivery: Delivery = "steer"
     """During a turn: read between calls, or kept for a turn of its own."""
 
@@ -100,6 +109,14 @@ class SandboxReported(Logged):
     enforcement: Enforcement
 
 
+class CheckoutNamed(Logged):
+    """A run's model was asked what to call its folder."""
+
+    type: Literal["checkout_named"] = "checkout_named"
+    name: str
+    usage: Usage
+
+
 class InstructionsLoaded(Logged):
     type: Literal["instructions_loaded"] = "instructions_loaded"
     path: str
@@ -111,6 +128,9 @@ class TurnStarted(Logged):
     turn: int
     message: int
     """The `seq` of the message that it answers."""
+    author: str
+    snapshot: str | None = None
+    """In a run: the whole folder, before anything was done."""
 
 
 class TurnSteered(Logged):
@@ -145,6 +165,14 @@ class ModelRetried(Logged):
     attempt: int
     reason: str
     wait_s: float
+
+
+class AttachmentsRefused(Logged):
+    """The provider took the request only without these, so they leave the model's view."""
+
+    type: Literal["attachments_refused"] = "attachments_refused"
+    names: tuple[str, ...]
+    reason: str
 
 
 class DecisionRequested(Logged):
@@ -246,6 +274,8 @@ class TurnEnded(Logged):
     holds_inbox: bool = False
     """Queued messages now wait until a person goes on."""
     evidence: Evidence
+    span: Span | None = None
+    """In a run: the whole folder at its start and at its end."""
 
 
 class ChangesUndone(ByPerson):
@@ -265,6 +295,7 @@ Event = Annotated[
     | ResumeRequested
     | DecisionAnswered
     | SandboxReported
+    | CheckoutNamed
     | InstructionsLoaded
     | TurnStarted
     | TurnSteered
@@ -272,6 +303,7 @@ Event = Annotated[
     | TurnInterrupted
     | ModelReplied
     | ModelRetried
+    | AttachmentsRefused
     | DecisionRequested
     | DecisionExpired
     | WorkspaceAwaited
@@ -294,3 +326,7 @@ def _adapter() -> TypeAdapter[Event]:
 
 def parse_event(json: str) -> Event:
     return _adapter().validate_json(json)
+
+
+def usage_in(event: Event) -> Usage | None:
+    return event.usage if isinstance(event, ModelReplied | ContextSummarized | CheckoutNamed) else None

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
-from workyard.words import Backend, Effort, GitLevel, Network, Outside, Profile
+from workyard.words import Backend, Effort, GitLevel, Merge, Network, Outside, Profile
 
 
 class Value(BaseModel):
@@ -25,8 +25,24 @@ class Access(Value):
     folders: tuple[str, ...] = ()
     """Real absolute paths that are as open as the workspace is."""
     git: GitLevel = "commit"
+    approve_commits: bool = False
+    """Git's files are then read-only to commands, and a person approves each `git_commit`."""
     env: tuple[str, ...] = ()
     """Names of the variables that commands get beyond the harmless ones. Values are never stored."""
+
+
+class GitTerms(Value):
+    """What the Git helper goes by. Like access it is fixed at the start, and the checkout has no say in it."""
+
+    remote: str | None = None
+    branch: str | None = None
+    """The one branch to work on. With none, the agent chooses."""
+    base: str | None = None
+    """What a pull request goes into. With none, the remote's default branch."""
+    merge: Merge = "ask"
+    """At `pull-request`: ask a person before merging, merge when the checks pass, or leave it open."""
+    sign_in: bool = False
+    """Whether the helper may use its person's stored token or, for the operator, this machine's sign-in."""
 
 
 class Enforcement(Value):
@@ -72,6 +88,8 @@ class ModelChoice(Value):
     context_window: int | None = Field(default=None, gt=0)
     effort: Effort | None = None
     """How hard to think; `None` leaves it to the provider."""
+    long_context: bool = False
+    fast: bool = False
 
 
 class Usage(Value):
@@ -101,6 +119,14 @@ class Usage(Value):
 
 class Image(Value):
     media_type: Literal["image/png", "image/jpeg", "image/gif", "image/webp"]
+    base64: str
+
+
+class Attached(Value):
+    """A task's picture or PDF, as the model is sent it."""
+
+    name: str
+    media_type: str
     base64: str
 
 
@@ -191,7 +217,22 @@ class Question(Value):
     recommended: str | None = None
 
 
-Subject = Annotated[CommandSubject | FileSubject | HostSubject | Question, Field(discriminator="kind")]
+class Fact(Value):
+    label: str
+    text: str
+
+
+class ActSubject(Value):
+    """Something that Workyard itself would do for the agent, in words."""
+
+    kind: Literal["act"] = "act"
+    title: str
+    facts: tuple[Fact, ...] = ()
+
+
+Subject = Annotated[
+    CommandSubject | FileSubject | HostSubject | ActSubject | Question, Field(discriminator="kind")
+]
 """Exactly what a call or a decision is about."""
 
 
@@ -224,7 +265,29 @@ class Todos(Value):
     done_when: tuple[str, ...] = ()
 
 
-Details = Annotated[FileDetails | JobDetails | Todos, Field(discriminator="kind")]
+class Assumption(Value):
+    """A question that nobody was there to answer."""
+
+    kind: Literal["assumption"] = "assumption"
+    question: str
+    answer: str | None
+    """The recommended one. With none, the agent was left to decide."""
+
+
+class GitRecord(Value):
+    """What the Git helper saw happen."""
+
+    kind: Literal["git"] = "git"
+    did: Literal["committed", "fetched", "pushed", "opened", "checked", "merged"]
+    text: str
+    """In words, such as `Pushed fix-login at 1a2b3c4`."""
+    branch: str | None = None
+    commit: str | None = None
+    url: str | None = None
+    """The pull request's page."""
+
+
+Details = Annotated[FileDetails | JobDetails | Todos | Assumption | GitRecord, Field(discriminator="kind")]
 """The part of a result that is for programs and screens."""
 
 
@@ -243,3 +306,7 @@ class Evidence(Value):
     """One for each model."""
     steps: int
     seconds: float
+    git: tuple[GitRecord, ...] = ()
+    assumptions: tuple[Assumption, ...] = ()
+    refused_hosts: tuple[str, ...] = ()
+    """Those that it could have reached if they had been on its list."""

@@ -1,7 +1,7 @@
 """The system prompt. Only an edit of the agent changes it in mid-conversation, so prompt caches hit."""
 
 from workyard.computer.protocol import Computer
-from workyard.values import Access
+from workyard.events import ConversationStarted
 
 SHIPPED = """\
 You are an agent in Workyard. A person has handed you work in a folder, and will review what you did.
@@ -36,8 +36,8 @@ _NETWORK = {
 }
 
 
-def system_prompt(identity: str, access: Access, computer: Computer, system: str) -> str:
-    boundary = computer.boundary
+def system_prompt(identity: str, start: ConversationStarted, computer: Computer, system: str) -> str:
+    access, boundary = start.access, computer.boundary
     facts = [
         f"The workspace is {boundary.root}, on {system}. Relative paths start there.",
         _PROFILES[access.profile],

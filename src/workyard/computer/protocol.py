@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from datetime import datetime
+from math import inf
 from typing import Literal, Protocol
 
 from workyard.policy.boundary import Boundary
@@ -143,6 +144,9 @@ class Processes(Protocol):
     async def kill(self, process: str) -> None:
         """End it with all its descendants, and return once they are gone. Its output is kept."""
 
+    async def close(self) -> None:
+        """End them all, and the sandbox. None can be started afterwards."""
+
 
 @dataclass(frozen=True)
 class Reversal:
@@ -157,8 +161,11 @@ class Reversal:
 
 
 class Snapshots(Protocol):
-    def exclusive(self) -> AbstractAsyncContextManager[None]:
-        """The workspace's write lock, across processes. `take`, `revert` and `collect` need it held."""
+    def exclusive(self, patience: float = inf) -> AbstractAsyncContextManager[None]:
+        """The workspace's write lock, across processes. `take`, `revert` and `collect` need it held.
+
+        If it is not free within `patience` seconds, that is a `Conflict`.
+        """
 
     async def take(self, only: str | None = None) -> str:
         """Durably record the workspace, or just one located file in it. Equal states get equal ids."""

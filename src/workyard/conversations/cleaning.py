@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from contextlib import AsyncExitStack
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
@@ -13,7 +12,8 @@ from workyard.computer.folders import remove_folder
 from workyard.computer.snapshots import LocalSnapshots
 from workyard.conversations.runtime import Runtime
 from workyard.conversations.tables import conversations
-from workyard.events import ChangesUndone, ToolFinished, ToolStarted, parse_event
+from workyard.errors import Conflict
+from workyard.events import ChangesUndone, ToolFinished, ToolStarted, TurnEnded, TurnStarted, parse_event
 from workyard.operations import Caller, operation
 from workyard.policy.boundary import Boundary
 from workyard.store.schema import events, now
@@ -62,28 +62,29 @@ async def clean_if_due(runtime: Runtime) -> None:
 async def collect(runtime: Runtime, root: str) -> int:
     """The folder itself is never read, and need not exist any more. A busy one is left for next time."""
     snapshots = LocalSnapshots(Boundary(root, scratch="", zones=()), runtime.settings.state / "snapshots")
-    async with AsyncExitStack() as held:
-        held.push_async_callback(snapshots.close)
-        try:
-            async with asyncio.timeout(BUSY_WORKSPACE_SECONDS):
-                await held.enter_async_context(snapshots.exclusive())
-        except TimeoutError:
-            return 0
-        return await snapshots.collect(await runtime.database.read(partial(_referenced, root)))
+    try:
+        async with snapshots.exclusive(BUSY_WORKSPACE_SECONDS):
+            return await snapshots.collect(await runtime.database.read(partial(_referenced, root)))
+    except Conflict:
+        return 0
+    finally:
+        await snapshots.close()
 
 
 def _referenced(root: str, db: Connection) -> list[str]:
     here = select(conversations.c.id).join(workspaces).where(workspaces.c.root == root)
-    types = ("tool_started", "tool_finished", "changes_undone")
+    types = ("turn_started", "tool_started", "tool_finished", "turn_ended", "changes_undone")
     query = select(events.c.json).where(events.c.conversation.in_(here), events.c.type.in_(types))
     spans: set[str] = set()
     unfinished: dict[tuple[str, str], str] = {}
     for event in map(parse_event, db.scalars(query.order_by(events.c.conversation, events.c.seq))):
+        if isinstance(event, TurnStarted) and event.snapshot:
+            spans.add(event.snapshot)
         if isinstance(event, ToolStarted) and event.snapshot:
             unfinished[event.conversation, event.call] = event.snapshot
         if isinstance(event, ToolFinished):
             unfinished.pop((event.conversation, event.call), None)
-        if isinstance(event, ToolFinished | ChangesUndone) and event.span:
+        if isinstance(event, ToolFinished | TurnEnded | ChangesUndone) and event.span:
             spans |= {event.span.before, event.span.after}
     return [*spans, *unfinished.values()]
 

@@ -25,6 +25,8 @@ class Options(Body):
     base_url: str | None = None
     context_window: Count | None = None
     effort: Effort | None = None
+    long_context: bool | None = None
+    fast: bool | None = None
     guard: Guard | None = None
     profile: Profile | None = None
     network: Network | None = None
@@ -32,6 +34,7 @@ class Options(Body):
     outside: Outside | None = None
     folders: tuple[str, ...] = ()
     git: GitLevel | None = None
+    approve_commits: bool | None = None
     env: tuple[str, ...] = ()
     max_steps: Count | None = None
     max_tool_calls: Count | None = None
@@ -84,6 +87,5 @@ class Options(Body):
     def model_choice(self) -> ModelChoice:
         if not self.model:
             raise InvalidInput(NO_MODEL)
-        return ModelChoice(
-            name=self.model, base_url=self.base_url, context_window=self.context_window, effort=self.effort
-        )
+        given = {name: value for name, value in self.given().items() if name in ModelChoice.model_fields}
+        return ModelChoice(name=self.model, **given)

@@ -28,8 +28,8 @@ _ADD_USAGE = (
 
 def update_rows(db: Connection, event: ev.Event, inherited: bool) -> None:
     if isinstance(event, ev.ConversationStarted):
-        who = {"agent": event.agent, "workspace": event.workspace, "started_by": event.by}
-        how = event.model_dump(mode="json", include={"access", "guard", "model", "budget"})
+        who = {"agent": event.agent, "workspace": event.workspace, "started_by": event.by, "author": event.by}
+        how = event.model_dump(mode="json", include={"origin", "access", "guard", "model", "budget"})
         idle = {"turn": 0, "outcome": "done", "unread": 0, "held": False}
         when = {"created_at": event.at, "updated_at": event.at}
         db.execute(insert(conversations).values(id=event.conversation, **who, **how, **idle, **when))
@@ -39,9 +39,9 @@ def update_rows(db: Connection, event: ev.Event, inherited: bool) -> None:
         )
     if inherited:
         return
+    if spent := ev.usage_in(event):
+        _add_usage(db, event.conversation, spent)
     match event:
-        case ev.ModelReplied() | ev.ContextSummarized() if event.usage:
-            _add_usage(db, event.conversation, event.usage)
         case ev.DecisionRequested():
             row = {"id": event.decision, "conversation": event.conversation, "seq": event.seq}
             db.execute(insert(decisions).values(**row, status="open"))
@@ -68,7 +68,7 @@ def changed_columns(event: ev.Event) -> dict[str, Any]:
         case ev.StopRequested():
             return {"held": True}
         case ev.TurnStarted():
-            return {"turn": event.turn, "outcome": None, "unread": row.unread - 1}
+            return {"turn": event.turn, "author": event.author, "outcome": None, "unread": row.unread - 1}
         case ev.TurnSteered():
             return {"unread": row.unread - 1}
         case ev.TurnEnded():

@@ -41,7 +41,6 @@ class Runtime(Services):
         settings: Settings,
         environ: Mapping[str, str],
         database: Database,
-        packages: Sequence[Package],
         open_model: OpenModel,
     ) -> None:
         super().__init__(settings, environ, database)
@@ -50,15 +49,15 @@ class Runtime(Services):
         self.attended = False
         """Whether a person can answer a live decision."""
         self.open_model = open_model
+        self.packages: list[Package] = []
         self.log = Log(database, update_rows, self._announce)
         self.leases = Leases(database, settings.state / "processes")
         self.deliveries = Deliveries(self._advance, self._at_rest)
-        self._packages = packages
         self._stations: dict[str, Station] = {}
 
     def station(self, conversation: str) -> Station:
         if conversation not in self._stations:
-            self._stations[conversation] = Station(self, conversation, self._packages, self.open_model)
+            self._stations[conversation] = Station(self, conversation, self.packages, self.open_model)
         station = self._stations[conversation]
         station.used_at = time.monotonic()
         return station

@@ -80,7 +80,8 @@ class Station:
             def on_delta(delta: Delta) -> None:
                 self._services.hub.drafted(self.id, journal.state.last.seq, delta.kind, delta.text)
 
-            self._kit = self._kit or Kit(journal, computer, self._packages, self._author, on_delta)
+            packages = [await package.for_conversation(start) for package in self._packages]
+            self._kit = self._kit or Kit(journal, computer, packages, self._author, on_delta)
         return self._kit
 
     async def _opened(self, choice: ModelChoice, environ: Mapping[str, str]) -> Model:
@@ -122,7 +123,7 @@ class Station:
         return Author(
             person,
             await self._opened(choice, environ),
-            system_prompt(identity, start.access, kit.computer, platform.system()),
+            system_prompt(identity, start, kit.computer, platform.system()),
             tools=tuple(name for name in kit.tools if shell or name not in _SHELL_TOOLS),
             rules=lambda: services.database.read(lambda db: rules_of(db, person, start.workspace)),
         )

@@ -23,6 +23,7 @@ conversations = Table(
     Column("agent", ForeignKey("agents.id"), nullable=False),
     Column("workspace", ForeignKey("workspaces.id"), nullable=False),
     Column("started_by", ForeignKey("people.id"), nullable=False),
+    Column("origin", Text, nullable=False),
     Column("title", Text),
     Column("access", JSON, nullable=False),
     Column("guard", Text, nullable=False),
@@ -30,7 +31,8 @@ conversations = Table(
     Column("budget", JSON, nullable=False),
     Column("enforcement", JSON),
     Column("turn", Integer, nullable=False),
-    Column("outcome", Text),  # of the last turn; null while one is open
+    Column("author", Text, nullable=False),  # of the last turn
+    Column("outcome", Text, index=True),  # of the last turn; null while one is open
     Column("unread", Integer, nullable=False),
     Column("held", Boolean, nullable=False),  # the unread messages wait for a person to go on
     Column("created_at", Moment, nullable=False),

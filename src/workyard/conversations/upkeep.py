@@ -61,7 +61,10 @@ async def undo_changes(runtime: Runtime, caller: Caller, conversation: str, body
     row = await acting_in(runtime, caller, conversation)
 
     async def take_back() -> Undo:
-        async with _at_rest(runtime, conversation) as kit, _locked(kit):
+        async with (
+            _at_rest(runtime, conversation) as kit,
+            kit.computer.snapshots.exclusive(BUSY_WORKSPACE_SECONDS),
+        ):
             target = _changeset(kit.state, body.turn)
             if body.change not in (None, target.seq):
                 raise Conflict("The conversation has changed files since that preview. Look at it again.")
@@ -131,19 +134,6 @@ async def _at_rest(runtime: Runtime, conversation: str) -> AsyncIterator[Kit]:
         except WorkyardError:
             await held.aclose()  # a lease that an error ends would be recovered as after a crash
             raise
-
-
-@asynccontextmanager
-async def _locked(kit: Kit) -> AsyncIterator[None]:
-    async with AsyncExitStack() as held:
-        try:
-            async with asyncio.timeout(BUSY_WORKSPACE_SECONDS):
-                await held.enter_async_context(kit.computer.snapshots.exclusive())
-        except TimeoutError:
-            raise Conflict(
-                "Another conversation is changing this workspace. Try again when it is done."
-            ) from None
-        yield
 
 
 def _changeset(state: State, turn: int | None) -> Changeset:

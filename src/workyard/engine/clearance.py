@@ -11,7 +11,7 @@ from workyard.policy.effects import Stays
 from workyard.policy.gate import Policy, judge
 from workyard.store.schema import new_id
 from workyard.tools.tool import Action, Scene, clip
-from workyard.values import Question, Subject, Verdict
+from workyard.values import Assumption, Question, Subject, Verdict
 
 _INTERRUPTED = (
     "Interrupted, outcome unknown: Workyard was cut off while this call ran. It was not run again, and its "
@@ -60,17 +60,21 @@ async def clear(kit: Kit, turn: Turn, pending: PendingCall, policy: Policy) -> C
     approved = pending.approved
     keeper = kit.doorkeeper
     scene = Scene(
-        kit.computer,
-        pending.number,
-        kit.state.known_files,
-        approved.subject if approved else None,
-        keeper.admit,
-        lambda: keeper.is_waiting,
+        start=kit.state.start,
+        author=turn.author,
+        guard=policy.guard,
+        computer=kit.computer,
+        number=pending.number,
+        known_files=kit.state.known_files,
+        git_records=kit.state.git_records,
+        approved=approved.subject if approved else None,
+        admit=keeper.admit,
+        paused=lambda: keeper.is_waiting,
     )
     try:
         plan = await tool.plan(call.arguments, scene)
         if isinstance(plan, Question):
-            return _asking(turn, pending, plan, None)
+            return _assumed(pending, plan) if scene.start.unattended else _asking(turn, pending, plan, None)
         verdict = judge(call.tool, plan.effect, policy)
         if verdict.action == "refuse":
             return _result(pending, "refused", f"Refused: {verdict.reason}", verdict)
@@ -105,6 +109,15 @@ def _answered(pending: PendingCall) -> ToolFinished | None:
     if answer and answer.answer == "answered":
         return _result(pending, "ok", f"The person answered: {answer.text}")
     return None
+
+
+def _assumed(pending: PendingCall, question: Question) -> ToolFinished:
+    answer = question.recommended
+    advice = f"Go on with your recommendation: {answer}" if answer else "Decide, and say what you assumed."
+    assumed = Assumption(question=question.question, answer=answer)
+    return _result(pending, "ok", f"Nobody is here to answer. {advice}").model_copy(
+        update={"details": assumed}
+    )
 
 
 def _asking(turn: Turn, pending: PendingCall, subject: Subject, verdict: Verdict | None) -> Clearance:

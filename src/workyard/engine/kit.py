@@ -94,4 +94,6 @@ class Kit:
             guard=state.guard,
             rules=rules,
             approved_hosts=state.approved_hosts,
+            git=state.start.git,
+            git_records=state.git_records,
         )

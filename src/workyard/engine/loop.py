@@ -80,7 +80,9 @@ async def _start_turn(kit: Kit) -> None:
     message = (state.steering or list(state.inbox.values()))[0]
     number = state.last_ending.turn + 1 if state.last_ending else 1
     instructions = await new_instructions(kit, [kit.computer.boundary.root])
-    await kit.journal.append(*instructions, ev.TurnStarted(turn=number, message=message.seq))
+    await kit.journal.append(
+        *instructions, ev.TurnStarted(turn=number, message=message.seq, author=message.by)
+    )
 
 
 async def stop_without_computer(journal: Journal, why_not: str) -> None:

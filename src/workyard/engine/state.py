@@ -6,7 +6,7 @@ from workyard import events as ev
 from workyard.engine.context import Context
 from workyard.engine.turn import Decision, PendingCall, Turn
 from workyard.policy import hosts
-from workyard.values import Call, Enforcement, FileDetails, HostSubject, Span, Todos
+from workyard.values import Call, Enforcement, FileDetails, GitRecord, HostSubject, Span, Todos
 
 
 @dataclass
@@ -38,7 +38,8 @@ class State:
         """The `seq` at which the latest turn did."""
         self.last_ending: ev.TurnEnded | None = None
         self.call_ids: set[str] = set()
-        self.approved_hosts: frozenset[str] = frozenset()
+        self.approved_hosts: frozenset[str] = frozenset(start.approved_hosts)
+        self.git_records: tuple[GitRecord, ...] = ()
         self.known_files: dict[str, str] = {}
         self.todos: Todos | None = None
         self.changesets: list[Changeset] = []
@@ -76,10 +77,13 @@ class State:
                 self.context.instruct(event.seq, event.path, event.text)
             case ev.TurnStarted():
                 message, self.turn_began = self.inbox.pop(event.message), event.seq
-                self.turn = Turn(event.turn, message.by, stopping=self.inbox_held)  # a Stop can get in first
+                self.turn = Turn(event.turn, event.author, event.snapshot)
+                self.turn.stopping = self.inbox_held  # a Stop can get in first
                 self.context.hear(event.seq, message, "turn")
             case ev.ContextOverflowed():
                 self.learned_window = event.window
+            case ev.AttachmentsRefused():
+                self.context.detach(event)
             case ev.ContextCompacted():
                 self.context.compact(event.keep_from)
             case ev.ContextSummarized():
@@ -146,6 +150,8 @@ class State:
             self.known_files[event.details.path] = event.details.digest
         elif isinstance(event.details, Todos):
             self.todos = event.details
+        elif isinstance(event.details, GitRecord):
+            self.git_records += (event.details,)
         if event.span:
             latest = self.changesets[-1] if self.changesets else None
             if latest is None or latest.turn != turn.number or latest.is_undo:

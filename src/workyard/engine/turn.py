@@ -31,6 +31,8 @@ class PendingCall:
 class Turn:
     number: int
     author: str
+    snapshot: str | None
+    """In a run: the folder as the turn found it."""
     calls: dict[str, PendingCall] = field(default_factory=dict)
     """Those without a result, in order."""
     decisions: dict[str, Decision] = field(default_factory=dict)

@@ -12,12 +12,14 @@ from workyard.operations import Body, Caller, Services, operation
 from workyard.projects.audit import record
 from workyard.projects.roles import memberships, runs_platform
 from workyard.values import ModelChoice, Value
-from workyard.words import Guard
+from workyard.words import Guard, Tier
 
 
 class PlatformSettings(Value):
     model: ModelChoice | None = None
     """For a conversation that chooses none, with an agent that has none."""
+    tiers: dict[Tier, ModelChoice] = {}
+    """What Auto gives a task of each complexity. A tier that is left out gets what a conversation would."""
     guard: Guard = "balanced"
     agents_per_project: int = 100
 

@@ -32,4 +32,12 @@ class Stays:
     """Touches nothing but the conversation: a plan, a question, a look at one of its own jobs."""
 
 
-Effect = Reads | Writes | Runs | Reaches | Stays
+@dataclass(frozen=True)
+class Arranges:
+    """Has Workyard set up work that goes on outside the conversation."""
+
+    what: str
+    """In words that follow "It", such as `starts a run`."""
+
+
+Effect = Reads | Writes | Runs | Reaches | Stays | Arranges

@@ -8,10 +8,10 @@ from typing import Literal, assert_never
 from workyard.errors import InvalidInput
 from workyard.policy import hosts, patterns, refusals
 from workyard.policy.boundary import Boundary, is_within
-from workyard.policy.effects import Effect, Reaches, Reads, Runs, Stays, Writes
+from workyard.policy.effects import Arranges, Effect, Reaches, Reads, Runs, Stays, Writes
 from workyard.policy.readonly import asks_only_to_read, can_only_read, script_only_reads
 from workyard.policy.shell import analyse
-from workyard.values import Access, Rule, Verdict
+from workyard.values import Access, GitRecord, GitTerms, Rule, Verdict
 from workyard.words import Guard
 
 Action = Literal["run", "ask", "refuse"]
@@ -29,6 +29,9 @@ class Policy:
     rules: tuple[Rule, ...] = ()
     approved_hosts: frozenset[str] = frozenset()
     """What a person has approved in this conversation, as `hosts.entry` spells it."""
+    git: GitTerms = GitTerms()
+    git_records: tuple[GitRecord, ...] = ()
+    """What the Git helper has done in this conversation so far."""
 
 
 GUARD: dict[str, tuple[Action, Action, Action, str]] = {
@@ -41,6 +44,7 @@ GUARD: dict[str, tuple[Action, Action, Action, str]] = {
     "command": ("ask", "run", "run", "The command runs in the sandbox, and may do more than read."),
     "write-outside": ("ask", "ask", "run", "It writes {}, outside the workspace, where undo does not reach."),
     "unconfined-command": ("ask", "ask", "run", "The command runs unconfined, and may do more than read."),
+    "arrange": ("ask", "ask", "run", "It {}, which goes on outside this conversation."),
     "unlisted-host": ("ask", "ask", "refuse", "{} is not on the network list."),
     "no-sandbox": ("ask", "ask", "refuse", "This computer has no sandbox, so nothing confines the command."),
 }
@@ -74,7 +78,7 @@ def only_reads(effect: Effect) -> bool:
     """Whether it is certain to change no file, so that it needs no snapshot and can run beside others."""
     if isinstance(effect, Runs):
         return script_only_reads(analyse(effect.command), can_only_read)
-    return isinstance(effect, Reads | Reaches | Stays)
+    return isinstance(effect, Reads | Reaches | Stays | Arranges)
 
 
 def _guard(effect: Effect, policy: Policy) -> Verdict:
@@ -94,6 +98,8 @@ def _case(effect: Effect, policy: Policy) -> _Case:
     match effect:
         case Stays():
             return _Case("stays")
+        case Arranges(what):
+            return _Case("arrange", what)
         case Reads():
             return _Case("read")
         case Writes(path):

@@ -16,18 +16,26 @@ ROLES: tuple[Role, ...] = get_args(Role)
 Feature = Literal[
     "chat",
     "create_agents",
+    "assign",
+    "manage_queue",
     "all_agents",
     "all_conversations",
     "manage_members",
+    "limit_spending",
+    "manage_webhook",
     "audit",
     "rename",
 ]
 _LEAST_ROLE: dict[Feature, Role] = {
     "chat": "member",
     "create_agents": "member",
+    "assign": "member",
+    "manage_queue": "manager",
     "all_agents": "manager",
     "all_conversations": "admin",
     "manage_members": "admin",
+    "limit_spending": "admin",
+    "manage_webhook": "admin",
     "audit": "admin",
     "rename": "admin",
 }

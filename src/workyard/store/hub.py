@@ -15,7 +15,9 @@ from workyard.events import Event, ModelReplied, ModelRetried, TurnEnded
 
 RECENT_EVENTS = 16
 
-Topic = Literal["projects", "agents", "workspaces", "conversations", "providers", "platform", "sessions"]
+Topic = Literal[
+    "projects", "agents", "workspaces", "conversations", "providers", "platform", "sessions", "tasks", "runs"
+]
 
 
 @dataclass

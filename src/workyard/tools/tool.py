@@ -1,6 +1,6 @@
 """What a tool is. A call is first planned, then judged by the gate, and only then carried out."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -10,20 +10,26 @@ from pydantic_core import core_schema
 
 from workyard.computer.protocol import Admit, Computer
 from workyard.errors import InvalidInput
-from workyard.events import CallOutcome
+from workyard.events import CallOutcome, ConversationStarted
 from workyard.policy.effects import Effect
-from workyard.values import Details, Image, Question, Subject
+from workyard.values import Details, GitRecord, Image, Question, Subject
+from workyard.words import Guard
 
 
 @dataclass(frozen=True)
 class Scene:
     """All that a call may use."""
 
+    start: ConversationStarted
+    author: str
+    """The person whose turn it is."""
+    guard: Guard
     computer: Computer
     number: int
     """Its place among the conversation's calls."""
     known_files: Mapping[str, str]
     """The digest of each file as the model last saw it."""
+    git_records: tuple[GitRecord, ...]
     approved: Subject | None
     """What a person has approved for this call, if anything."""
     admit: Admit
@@ -66,6 +72,14 @@ class Tool:
 class Package:
     name: str
     tools: tuple[Tool, ...]
+    offered: Callable[[ConversationStarted], Awaitable[Collection[str]]] | None = None
+    """The names of those that a conversation has a use for, if not all. It is asked when one is opened."""
+
+    async def for_conversation(self, start: ConversationStarted) -> "Package":
+        if self.offered is None:
+            return self
+        names = await self.offered(start)
+        return Package(self.name, tuple(each for each in self.tools if each.name in names))
 
 
 class Arguments(BaseModel):

@@ -1,8 +1,6 @@
 """Browsing, previewing, downloading and uploading a workspace's files. Paths start at its root."""
 
-import asyncio
 import codecs
-from contextlib import AsyncExitStack
 from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Literal
@@ -10,7 +8,7 @@ from typing import Literal
 from workyard.computer.diffs import is_binary
 from workyard.computer.reading import image_type
 from workyard.computer.visiting import Visit, visit
-from workyard.errors import Conflict, InvalidInput, TooLarge
+from workyard.errors import InvalidInput, TooLarge
 from workyard.operations import Blob, Caller, Services, operation
 from workyard.projects.audit import record
 from workyard.values import Value
@@ -92,14 +90,7 @@ async def upload_file(
         raise InvalidInput(f"{path} is a folder's path. Add the file's name.")
     if len(body) > MAX_UPLOAD_BYTES:
         raise TooLarge(f"{path} is over the limit of {MAX_UPLOAD_BYTES // 10**6} MB for an upload.")
-    async with AsyncExitStack() as held:
-        try:
-            async with asyncio.timeout(BUSY_SECONDS):
-                await held.enter_async_context(here.snapshots.exclusive())
-        except TimeoutError:
-            raise Conflict(
-                "An agent is changing this workspace. Upload once its command has ended."
-            ) from None
+    async with here.snapshots.exclusive(BUSY_SECONDS):
         real = await here.locate(path, write=True)
         await here.files.store(real, body, overwrite=overwrite)
     subject = f"{here.relative(real)} in {found.name}"

@@ -1204,10 +1204,33 @@ export interface components {
              */
             git: "local" | "commit" | "push" | "pull-request" | "full";
             /**
+             * Approve Commits
+             * @default false
+             */
+            approve_commits: boolean;
+            /**
              * Env
              * @default []
              */
             env: string[];
+        };
+        /**
+         * ActSubject
+         * @description Something that Workyard itself would do for the agent, in words.
+         */
+        ActSubject: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "act";
+            /** Title */
+            title: string;
+            /**
+             * Facts
+             * @default []
+             */
+            facts: components["schemas"]["Fact"][];
         };
         /** Agent */
         Agent: {
@@ -1291,12 +1314,75 @@ export interface components {
              */
             kind: "event";
             /** Event */
-            event: components["schemas"]["ConversationStarted"] | components["schemas"]["SettingsChanged"] | components["schemas"]["MessageSent"] | components["schemas"]["StopRequested"] | components["schemas"]["ResumeRequested"] | components["schemas"]["DecisionAnswered"] | components["schemas"]["SandboxReported"] | components["schemas"]["InstructionsLoaded"] | components["schemas"]["TurnStarted"] | components["schemas"]["TurnSteered"] | components["schemas"]["TurnResumed"] | components["schemas"]["TurnInterrupted"] | components["schemas"]["ModelReplied"] | components["schemas"]["ModelRetried"] | components["schemas"]["DecisionRequested"] | components["schemas"]["DecisionExpired"] | components["schemas"]["WorkspaceAwaited"] | components["schemas"]["ToolStarted"] | components["schemas"]["ToolFinished"] | components["schemas"]["LoopNoticed"] | components["schemas"]["ContextOverflowed"] | components["schemas"]["ContextCompacted"] | components["schemas"]["ContextSummarized"] | components["schemas"]["TurnEnded"] | components["schemas"]["ChangesUndone"];
+            event: components["schemas"]["ConversationStarted"] | components["schemas"]["SettingsChanged"] | components["schemas"]["MessageSent"] | components["schemas"]["StopRequested"] | components["schemas"]["ResumeRequested"] | components["schemas"]["DecisionAnswered"] | components["schemas"]["SandboxReported"] | components["schemas"]["CheckoutNamed"] | components["schemas"]["InstructionsLoaded"] | components["schemas"]["TurnStarted"] | components["schemas"]["TurnSteered"] | components["schemas"]["TurnResumed"] | components["schemas"]["TurnInterrupted"] | components["schemas"]["ModelReplied"] | components["schemas"]["ModelRetried"] | components["schemas"]["AttachmentsRefused"] | components["schemas"]["DecisionRequested"] | components["schemas"]["DecisionExpired"] | components["schemas"]["WorkspaceAwaited"] | components["schemas"]["ToolStarted"] | components["schemas"]["ToolFinished"] | components["schemas"]["LoopNoticed"] | components["schemas"]["ContextOverflowed"] | components["schemas"]["ContextCompacted"] | components["schemas"]["ContextSummarized"] | components["schemas"]["TurnEnded"] | components["schemas"]["ChangesUndone"];
         };
         /** Assignees */
         Assignees: {
             /** People */
             people: string[];
+        };
+        /**
+         * Assumption
+         * @description A question that nobody was there to answer.
+         */
+        Assumption: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "assumption";
+            /** Question */
+            question: string;
+            /** Answer */
+            answer: string | null;
+        };
+        /**
+         * Attached
+         * @description A task's picture or PDF, as the model is sent it.
+         */
+        Attached: {
+            /** Name */
+            name: string;
+            /** Media Type */
+            media_type: string;
+            /** Base64 */
+            base64: string;
+        };
+        /**
+         * AttachmentsRefused
+         * @description The provider took the request only without these, so they leave the model's view.
+         */
+        AttachmentsRefused: {
+            /**
+             * Conversation
+             * @default
+             */
+            conversation: string;
+            /**
+             * Seq
+             * @default 0
+             */
+            seq: number;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * V
+             * @default 1
+             * @constant
+             */
+            v: 1;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "attachments_refused";
+            /** Names */
+            names: string[];
+            /** Reason */
+            reason: string;
         };
         /** AuditEntry */
         AuditEntry: {
@@ -1375,7 +1461,7 @@ export interface components {
              * Topic
              * @enum {string}
              */
-            topic: "projects" | "agents" | "workspaces" | "conversations" | "providers" | "platform" | "sessions";
+            topic: "projects" | "agents" | "workspaces" | "conversations" | "providers" | "platform" | "sessions" | "tasks" | "runs";
             /** Project */
             project: string | null;
         };
@@ -1453,6 +1539,41 @@ export interface components {
             detail: string;
             /** Fix */
             fix: string | null;
+        };
+        /**
+         * CheckoutNamed
+         * @description A run's model was asked what to call its folder.
+         */
+        CheckoutNamed: {
+            /**
+             * Conversation
+             * @default
+             */
+            conversation: string;
+            /**
+             * Seq
+             * @default 0
+             */
+            seq: number;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * V
+             * @default 1
+             * @constant
+             */
+            v: 1;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "checkout_named";
+            /** Name */
+            name: string;
+            usage: components["schemas"]["Usage"];
         };
         /** Cleaned */
         Cleaned: {
@@ -1705,6 +1826,29 @@ export interface components {
             budget: components["schemas"]["Budget"];
             /** Forked From */
             forked_from: string | null;
+            /**
+             * Origin
+             * @default chat
+             * @enum {string}
+             */
+            origin: "chat" | "run";
+            /**
+             * Unattended
+             * @default false
+             */
+            unattended: boolean;
+            /**
+             * @default {
+             *       "merge": "ask",
+             *       "sign_in": false
+             *     }
+             */
+            git: components["schemas"]["GitTerms"];
+            /**
+             * Approved Hosts
+             * @default []
+             */
+            approved_hosts: string[];
         };
         /** CreatedInvitation */
         CreatedInvitation: {
@@ -1774,7 +1918,7 @@ export interface components {
             /** Status */
             status: ("open" | "expired") | ("approved" | "always" | "denied" | "answered");
             /** Subject */
-            subject: components["schemas"]["CommandSubject"] | components["schemas"]["FileSubject"] | components["schemas"]["HostSubject"] | components["schemas"]["Question"];
+            subject: components["schemas"]["CommandSubject"] | components["schemas"]["FileSubject"] | components["schemas"]["HostSubject"] | components["schemas"]["ActSubject"] | components["schemas"]["Question"];
             verdict: components["schemas"]["Verdict"] | null;
             /** Live */
             live: boolean;
@@ -1898,7 +2042,7 @@ export interface components {
             /** Decision */
             decision: string;
             /** Subject */
-            subject: components["schemas"]["CommandSubject"] | components["schemas"]["FileSubject"] | components["schemas"]["HostSubject"] | components["schemas"]["Question"];
+            subject: components["schemas"]["CommandSubject"] | components["schemas"]["FileSubject"] | components["schemas"]["HostSubject"] | components["schemas"]["ActSubject"] | components["schemas"]["Question"];
             verdict: components["schemas"]["Verdict"] | null;
             /** Call */
             call: string | null;
@@ -1951,7 +2095,7 @@ export interface components {
         /** EventPage */
         EventPage: {
             /** Events */
-            events: (components["schemas"]["ConversationStarted"] | components["schemas"]["SettingsChanged"] | components["schemas"]["MessageSent"] | components["schemas"]["StopRequested"] | components["schemas"]["ResumeRequested"] | components["schemas"]["DecisionAnswered"] | components["schemas"]["SandboxReported"] | components["schemas"]["InstructionsLoaded"] | components["schemas"]["TurnStarted"] | components["schemas"]["TurnSteered"] | components["schemas"]["TurnResumed"] | components["schemas"]["TurnInterrupted"] | components["schemas"]["ModelReplied"] | components["schemas"]["ModelRetried"] | components["schemas"]["DecisionRequested"] | components["schemas"]["DecisionExpired"] | components["schemas"]["WorkspaceAwaited"] | components["schemas"]["ToolStarted"] | components["schemas"]["ToolFinished"] | components["schemas"]["LoopNoticed"] | components["schemas"]["ContextOverflowed"] | components["schemas"]["ContextCompacted"] | components["schemas"]["ContextSummarized"] | components["schemas"]["TurnEnded"] | components["schemas"]["ChangesUndone"])[];
+            events: (components["schemas"]["ConversationStarted"] | components["schemas"]["SettingsChanged"] | components["schemas"]["MessageSent"] | components["schemas"]["StopRequested"] | components["schemas"]["ResumeRequested"] | components["schemas"]["DecisionAnswered"] | components["schemas"]["SandboxReported"] | components["schemas"]["CheckoutNamed"] | components["schemas"]["InstructionsLoaded"] | components["schemas"]["TurnStarted"] | components["schemas"]["TurnSteered"] | components["schemas"]["TurnResumed"] | components["schemas"]["TurnInterrupted"] | components["schemas"]["ModelReplied"] | components["schemas"]["ModelRetried"] | components["schemas"]["AttachmentsRefused"] | components["schemas"]["DecisionRequested"] | components["schemas"]["DecisionExpired"] | components["schemas"]["WorkspaceAwaited"] | components["schemas"]["ToolStarted"] | components["schemas"]["ToolFinished"] | components["schemas"]["LoopNoticed"] | components["schemas"]["ContextOverflowed"] | components["schemas"]["ContextCompacted"] | components["schemas"]["ContextSummarized"] | components["schemas"]["TurnEnded"] | components["schemas"]["ChangesUndone"])[];
             /** More */
             more: boolean;
         };
@@ -1969,6 +2113,28 @@ export interface components {
             steps: number;
             /** Seconds */
             seconds: number;
+            /**
+             * Git
+             * @default []
+             */
+            git: components["schemas"]["GitRecord"][];
+            /**
+             * Assumptions
+             * @default []
+             */
+            assumptions: components["schemas"]["Assumption"][];
+            /**
+             * Refused Hosts
+             * @default []
+             */
+            refused_hosts: string[];
+        };
+        /** Fact */
+        Fact: {
+            /** Label */
+            label: string;
+            /** Text */
+            text: string;
         };
         /** FileChange */
         FileChange: {
@@ -2060,6 +2226,53 @@ export interface components {
             change: components["schemas"]["FileChange"] | null;
             /** Digest */
             digest: string | null;
+        };
+        /**
+         * GitRecord
+         * @description What the Git helper saw happen.
+         */
+        GitRecord: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "git";
+            /**
+             * Did
+             * @enum {string}
+             */
+            did: "committed" | "fetched" | "pushed" | "opened" | "checked" | "merged";
+            /** Text */
+            text: string;
+            /** Branch */
+            branch: string | null;
+            /** Commit */
+            commit: string | null;
+            /** Url */
+            url: string | null;
+        };
+        /**
+         * GitTerms
+         * @description What the Git helper goes by. Like access it is fixed at the start, and the checkout has no say in it.
+         */
+        GitTerms: {
+            /** Remote */
+            remote: string | null;
+            /** Branch */
+            branch: string | null;
+            /** Base */
+            base: string | null;
+            /**
+             * Merge
+             * @default ask
+             * @enum {string}
+             */
+            merge: "ask" | "checks" | "leave";
+            /**
+             * Sign In
+             * @default false
+             */
+            sign_in: boolean;
         };
         /**
          * Gone
@@ -2328,6 +2541,11 @@ export interface components {
              */
             images: components["schemas"]["Image"][];
             /**
+             * Attachments
+             * @default []
+             */
+            attachments: components["schemas"]["Attached"][];
+            /**
              * Delivery
              * @default steer
              * @enum {string}
@@ -2344,6 +2562,16 @@ export interface components {
             context_window?: number | null;
             /** Effort */
             effort?: ("off" | "low" | "medium" | "high") | null;
+            /**
+             * Long Context
+             * @default false
+             */
+            long_context?: boolean;
+            /**
+             * Fast
+             * @default false
+             */
+            fast?: boolean;
         };
         /** ModelChoice */
         "ModelChoice-Output": {
@@ -2355,6 +2583,16 @@ export interface components {
             context_window: number | null;
             /** Effort */
             effort: ("off" | "low" | "medium" | "high") | null;
+            /**
+             * Long Context
+             * @default false
+             */
+            long_context: boolean;
+            /**
+             * Fast
+             * @default false
+             */
+            fast: boolean;
         };
         /** ModelOption */
         ModelOption: {
@@ -2628,6 +2866,10 @@ export interface components {
             context_window?: number | null;
             /** Effort */
             effort?: ("off" | "low" | "medium" | "high") | null;
+            /** Long Context */
+            long_context?: boolean | null;
+            /** Fast */
+            fast?: boolean | null;
             /** Guard */
             guard?: ("safe" | "balanced" | "auto") | null;
             /** Profile */
@@ -2648,6 +2890,8 @@ export interface components {
             folders?: string[];
             /** Git */
             git?: ("local" | "commit" | "push" | "pull-request" | "full") | null;
+            /** Approve Commits */
+            approve_commits?: boolean | null;
             /**
              * Env
              * @default []
@@ -2675,6 +2919,10 @@ export interface components {
             context_window: number | null;
             /** Effort */
             effort: ("off" | "low" | "medium" | "high") | null;
+            /** Long Context */
+            long_context: boolean | null;
+            /** Fast */
+            fast: boolean | null;
             /** Guard */
             guard: ("safe" | "balanced" | "auto") | null;
             /** Profile */
@@ -2695,6 +2943,8 @@ export interface components {
             folders: string[];
             /** Git */
             git: ("local" | "commit" | "push" | "pull-request" | "full") | null;
+            /** Approve Commits */
+            approve_commits: boolean | null;
             /**
              * Env
              * @default []
@@ -2735,6 +2985,13 @@ export interface components {
         /** Platform */
         Platform: {
             model: components["schemas"]["ModelChoice-Output"] | null;
+            /**
+             * Tiers
+             * @default {}
+             */
+            tiers: {
+                [key: string]: components["schemas"]["ModelChoice-Output"];
+            };
             /**
              * Guard
              * @default balanced
@@ -2777,7 +3034,7 @@ export interface components {
              */
             role: "viewer" | "member" | "manager" | "admin" | "owner";
             /** Can */
-            can: ("chat" | "create_agents" | "all_agents" | "all_conversations" | "manage_members" | "audit" | "rename")[];
+            can: ("chat" | "create_agents" | "assign" | "manage_queue" | "all_agents" | "all_conversations" | "manage_members" | "limit_spending" | "manage_webhook" | "audit" | "rename")[];
             /** Grantable Roles */
             grantable_roles: ("viewer" | "member" | "manager" | "admin" | "owner")[];
         };
@@ -3205,7 +3462,7 @@ export interface components {
              */
             images: components["schemas"]["Image"][];
             /** Details */
-            details: (components["schemas"]["FileDetails"] | components["schemas"]["JobDetails"] | components["schemas"]["Todos"]) | null;
+            details: (components["schemas"]["FileDetails"] | components["schemas"]["JobDetails"] | components["schemas"]["Todos"] | components["schemas"]["Assumption"] | components["schemas"]["GitRecord"]) | null;
             /**
              * Refusals
              * @default []
@@ -3252,7 +3509,7 @@ export interface components {
             /** Package */
             package: string;
             /** Subject */
-            subject: (components["schemas"]["CommandSubject"] | components["schemas"]["FileSubject"] | components["schemas"]["HostSubject"] | components["schemas"]["Question"]) | null;
+            subject: (components["schemas"]["CommandSubject"] | components["schemas"]["FileSubject"] | components["schemas"]["HostSubject"] | components["schemas"]["ActSubject"] | components["schemas"]["Question"]) | null;
             verdict: components["schemas"]["Verdict"];
             /** Snapshot */
             snapshot: string | null;
@@ -3305,6 +3562,7 @@ export interface components {
              */
             holds_inbox: boolean;
             evidence: components["schemas"]["Evidence"];
+            span: components["schemas"]["Span"] | null;
         };
         /**
          * TurnInterrupted
@@ -3401,6 +3659,10 @@ export interface components {
             turn: number;
             /** Message */
             message: number;
+            /** Author */
+            author: string;
+            /** Snapshot */
+            snapshot: string | null;
         };
         /** TurnSteered */
         TurnSteered: {
@@ -3589,11 +3851,15 @@ export interface components {
     pathItems: never;
 }
 export type Access = components['schemas']['Access'];
+export type ActSubject = components['schemas']['ActSubject'];
 export type Agent = components['schemas']['Agent'];
 export type AgentChange = components['schemas']['AgentChange'];
 export type AgentTemplate = components['schemas']['AgentTemplate'];
 export type Appended = components['schemas']['Appended'];
 export type Assignees = components['schemas']['Assignees'];
+export type Assumption = components['schemas']['Assumption'];
+export type Attached = components['schemas']['Attached'];
+export type AttachmentsRefused = components['schemas']['AttachmentsRefused'];
 export type AuditEntry = components['schemas']['AuditEntry'];
 export type AuditPage = components['schemas']['AuditPage'];
 export type Budget = components['schemas']['Budget'];
@@ -3602,6 +3868,7 @@ export type Changed = components['schemas']['Changed'];
 export type Changes = components['schemas']['Changes'];
 export type ChangesUndone = components['schemas']['ChangesUndone'];
 export type Check = components['schemas']['Check'];
+export type CheckoutNamed = components['schemas']['CheckoutNamed'];
 export type Cleaned = components['schemas']['Cleaned'];
 export type CommandRecord = components['schemas']['CommandRecord'];
 export type CommandSubject = components['schemas']['CommandSubject'];
@@ -3622,12 +3889,15 @@ export type Drafted = components['schemas']['Drafted'];
 export type Enforcement = components['schemas']['Enforcement'];
 export type EventPage = components['schemas']['EventPage'];
 export type Evidence = components['schemas']['Evidence'];
+export type Fact = components['schemas']['Fact'];
 export type FileChange = components['schemas']['FileChange'];
 export type FileDetails = components['schemas']['FileDetails'];
 export type FileEntry = components['schemas']['FileEntry'];
 export type FileList = components['schemas']['FileList'];
 export type FilePreview = components['schemas']['FilePreview'];
 export type FileSubject = components['schemas']['FileSubject'];
+export type GitRecord = components['schemas']['GitRecord'];
+export type GitTerms = components['schemas']['GitTerms'];
 export type Gone = components['schemas']['Gone'];
 export type HealthRequest = components['schemas']['HealthRequest'];
 export type Heartbeat = components['schemas']['Heartbeat'];

@@ -6,21 +6,31 @@ import { Select } from "@/ui/Select";
 import { Widget } from "@/ui/Widget";
 import { Account } from "./Account";
 import { PlatformAudit, ProjectAudit } from "./Audit";
+import { GitSignIn } from "./GitSignIn";
 import { Platform } from "./Platform";
+import { Profiles } from "./Profiles";
 import { Project } from "./Project";
 import { PersonalKeys, Providers } from "./Providers";
 import { type SettingsPage, useSettingsPages } from "./pages";
 import { Rules } from "./Rules";
+import { Spending } from "./Spending";
 import { Tokens } from "./Tokens";
+import { Webhook } from "./Webhook";
+import { WebSearch } from "./WebSearch";
 
 const CONTENTS: Record<SettingsPage["section"], ComponentType> = {
   account: Account,
   tokens: Tokens,
   keys: PersonalKeys,
+  git: GitSignIn,
+  profiles: Profiles,
   rules: Rules,
   project: Project,
+  spending: Spending,
+  webhook: Webhook,
   "project-audit": ProjectAudit,
   providers: Providers,
+  search: WebSearch,
   platform: Platform,
   "platform-audit": PlatformAudit,
 };

@@ -5,10 +5,12 @@ import fcntl
 import hashlib
 import os
 import sqlite3
+import time
 import zlib
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager, suppress
 from datetime import datetime
+from math import inf
 from pathlib import Path
 from threading import Event, Lock
 from typing import TypeVar
@@ -22,7 +24,7 @@ from workyard.computer.snapshots.reverting import revert
 from workyard.computer.snapshots.store import Store
 from workyard.computer.snapshots.walk import TooLarge, record_workspace
 from workyard.computer.threads import run_to_end
-from workyard.errors import InvalidInput, WorkyardError
+from workyard.errors import Conflict, InvalidInput, WorkyardError
 from workyard.policy.boundary import Boundary, is_within
 from workyard.values import Changes, Span
 
@@ -40,13 +42,18 @@ class LocalSnapshots:
         self._in_use = Lock()
 
     @asynccontextmanager
-    async def exclusive(self) -> AsyncIterator[None]:
+    async def exclusive(self, patience: float = inf) -> AsyncIterator[None]:
         with self._explained():
             self._database.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             lock = os.open(self._database.with_suffix(".lock"), os.O_RDWR | os.O_CREAT, 0o600)
         try:
+            deadline = time.monotonic() + patience
             # Polled, because a thread that waits in `flock` cannot be cancelled.
-            while not _try_lock(lock):  # noqa: ASYNC110
+            while not _try_lock(lock):
+                if time.monotonic() > deadline:
+                    raise Conflict(
+                        "An agent is changing this workspace. Try again when its command has ended."
+                    )
                 await asyncio.sleep(LOCK_POLL_SECONDS)
             yield
         finally:

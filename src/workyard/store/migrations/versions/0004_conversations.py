@@ -16,6 +16,7 @@ def upgrade() -> None:
         refers("conversations", "agent", "agents"),
         refers("conversations", "workspace", "workspaces"),
         refers("conversations", "started_by", "people"),
+        text("origin"),
         Column("title", Text),
         Column("access", JSON, nullable=False),
         text("guard"),
@@ -23,6 +24,7 @@ def upgrade() -> None:
         Column("budget", JSON, nullable=False),
         Column("enforcement", JSON),
         Column("turn", Integer, nullable=False),
+        text("author"),
         Column("outcome", Text),
         Column("unread", Integer, nullable=False),
         Column("held", Boolean, nullable=False),
@@ -30,6 +32,7 @@ def upgrade() -> None:
         moment("updated_at"),
     )
     op.create_index("ix_conversations_updated_at", "conversations", ["updated_at"])
+    op.create_index("ix_conversations_outcome", "conversations", ["outcome"])
     op.create_table(
         "participants",
         part_of("participants", "conversation", "conversations", primary=True),

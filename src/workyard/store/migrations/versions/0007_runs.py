@@ -1,0 +1,8 @@
+"""Runs and their queue."""
+
+revision = "0007"
+down_revision = "0006"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,3 @@
+export function GitSignIn() {
+  return null;
+}

@@ -1,0 +1,3 @@
+export function Profiles() {
+  return null;
+}

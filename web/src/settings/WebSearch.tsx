@@ -1,0 +1,3 @@
+export function WebSearch() {
+  return null;
+}
