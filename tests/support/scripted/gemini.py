@@ -1,8 +1,12 @@
-"""Just enough of Gemini to carry `chunks` of its own events. It neither checks nor reads a history."""
+"""Just enough of Gemini to carry `chunks` of its own events. It does not check a history."""
 
 from collections.abc import Iterator
 
 from .replies import Json, Raw, Reply, Tokens
+
+
+def system(body: Json) -> str:
+    return "\n".join(part["text"] for part in body.get("systemInstruction", {}).get("parts", []))
 
 
 def check(body: Json) -> None:

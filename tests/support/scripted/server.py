@@ -19,6 +19,8 @@ from .dialect import Dialect, Refused
 from .replies import Failure, Hang, Json, Reply, Tokens, fail, say
 
 BYTES_PER_TOKEN = 4
+NAMING = "Name a folder"
+"""How the system prompt begins when a run asks for its checkout's name."""
 _POLL_SECONDS = 0.01
 _ROUTES: dict[str, Dialect] = {
     "/v1/chat/completions": chat,
@@ -80,6 +82,10 @@ class ScriptedModel:
         self.listings: list[tuple[str, dict[str, str]]] = []
         """The path and headers of each GET."""
         self.requests: list[Request] = []
+        self.naming: Reply | Failure | Script = say("scripted-work")
+        """What a request to name a checkout gets, apart from the script."""
+        self.namings: list[Request] = []
+        """Those requests, which are not among `requests`."""
         self.refused: list[str] = []
         """What was wrong with each bad history."""
         self.hanging = threading.Event()
@@ -112,12 +118,15 @@ class ScriptedModel:
         self._released.set()
 
     def _answer(self, request: Request) -> Reply | Failure:
-        self.requests.append(request)
+        is_naming = request.system.startswith(NAMING)
+        (self.namings if is_naming else self.requests).append(request)
         try:
             request.dialect.check(request.body)
         except Refused as fault:
             self.refused.append(str(fault))
             return fail(400, str(fault))
+        if is_naming:
+            return self.naming(request) if callable(self.naming) else self.naming
         if self.window and (tokens := request.size // BYTES_PER_TOKEN) > self.window:
             return request.dialect.overflow(tokens, self.window)
         reply = self._replies.popleft() if self._replies else self._afterwards
