@@ -16,6 +16,7 @@ import {
   providersQuery,
   type Source,
   sourceOf,
+  type Tier,
 } from "./models";
 
 const ModelList = lazy(async () => ({ default: (await import("./ModelList")).ModelList }));
@@ -25,6 +26,8 @@ type ModelPickerProps = {
   onChange: (value: ModelChoice | null) => void;
   /** If given, null may be picked, and these are its words, such as "Platform default". */
   inherit?: string;
+  /** If given, null may be picked, and is "Auto": this tier's model. */
+  auto?: { tier: Tier };
   /** A small chip for the composer, in place of a full-width control for a Field. */
   compact?: boolean;
   disabled?: boolean;
@@ -32,7 +35,8 @@ type ModelPickerProps = {
   only?: Source;
 };
 
-export function ModelPicker({ value, onChange, inherit, compact, disabled, only }: ModelPickerProps) {
+export function ModelPicker({ value, onChange, auto, compact, disabled, only, ...props }: ModelPickerProps) {
+  const inherit = auto ? `Auto · ${auto.tier} tier` : props.inherit;
   const [open, setOpen] = useState(false);
   const models = useQuery(modelsQuery);
   const providers = useQuery({ ...providersQuery, enabled: open }).data ?? [];

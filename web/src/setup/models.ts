@@ -4,6 +4,8 @@ import type { ModelChoiceInput, Provider } from "@/api/schema";
 
 export type ModelChoice = ModelChoiceInput;
 
+export type Tier = "low" | "medium" | "high" | "max";
+
 export type ModelOption = { label: string; provider: string; choice: ModelChoice };
 
 export const modelsQuery = queryOptions({
