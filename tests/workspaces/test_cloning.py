@@ -143,7 +143,7 @@ async def test_only_a_web_url_is_cloned(office, git, clone):
 
 
 async def test_a_clone_that_takes_too_long_is_stopped_and_leaves_nothing(office, clone, monkeypatch):
-    monkeypatch.setattr("workyard.workspaces.cloning.CLONE_SECONDS", 0.3)
+    monkeypatch.setattr("workyard.computer.git.running.GIT_SECONDS", 0.3)
     with socket.create_server(("127.0.0.1", 0)) as silent, pytest.raises(InvalidInput, match="took over"):
         await clone(f"http://127.0.0.1:{silent.getsockname()[1]}/lib.git")
     assert leftovers(office) == []

@@ -6,12 +6,13 @@ A method that cannot do its job raises `WorkyardError` with a message meant for 
 
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from math import inf
 from typing import Literal, Protocol
 
 from workyard.policy.boundary import Boundary
+from workyard.policy.remotes import Remote
 from workyard.values import Changes, Enforcement, FileChange, Image, Span
 
 MAX_READ_LINES = 2_000
@@ -181,6 +182,26 @@ class Snapshots(Protocol):
 
     async def collect(self, keep: Sequence[str]) -> int:
         """Drop whatever the snapshots in `keep` do not need, and return the number of bytes freed."""
+
+
+@dataclass(frozen=True)
+class Login:
+    user: str
+    secret: str = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Link:
+    """The way to a remote, for one person."""
+
+    remote: Remote
+    operator: bool
+    """Whether the remote may be on this machine or at a private address."""
+    login: Login | None = None
+    machine: bool = False
+    """Whether this machine's SSH keys may be used."""
+    remedy: str = ""
+    """What the person is to do if the remote wants a login."""
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,14 @@ class Repository:
         own = set(map(os.path.realpath, self._hooks_and_configuration()))
         return (own | configured_code(self.top, settings, user_home)) - {str(self.top), str(self.common)}
 
+    def branch(self) -> str | None:
+        """The one that is checked out."""
+        return _branch_in(self.own / "HEAD", "refs/heads/")
+
+    def default_branch(self) -> str | None:
+        """That of `origin`, as last heard."""
+        return _branch_in(self.common / "refs/remotes/origin/HEAD", "refs/remotes/origin/")
+
     def untracked_around(self, root: Path, git: HostGit) -> list[Path] | None:
         """The untracked and ignored paths outside a subfolder that could hold something private."""
         untracked = git.untracked(self.top, but=root)
@@ -109,6 +117,11 @@ def find_repository(root: Path, ceiling: Path) -> Repository | None:
                 return Repository(top, own, own.parent.parent)
             return Repository(top, own, own) if _configured_tree(own) == top else None
     return None
+
+
+def _branch_in(file: Path, prefix: str) -> str | None:
+    found = re.fullmatch(rf"ref: {prefix}(\S+)\s*", _read(file))
+    return found[1] if found else None
 
 
 def _pointer(file: Path) -> Path | None:

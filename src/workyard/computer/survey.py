@@ -34,6 +34,10 @@ class Site:
     def at(cls, *paths: str | Path) -> Self:
         return cls(*(Path(os.path.realpath(path)) for path in paths))
 
+    def repository_around(self, folder: Path) -> Repository | None:
+        """One around the whole home or data folder is about something else."""
+        return find_repository(folder, self.data if folder.is_relative_to(self.data) else self.user_home)
+
     @property
     def scratch(self) -> Path:
         return self.folder / "tmp"
@@ -93,11 +97,9 @@ def survey(site: Site, access: Access, environ: Mapping[str, str]) -> Survey:
 
 
 def _survey_git(found: Survey, site: Site, access: Access, folders: list[str], git: HostGit) -> None:
-    writable = access.profile == "workspace" and access.git != "local"
+    writable = access.profile == "workspace" and access.git != "local" and not access.approve_commits
     for folder in map(Path, folders):
-        # A repository around the whole home or data folder is about something else.
-        ceiling = site.data if folder.is_relative_to(site.data) else site.user_home
-        repository = find_repository(folder, ceiling)
+        repository = site.repository_around(folder)
         settings = git.settings(repository.top if repository else folder)
         found.git_settings = found.git_settings or settings
         if repository and _is_in_reach(found, repository, folder, git):

@@ -16,7 +16,7 @@ from workyard.operations import Body, Caller, Services, operation
 from workyard.projects.audit import record
 from workyard.store.schema import new_id
 from workyard.values import Value
-from workyard.workspaces.cloning import Remote, clone
+from workyard.workspaces.cloning import clone, link_in
 from workyard.workspaces.records import (
     Workspace,
     add_managed,
@@ -100,7 +100,8 @@ async def list_host_folders(services: Services, caller: Caller, path: str = "~")
 
 
 async def _create_managed(services: Services, caller: Caller, agent: str, new: NewWorkspace) -> Workspace:
-    remote = None if new.url is None else Remote.parse(new.url)
+    link = None if new.url is None else link_in(new.url, caller)
+    remote = link.remote if link else None
     name = _checked_name(new.name) or (remote.name[:MAX_NAME_CHARS] if remote else "New workspace")
     root = managed_root(services.settings, workspace_id := new_id("w"))
 
@@ -111,8 +112,8 @@ async def _create_managed(services: Services, caller: Caller, agent: str, new: N
 
     root.parent.mkdir(parents=True, exist_ok=True)
     try:
-        if remote:
-            await clone(services, remote, root, operator=caller.operator)
+        if link:
+            await clone(services, caller, link, root)
         else:
             root.mkdir()
         return await services.database.write(add)

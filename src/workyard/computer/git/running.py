@@ -1,0 +1,105 @@
+"""Git in a sandbox of the helper's own, which lasts for one job and in which no agent's command runs."""
+
+import os
+import time
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import mkdtemp
+
+from workyard.computer.confining import Confined, confine
+from workyard.computer.folders import remove_folder
+from workyard.computer.protocol import Admit
+from workyard.computer.survey import Site
+from workyard.computer.threads import run_to_end
+from workyard.errors import InvalidInput
+from workyard.values import Access
+from workyard.words import Backend
+
+GIT_SECONDS = 600
+"""For any one of Git's commands."""
+MAX_ANSWER_BYTES = 200_000_000
+_LONGEST_QUOTE = 600
+_STALE_SECONDS = 24 * 3600
+_INERT = ("core.hooksPath=/dev/null", "core.fsmonitor=", "gc.auto=0", "maintenance.auto=false")
+
+
+class GitFailed(InvalidInput):
+    def __init__(self, said: str) -> None:
+        self.said = " ".join(said.split())[-_LONGEST_QUOTE:]
+        super().__init__(f"Git said: {self.said}")
+
+
+@dataclass(frozen=True)
+class Machine:
+    data: Path
+    environ: Mapping[str, str] = field(repr=False)
+    backend: Backend | None
+
+    def site(self, root: str | Path, folder: Path) -> Site:
+        return Site.at(root, self.data, folder, self.environ.get("HOME") or Path.home())
+
+
+@dataclass
+class Runner:
+    confined: Confined
+    scratch: Path
+    settings: Sequence[str] = ()
+    variables: Mapping[str, str] = field(default_factory=dict)
+    """They are on the command line, and so hold no secret."""
+
+    async def __call__(self, *arguments: str, feed: str | Path = "", allow: int = 0, **variables: str) -> str:
+        """Git's output. `feed` is its input or a file of it, and `allow` an exit code that is no failure."""
+        if isinstance(feed, str):
+            (self.scratch / "input").write_bytes(os.fsencode(feed))
+            feed = self.scratch / "input"
+        given = {"LC_ALL": "C", "GIT_NO_REPLACE_OBJECTS": "1", **self.variables, **variables}
+        options = [word for setting in (*_INERT, *self.settings) for word in ("-c", setting)]
+        command = ["env", *(f"{name}={value}" for name, value in given.items()), "git", *options, *arguments]
+        ran = await self.confined.processes.capture(
+            ["sh", "-c", 'exec "$@" < "$0"', str(feed), *command], limit=MAX_ANSWER_BYTES, seconds=GIT_SECONDS
+        )
+        if not ran.complete:
+            raise InvalidInput(f"`git {arguments[0]}` took over the limit of {GIT_SECONDS} seconds.")
+        if ran.exit_code not in (0, allow):
+            raise GitFailed(ran.stderr or ran.stdout.decode(errors="replace"))
+        return os.fsdecode(ran.stdout).rstrip("\n")
+
+    async def refs(self, prefix: str = "refs/") -> dict[str, str]:
+        """The object that each names, by what follows the prefix."""
+        listed = await self("for-each-ref", "--format=%(refname) %(objectname)", prefix)
+        pairs = (line.removeprefix(prefix).split(" ") for line in listed.split("\n") if line)
+        return {name: commit for name, commit in pairs if name != "HEAD"}
+
+
+@asynccontextmanager
+async def staging(machine: Machine) -> AsyncIterator[Path]:
+    """A folder that goes when the block ends."""
+    around = machine.data / "work" / "git"
+    await run_to_end(lambda: _clear_leftovers(around))
+    folder = Path(mkdtemp(dir=around))
+    try:
+        yield folder
+    finally:
+        await run_to_end(lambda: remove_folder(folder))
+
+
+@asynccontextmanager
+async def running(machine: Machine, root: str | Path, access: Access, admit: Admit) -> AsyncIterator[Runner]:
+    async with staging(machine) as folder:
+        site = machine.site(root, folder)
+        confined = await confine(site, access, machine.environ, admit, machine.backend)
+        try:
+            yield Runner(confined, site.scratch)
+        finally:
+            await confined.processes.close()
+
+
+def _clear_leftovers(around: Path) -> None:
+    """Of a crash."""
+    around.mkdir(parents=True, exist_ok=True)
+    for folder in around.iterdir():
+        with suppress(OSError):
+            if time.time() - folder.stat().st_mtime > _STALE_SECONDS:
+                remove_folder(folder)
