@@ -3,6 +3,7 @@ import socket
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 from tests.support.scripted import ScriptedModel
 from tests.support.server import Server
@@ -13,6 +14,8 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+# Even when seeded, Hypothesis draws on the literals of whichever of our modules the earlier tests imported.
+providers.is_local_module_file = lambda _: False
 
 
 @pytest.hookimpl(wrapper=True)

@@ -8,9 +8,12 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.settling import WATCH
 from tests.support.yard import PATIENCE_S
 
 AXE = Path(__file__).parents[2] / "web/node_modules/axe-core/axe.min.js"
+# Axe lets the page run between its rules, and would then judge a mixture of two screens.
+WITHOUT_PAUSES = "(run, ms) => (ms ? window.setTimeout(run, ms) : queueMicrotask(run))"
 CHROMIUMS = ("chromium", "chromium-browser", "google-chrome")
 DESKTOP, PHONE = {"width": 1440, "height": 900}, {"width": 390, "height": 844}
 TIMEOUT_MS = PATIENCE_S * 1000 // 2
@@ -52,6 +55,7 @@ def open_page(browser, server):
         )
         contexts.append(context)
         context.set_default_timeout(TIMEOUT_MS)
+        context.add_init_script(WATCH)
         for cookie in visitor.cookies.jar if visitor else []:
             context.add_cookies([{key: getattr(cookie, key) for key in ("name", "value", "domain", "path")}])
         page = context.new_page()
@@ -81,11 +85,12 @@ def page(open_page, server):
 
 @pytest.fixture
 def axe():
-    """`axe(page)` fails on any serious or critical finding in what is on screen."""
+    """`axe(page)` fails on any serious or critical finding in what is on screen, once it has loaded."""
 
     def check(page):
+        expect(page.get_by_role("status", name="Loading", exact=True)).to_have_count(0)
         if not page.evaluate("'axe' in window"):
-            page.evaluate(AXE.read_text())
+            page.evaluate(f"void ((setTimeout) => {{ {AXE.read_text()}\n}})({WITHOUT_PAUSES})")
         violations = page.evaluate("axe.run({resultTypes: ['violations']}).then((found) => found.violations)")
         serious = [
             f"{violation['id']}: {node['html']}\n{node['failureSummary']}"

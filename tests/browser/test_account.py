@@ -1,6 +1,8 @@
 from playwright.sync_api import expect
 
+from tests.browser.settling import settled
 from tests.support.server import PASSWORD
+from tests.support.yard import eventually
 
 
 def fill(page, **fields):
@@ -10,8 +12,14 @@ def fill(page, **fields):
 
 
 def signed_in_as(page):
+    expect(page.get_by_role("region", name="Chat")).to_be_visible()  # where the app's redirects end
     expect(page.get_by_role("button", name="Account menu")).to_be_visible()
     return page.request.get("/api/v1/me").json()
+
+
+def history(page):
+    entries = page.context.new_cdp_session(page).send("Page.getNavigationHistory")["entries"]
+    return [entry["url"] for entry in entries]
 
 
 def test_an_invitation_link_makes_a_member_once(server, page, open_page, axe):
@@ -27,12 +35,12 @@ def test_an_invitation_link_makes_a_member_once(server, page, open_page, axe):
     guest = open_page(phone=True)
     guest.goto(link)
     expect(guest.get_by_text("Owner has invited you")).to_be_visible()
-    assert guest.url == f"{server.url}/invite"
+    expect(guest).to_have_url("/invite")
     axe(guest)
     fill(guest, Your_name="<i>Zoë</i>", Email="zoë@example.com", Password=PASSWORD)
     assert [project["role"] for project in signed_in_as(guest)["projects"]] == ["member"]
-    guest.go_back()
-    assert guest.url == "about:blank", "the link is in no entry of the history"
+    home = f"{server.url}/agents/{server.assistant}"
+    eventually(lambda: history(guest) == ["about:blank", home])  # the link is in no entry
 
     expect(page.get_by_text("No open invitations")).to_be_visible()
     page.get_by_role("button", name="Role of <i>Zoë</i>: Member").click()
@@ -58,6 +66,7 @@ def test_someone_with_an_account_resets_their_password_signs_in_and_joins_anothe
     owner, member, page = server.owner, server.invite(), open_page()
     page.goto(owner.ok("POST", "/password-resets", {"email": member.email})["link"])
     expect(page).to_have_url("/reset")
+    expect(page.get_by_label("New password")).to_be_visible()
     axe(page)
     fill(page, New_password="a second password")
     assert signed_in_as(page)["person"]["id"] == member.id
@@ -71,6 +80,8 @@ def test_someone_with_an_account_resets_their_password_signs_in_and_joins_anothe
     axe(page)
     fill(page, Password="a second password")
     expect(page).to_have_url("/settings/account")
+    expect(page.get_by_label("Current password")).to_be_visible()
+    settled(page)
 
     fill(page, Current_password="a second password", New_password="a third password")
     expect(page.get_by_text("Your password is changed.", exact=True)).to_be_visible()

@@ -3,6 +3,8 @@ import zlib
 
 from playwright.sync_api import expect
 
+from tests.browser.settling import settled
+
 
 def png(width, height):
     def chunk(kind, content):
@@ -28,6 +30,7 @@ def test_an_agent_is_created_in_the_studio_and_deleted_behind_a_confirmation(ser
     owner, assistant, name = server.owner, server.assistant, "<b>Zoë</b>"
     page.expected_errors.append("status of 409")
     page.goto("/")
+    expect(page.get_by_role("region", name="Chat")).to_be_visible()
     dock(page).get_by_role("link", name="New agent").click()
     page.get_by_label("Name").fill("Assistant")
     page.get_by_role("radio", name="Code reviewer").click()
@@ -51,12 +54,14 @@ def test_an_agent_is_created_in_the_studio_and_deleted_behind_a_confirmation(ser
     page.get_by_role("button", name="Delete agent").click()
     page.get_by_role("dialog", name=f"Delete {name}?").get_by_role("button", name="Cancel").click()
     expect(page.get_by_role("button", name="Delete agent")).to_be_focused()
+    settled(page)
     page.keyboard.press("Enter")
     page.get_by_role("dialog").get_by_role("button", name="Delete agent").click()
     expect(page).to_have_url(f"/agents/{assistant}")
 
     page.goto("/agents")
     page.get_by_role("button", name="Delete assistant").click()
+    expect(page.get_by_role("dialog")).to_be_visible()
     axe(page)
     page.get_by_role("dialog").get_by_role("button", name="Delete agent").click()
     expect(page.get_by_text("No agents yet")).to_be_visible()
@@ -128,6 +133,7 @@ def test_each_person_is_offered_only_what_they_may_do_with_an_agent(server, page
     expect(theirs.get_by_role("group", name="Assigned to")).to_have_count(0)
 
     theirs.get_by_label("Prompt").fill("An edit that must not hold them on a page that has gone.")
+    settled(theirs)
     config.get_by_role("checkbox", name=member.email).uncheck()
     config.get_by_role("checkbox", name="Share with the project").uncheck()
     save(config)

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.chatting import button, card, composer, mark, send, start, timeline, visit
+from tests.browser.settling import settled
 from tests.support.long_log import long_conversation
 from tests.support.scripted import ScriptedModel, call, hang, say, think
 from tests.support.server import Server
@@ -60,15 +61,20 @@ def test_scrolling_up_fast_never_jumps_and_new_text_moves_only_a_reader_at_the_e
     send(page, "More")
     middle = timeline(page).get_by_text("Middle")
     expect(middle).to_be_in_viewport()
+    expect(composer(page)).to_have_value("")  # a message that is accepted scrolls to the end
+    settled(page)
     timeline(page).evaluate("box => box.scrollBy(0, -200)")
     expect(button(page, "Jump to latest")).to_be_visible()
+    settled(page)
     place = middle.bounding_box()["y"]
     model.release()
     expect(card(page, f"Evidence of turn {turns + 1}")).to_be_attached()
+    settled(page)
     assert middle.bounding_box()["y"] == place
 
     button(page, "Jump to latest").click()
     expect(card(page, f"Evidence of turn {turns + 1}")).to_be_in_viewport()
+    settled(page)
     scrolled = timeline(page).evaluate(SCROLL_TO_THE_TOP, 600)
     assert scrolled["worst"] <= 1
     assert scrolled["compared"] > turns
@@ -93,6 +99,7 @@ def test_hostile_markdown_stays_text_and_fetches_nothing(server, site, page):
     for text in markup:
         expect(card(page, "Reply")).to_contain_text(text)
     expect(timeline(page).locator("img, script, iframe")).to_have_count(0)
+    settled(page)
     assert timeline(page).locator("a").evaluate_all("all => all.map((a) => a.href)") == [f"{there}/b"] * 2
     assert [url for url in requested if not url.startswith(server.url)] == []
 
@@ -101,6 +108,7 @@ def test_enter_in_a_composition_sends_nothing_and_a_draft_outlives_a_failure_and
     server, model, page
 ):
     visit(page, server, conversation := start(server, say("Hello")))
+    server.owner.at_rest(conversation)
     composer(page).focus()
     keyboard = page.context.new_cdp_session(page)
     keyboard.send("Input.imeSetComposition", {"text": "にほん", "selectionStart": 3, "selectionEnd": 3})
@@ -120,6 +128,7 @@ def test_enter_in_a_composition_sends_nothing_and_a_draft_outlives_a_failure_and
     model.then(say("Again"))
     composer(page).press("Enter")
     expect(composer(page)).to_have_value("")
+    server.owner.at_rest(conversation)  # or the next test could be given this reply
     sent = of_type(server.owner.events(conversation), "message_sent")
     assert [message["text"] for message in sent] == ["Do it", "日本\nok"]
 
@@ -174,6 +183,7 @@ def test_tabs_are_remembered_closed_reopened_and_deleted(server, page):
     expect(card(page, "Message")).to_have_text("Second")
     button(page, "Conversation actions").click()
     page.get_by_role("menuitem", name="Delete").click()
+    settled(page)
     button(page, "Delete conversation").click()
     expect(tabs).to_have_text(["First"])
     eventually(lambda: owner.get(f"/conversations/{second}").status_code == 404)
@@ -182,9 +192,9 @@ def test_tabs_are_remembered_closed_reopened_and_deleted(server, page):
 def test_undo_shows_what_it_will_do_spares_a_later_edit_and_can_be_taken_back(server, yard, page, axe):
     ours, theirs = yard.root / "ours.txt", yard.root / "theirs.txt"
     ours.write_text("before\n")
-    visit(
-        page, server, start(server, call("shell", command="echo after | tee ours.txt theirs.txt"), say("Ok"))
-    )
+    conversation = start(server, call("shell", command="echo after | tee ours.txt theirs.txt"), say("Ok"))
+    visit(page, server, conversation)
+    server.owner.at_rest(conversation)
     evidence, dialog = card(page, "Evidence of turn 1"), page.get_by_role("dialog")
     expect(evidence).to_contain_text("2 files changed")
     theirs.write_text("by hand\n")
@@ -215,9 +225,11 @@ def test_a_chosen_folder_and_access_hold_and_a_refusal_leads_to_a_fork(server, y
     button(page, "code").click()
     button(page, "Use this folder").click()
     expect(button(page, "Workspace: code")).to_be_visible()
+    settled(page)
     button(page, "Workspace access").click()
     page.get_by_role("combobox", name="Files").select_option("Read-only")
     page.keyboard.press("Escape")
+    expect(button(page, "Read-only access")).to_be_focused()
     send(page, "Write a note")
 
     expect(mark(card(page, "Write note.txt"), "Refused")).to_be_visible()

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -47,6 +49,8 @@ def test_files_are_uploaded_previewed_and_downloaded(server, yard, workspace, pa
     page.get_by_role("menuitemradio", name="project").click()
     page.expected_errors.append("status of 400 .*preview")
     files.get_by_role("link", name="latest").click()
+    expect(page).to_have_url(re.compile("folder=latest"))
+    expect(files.get_by_text("This folder is empty")).to_be_visible()
 
     upload(files, outside / "huge.bin", outside / AWKWARD, outside / "chart.png")
     expect(files.get_by_role("alert")).to_contain_text(
@@ -56,6 +60,7 @@ def test_files_are_uploaded_previewed_and_downloaded(server, yard, workspace, pa
     axe(page)
 
     files.get_by_role("link", name=AWKWARD).click()
+    expect(files.get_by_role("region", name="Contents")).to_be_visible()
     page.reload()
     expect(files.get_by_role("region", name="Contents")).to_contain_text(MARKUP)
     axe(page)

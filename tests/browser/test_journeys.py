@@ -3,6 +3,7 @@ import signal
 from playwright.sync_api import expect
 
 from tests.browser.chatting import button, card, composer, mark, send, start, timeline, visit
+from tests.browser.settling import settled
 from tests.support.scripted import call, fail, hang, say
 from tests.support.yard import of_type
 
@@ -59,6 +60,8 @@ def test_two_people_watch_one_turn_and_only_one_may_act_in_it(server, model, pag
     expect(theirs.get_by_role("region", name="Chat").get_by_role("textbox")).to_have_count(0)
 
     page.keyboard.press("Escape")
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    settled(page)
     expect(card(page, "Reply")).to_have_text("Half and whole.")
     model.then(say("Thanks."))
     page.get_by_role("textbox", name="Your answer").fill("The second")
@@ -81,6 +84,7 @@ def test_on_a_phone_a_task_is_started_denied_with_a_reason_and_always_allowed(se
     page.goto("/")
     button(page, "Guard: Balanced").click()
     page.get_by_role("menuitemradio", name="Safe").click()
+    expect(button(page, "Guard: Safe")).to_be_focused()
     composer(page).fill("Make a file")
     axe(page)
     button(page, "Send").tap()

@@ -21,7 +21,7 @@ def test_first_start_to_first_answer(server, model, open_page, axe):
     page.get_by_label("Your name").fill("Ada")
     page.get_by_label("Email").fill("ada@example.com")
     page.get_by_label("Password").fill(PASSWORD)
-    assert page.url == f"{server.url}/welcome"
+    expect(page).to_have_url("/welcome")
     axe(page)
     page.get_by_role("button", name="Create account").click()
 
@@ -42,6 +42,7 @@ def test_first_start_to_first_answer(server, model, open_page, axe):
     page.get_by_role("button", name="Model: large").click()
     page.get_by_role("combobox").fill("SCRIPT")
     expect(page.get_by_role("option")).to_contain_text(["scripted", "Use “SCRIPT”"])
+    expect(page.get_by_role("option", selected=True)).to_have_text("scripted")
     axe(page)
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Start chatting").click()
@@ -57,7 +58,9 @@ def test_first_start_to_first_answer(server, model, open_page, axe):
 def test_an_empty_picker_leads_to_set_up_which_takes_the_environments_key(server, model, page):
     model.key = "sk-stale"
     page.goto(server.owner_link)  # it is spent, and leads the owner in
+    expect(page.get_by_role("region", name="Chat")).to_be_visible()
     page.get_by_role("link", name="New agent").click()
+    expect(page.get_by_role("heading", name="New agent")).to_be_visible()  # the chat has a picker too
     page.get_by_role("button", name="Model:").click()
     page.get_by_role("link", name="Set up a model").click()
     page.get_by_role("button", name="Use Anthropic").click()

@@ -2,6 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.browser.settling import settled
 from tests.support.scripted import call
 from tests.support.yard import eventually
 
@@ -51,6 +52,7 @@ def test_the_layout_is_kept_for_each_agent_and_a_phone_shows_one_widget(server, 
     rail(phone, "Files").tap()
     expect(widget(phone, "Files")).to_be_visible()
     expect(widget(phone, "Chat")).to_be_hidden()
+    expect(widget(phone, "Files").get_by_text("This folder is empty")).to_be_visible()
     assert phone.evaluate("document.documentElement.scrollWidth") == 390
     axe(phone)
 
@@ -68,6 +70,7 @@ def test_the_keyboard_alone_changes_theme_and_project_and_signs_out(server, page
     expect(page.get_by_role("option", name="New agent")).to_be_visible()
     axe(page)
     page.keyboard.press("Escape")
+    expect(page.get_by_role("textbox", name="Message")).to_be_focused()
 
     command(page, "project new", "New project")
     page.get_by_role("dialog").get_by_label("Name").fill("Garden")
@@ -78,6 +81,7 @@ def test_the_keyboard_alone_changes_theme_and_project_and_signs_out(server, page
     page.goto(f"/agents/{assistant}")
     expect(widget(page, "Chat")).to_be_visible()
     switcher.press("Enter")
+    expect(page.get_by_role("menuitemradio", name="Default")).to_be_focused()
     page.get_by_role("menuitemradio", name="Garden").press("Enter")
     expect(page.get_by_role("heading", name="The first agent of Garden")).to_be_visible()
 
@@ -92,6 +96,7 @@ def test_the_rail_counts_decisions_across_a_restart_and_leads_to_them(server, mo
     owner, assistant = server.owner, server.assistant
     page.goto("/decisions")
     expect(page.get_by_text("Nothing needs you")).to_be_visible()
+    settled(page)
     page.expected_errors.append("net::ERR_")
     server.stop()
     expect(page.get_by_text("Reconnecting")).to_be_visible()

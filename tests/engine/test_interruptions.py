@@ -1,3 +1,4 @@
+import os
 import signal
 import sqlite3
 from contextlib import closing
@@ -13,12 +14,20 @@ from workyard.events import StopRequested, parse_event
 HELD = "touch started; until [ -e go ]; do sleep 0.05; done"
 
 
+def has_pulsed_since(yard, file):
+    """What changes well after a process's last sign of life is taken for someone else's work."""
+    proofs = (yard.home / "state/processes").iterdir()
+    return any(proof.stat().st_mtime >= file.stat().st_ctime for proof in proofs)
+
+
 @pytest.mark.parametrize(("sent", "outcome"), [(signal.SIGINT, "stopped"), (signal.SIGKILL, "interrupted")])
 def test_after_a_stop_or_a_kill_in_mid_command_each_call_has_one_result(yard, sent, outcome):
     marker = f"600.{uuid4().int}"
     sleeper = call("shell", command=f"echo so far; setsid sleep {marker} & echo x >> count; sleep {marker}")
     with yard.process(script=[calls(sleeper, call("shell", command="touch later"))]) as running:
-        eventually((yard.root / "count").exists)
+        running.until("tool_started")
+        eventually(lambda: (yard.root / "count").exists() and (yard.root / "count").read_text())
+        eventually(lambda: has_pulsed_since(yard, yard.root / "count"))
         cut_off = running.end(sent)
     eventually(lambda: not is_running(marker))
     assert cut_off.code == (130 if sent == signal.SIGINT else -9)
@@ -36,6 +45,7 @@ def test_after_a_stop_or_a_kill_in_mid_command_each_call_has_one_result(yard, se
 
 def test_a_kill_in_mid_reply_asks_the_model_again(yard):
     with yard.process(script=[say("Half") + hang(), say("Whole")]) as running:
+        running.until("turn_started")
         eventually(yard.model.hanging.is_set)
         conversation = running.end(signal.SIGKILL).conversation
     resumed = yard.resume(conversation)
@@ -104,6 +114,7 @@ def test_a_frozen_process_cannot_write_once_its_lease_has_passed_on(yard):
         eventually(yard.model.hanging.is_set)
         db.execute("UPDATE logs SET renewed_at = '2000-01-01 00:00:00'")
         frozen.child.send_signal(signal.SIGSTOP)  # while it cannot be holding the database's lock
+        os.waitpid(frozen.child.pid, os.WUNTRACED)
         db.commit()
         assert yard.resume(frozen.conversation).code == 0
         yard.model.release()

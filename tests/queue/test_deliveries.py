@@ -5,7 +5,7 @@ from uuid import uuid4
 from dbos import DBOS
 
 from tests.support.scripted import call
-from tests.support.yard import is_running
+from tests.support.yard import eventually, is_running
 from workyard.agents.roster import list_agents
 from workyard.app import open_app
 from workyard.conversations.starting import NewConversation, start_conversation
@@ -63,6 +63,7 @@ async def test_a_sandbox_outlasts_its_turn_and_ends_once_it_has_been_idle(yard, 
         (agent,) = await list_agents(runtime, operator, (await list_projects(runtime, operator))[0].id)
         started = await start_conversation(runtime, operator, agent.id, NewConversation(text="Go"))
         await runtime.deliveries.finished(started.id)
+        eventually(lambda: is_running(marker))
         await runtime.dismiss_idle()
         assert is_running(marker)
 

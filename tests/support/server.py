@@ -2,7 +2,9 @@
 
 import json
 import signal
+import socket
 import subprocess
+from contextlib import suppress
 from itertools import count
 
 import httpx2
@@ -61,6 +63,7 @@ class Server:
         self.yard, self.port, self.process = yard, 0, None
         self._owner, self._visitors, self._numbers = None, [], count(1)
         self._errors = yard.folder / "server.log"
+        self._reservation = socket.socket()
 
     def __enter__(self):
         return self.start()
@@ -69,6 +72,7 @@ class Server:
         for visitor in self._visitors:
             visitor.close()
         self.stop()
+        self._reservation.close()
         assert "Traceback" not in self._errors.read_text(), self._errors.read_text()
 
     def start(self):
@@ -87,7 +91,17 @@ class Server:
     def stop(self, sending=signal.SIGTERM):
         self.process.send_signal(sending)
         self.process.stdout.close()
-        return self.process.wait()
+        code = self.process.wait()
+        self._reserve_port()
+        return code
+
+    def _reserve_port(self):
+        """So that the system gives it to nobody else before `start`. A listener may still bind it."""
+        self._reservation.close()
+        self._reservation = socket.socket()
+        self._reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        with suppress(OSError):
+            self._reservation.bind(("", self.port))
 
     def stranger(self):
         self._visitors.append(Visitor(self.url))
