@@ -199,6 +199,8 @@ async def test_the_picker_lists_what_tests_found_without_asking_again(office, mo
         return found.default and found.default.name, [option.choice.name for option in found.options]
 
     office.settings = office.settings.model_copy(update={"model": "anthropic:claude"})
+    assert await picker(office.operator) == ("anthropic:claude", [])
+    office.environ["ANTHROPIC_API_KEY"] = "found"
     assert await picker(office.operator) == ("anthropic:claude", ["anthropic:claude"])
     assert await picker(office.member) == (None, [])
 

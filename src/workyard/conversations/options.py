@@ -1,7 +1,7 @@
 """What a person may choose for a conversation. Choices come in layers: settings, folder defaults, flags."""
 
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
@@ -24,7 +24,8 @@ class Options(Body):
     model: str | None = None
     base_url: str | None = None
     context_window: Count | None = None
-    effort: Effort | None = None
+    effort: Effort | Literal["default"] | None = None
+    """`default` leaves it to the provider, whatever the layer below has."""
     long_context: bool | None = None
     fast: bool | None = None
     guard: Guard | None = None
@@ -69,7 +70,8 @@ class Options(Body):
         if self.network == "none":
             merged.pop("hosts", None)
         if self.model and (whole_model or (below.model and self.model != below.model)):
-            merged.pop("context_window", None)
+            for name in ("context_window", "long_context", "fast", *["effort"] * whole_model):
+                merged.pop(name, None)
             if whole_model or self.model.partition(":")[0] in PROVIDERS:
                 merged.pop("base_url", None)
         for name, value in self.given().items():
@@ -88,4 +90,6 @@ class Options(Body):
         if not self.model:
             raise InvalidInput(NO_MODEL)
         given = {name: value for name, value in self.given().items() if name in ModelChoice.model_fields}
+        if self.effort == "default":
+            del given["effort"]
         return ModelChoice(name=self.model, **given)

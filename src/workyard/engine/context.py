@@ -1,22 +1,28 @@
 """The model's view of a conversation, derived from its events.
 
-It only grows, so each request begins with the one before and prompt caches hit. Pruning and summaries
-are the two exceptions.
+It only grows, so each request begins with the one before and prompt caches hit. Pruning, summaries
+and refused attachments are the exceptions.
 """
 
 import json
-from collections.abc import Sequence
+import re
+from base64 import b64decode
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from workyard.events import MessageSent, ModelReplied, ToolFinished
+from workyard.events import AttachmentsRefused, MessageSent, ModelReplied, ToolFinished
 from workyard.models.protocol import AssistantMessage, Message, ResultMessage, UserMessage
-from workyard.values import Call, Part
+from workyard.values import Attached, Call, Part
 
 BYTES_PER_TOKEN = 4
 IMAGE_TOKENS = 1_500
+"""For a picture, and for each page of a PDF."""
+PDF = "application/pdf"
 PRUNED_CHARS = 200
 """How much of a pruned result stays."""
+
+_PAGE = re.compile(rb"/Type\s*/Page\b")
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,8 @@ class Context:
         self._reported = 0
         self._unanswered: set[str] = set()
         self._notes: list[str] = []
+        self._attached: dict[str, None] = {}
+        """The name of every attachment so far, in view or not."""
 
     @property
     def messages(self) -> list[Message]:
@@ -51,7 +59,8 @@ class Context:
 
     def hear(self, seq: int, message: MessageSent, opens: Literal["turn", "step"]) -> None:
         self.said.append((seq, message.text))
-        self._add(seq, UserMessage(message.text, message.images), opens)
+        self._attached |= dict.fromkeys(attached.name for attached in message.attachments)
+        self._add(seq, UserMessage(message.text, message.images, message.attachments), opens)
 
     def reply(self, event: ModelReplied, model: str) -> None:
         if event.parts:
@@ -79,6 +88,19 @@ class Context:
         else:
             self._restate_instructions()
 
+    def untried(self, model: str | None = None) -> list[Attached]:
+        """The attachments that came after the last reply of this model, or of any."""
+        if not self._attached:
+            return []
+        return _attachments(self._since_reply(model))
+
+    def messages_without(self, names: Collection[str]) -> list[Message]:
+        """What `messages` would be if these attachments were refused."""
+        return [entry.message for entry in self._without(0, names)]
+
+    def detach(self, event: AttachmentsRefused) -> None:
+        self._rewrite(self._without(event.seq, event.names))
+
     def pruned(self, keep_from: int) -> list[Entry]:
         return [_prune(entry) if entry.seq < keep_from else entry for entry in self.entries]
 
@@ -86,10 +108,27 @@ class Context:
         self._rewrite(self.pruned(keep_from))
 
     def summarize(self, keep_from: int, text: str) -> None:
-        summary = UserMessage(_in_our_voice(text))
+        """Attachments that the model has yet to see go along with the summary. Older ones are only named."""
         kept = [entry for entry in self.entries if entry.seq >= keep_from]
+        unseen = _attachments([entry for entry in self._since_reply(None) if entry.seq < keep_from])
+        in_view = {attached.name for attached in (*unseen, *_attachments(kept))}
+        if gone := [name for name in self._attached if name not in in_view]:
+            text += f"\n\nThese attachments are not in view: {_still_reached(gone)}"
+        summary = UserMessage(_in_our_voice(text), attachments=tuple(unseen))
         self._rewrite([Entry(0, summary, _tokens(summary)), *kept])
         self._restate_instructions()
+
+    def _since_reply(self, model: str | None) -> list[Entry]:
+        for index in reversed(range(len(self.entries))):
+            message = self.entries[index].message
+            if isinstance(message, AssistantMessage) and model in (None, message.model):
+                return self.entries[index + 1 :]
+        return self.entries
+
+    def _without(self, seq: int, names: Collection[str]) -> list[Entry]:
+        told = f"Your provider refused these attachments, so they are left out: {_still_reached(names)}"
+        note = UserMessage(_in_our_voice(told))
+        return [*(_detach(entry, names) for entry in self.entries), Entry(seq, note, _tokens(note))]
 
     def _add(self, seq: int, message: Message, opens: Literal["turn", "step"] | None = None) -> None:
         tokens = _tokens(message)
@@ -119,6 +158,12 @@ def total_tokens(entries: Sequence[Entry]) -> int:
     return sum(entry.tokens for entry in entries)
 
 
+def attachment_tokens(attachments: Sequence[Attached]) -> int:
+    """On the low side where a PDF compresses its list of pages. The provider's own count then corrects it."""
+    pages = (len(_PAGE.findall(b64decode(a.base64))) if a.media_type == PDF else 1 for a in attachments)
+    return IMAGE_TOKENS * sum(max(count, 1) for count in pages)
+
+
 def spelled(part: Part) -> str:
     return (
         f"{part.tool} {json.dumps(part.arguments, ensure_ascii=False)}"
@@ -131,7 +176,25 @@ def _tokens(message: Message) -> int:
     framing = 10
     if isinstance(message, AssistantMessage):
         return sum(framing + estimate(spelled(part)) for part in message.parts)
-    return framing + estimate(message.text) + IMAGE_TOKENS * len(message.images)
+    attached = attachment_tokens(message.attachments) if isinstance(message, UserMessage) else 0
+    return framing + estimate(message.text) + IMAGE_TOKENS * len(message.images) + attached
+
+
+def _attachments(entries: Sequence[Entry]) -> list[Attached]:
+    said = (entry.message for entry in entries if isinstance(entry.message, UserMessage))
+    return [attached for message in said for attached in message.attachments]
+
+
+def _detach(entry: Entry, names: Collection[str]) -> Entry:
+    message = entry.message
+    if not (isinstance(message, UserMessage) and message.attachments):
+        return entry
+    lighter = replace(message, attachments=tuple(a for a in message.attachments if a.name not in names))
+    return replace(entry, message=lighter, tokens=_tokens(lighter))
+
+
+def _still_reached(names: Collection[str]) -> str:
+    return f"{', '.join(names)}. view_attachment and save_attachment still reach them."
 
 
 def _prune(entry: Entry) -> Entry:

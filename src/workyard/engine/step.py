@@ -1,13 +1,15 @@
 """The first half of a step: one reply from the model, in a context that has room for it."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from itertools import count
 
 from workyard.engine import summaries
+from workyard.engine.attachments import REFUSALS, reply_without_some
+from workyard.engine.context import attachment_tokens
 from workyard.engine.halts import unless_halted
 from workyard.engine.kit import Kit
 from workyard.engine.retries import reply_with_retries
-from workyard.events import ContextOverflowed, Event, ModelReplied, ModelRetried
+from workyard.events import AttachmentsRefused, ContextOverflowed, Event, ModelReplied, ModelRetried
 from workyard.models.protocol import Delta, ModelError, Reply
 from workyard.values import Call, Part, Text
 
@@ -25,32 +27,56 @@ async def ask_model(kit: Kit) -> None:
         if isinstance(event, ModelRetried):
             streamed.clear()
 
-    async def fitted_reply() -> Reply:
-        if kit.tokens > summaries.FULL * kit.window and not await summaries.compact(kit, only_if_enough=True):
-            await summaries.summarize(kit, "automatic")
-        summarized = False
-        while True:
-            try:
-                return await reply_with_retries(kit, kit.request(), on_delta)
-            except ModelError as error:
-                if error.kind != "overflow" or summarized:
-                    raise
-                await kit.journal.append(ContextOverflowed(window=_window_after(error, kit)))
-                if not await summaries.compact(kit, only_if_enough=True):
-                    if not await summaries.summarize(kit, "automatic"):
-                        raise
-                    summarized = True
-
     kit.journal.listeners.append(on_event)
     try:
-        reply = await unless_halted(kit.journal, fitted_reply())
+        answer = await unless_halted(kit.journal, _fitted_reply(kit, on_delta))
     finally:
         kit.journal.listeners.remove(on_event)
-    if reply:
+    if answer:
+        refused, reply = answer
         parts = tuple(_runnable(reply.parts, reply.finish == "complete", kit.state.call_ids))
-        await kit.journal.append(ModelReplied(parts=parts, finish=reply.finish, usage=reply.usage))
+        replied = ModelReplied(parts=parts, finish=reply.finish, usage=reply.usage)
+        await kit.journal.append(*filter(None, [refused]), replied)
     elif (text := "".join(streamed)).strip():
         await kit.journal.append(ModelReplied(parts=(Text(text=text),), finish="stopped", usage=None))
+
+
+async def _fitted_reply(
+    kit: Kit, on_delta: Callable[[Delta], None]
+) -> tuple[AttachmentsRefused | None, Reply]:
+    if _is_full(kit, kit.window) and not await summaries.compact(kit, only_if_enough=True):
+        await summaries.summarize(kit, "automatic")
+    summarized = False
+    while True:
+        try:
+            return await _reply(kit, on_delta, can_make_room=not summarized)
+        except ModelError as error:
+            if error.kind != "overflow" or summarized:
+                raise
+            await kit.journal.append(ContextOverflowed(window=_window_after(error, kit)))
+            if not await summaries.compact(kit, only_if_enough=True):
+                if not await summaries.summarize(kit, "automatic"):
+                    raise
+                summarized = True
+
+
+async def _reply(
+    kit: Kit, on_delta: Callable[[Delta], None], *, can_make_room: bool
+) -> tuple[AttachmentsRefused | None, Reply]:
+    try:
+        return None, await reply_with_retries(kit, kit.request(), on_delta)
+    except ModelError as error:
+        history_first = (
+            error.kind == "overflow" and can_make_room and _is_full(kit, error.window or kit.window)
+        )
+        if error.kind not in REFUSALS or history_first:
+            raise
+        return await reply_without_some(kit, error, on_delta)
+
+
+def _is_full(kit: Kit, window: int) -> bool:
+    """New attachments are not counted: a summary would not shrink them, and the provider knows their size."""
+    return kit.tokens - attachment_tokens(kit.state.context.untried()) > summaries.FULL * window
 
 
 def _window_after(overflow: ModelError, kit: Kit) -> int:

@@ -47,11 +47,9 @@ class Account:
     @classmethod
     def entered(cls, kind: Kind, url: str | None, key: str | None) -> Self:
         """From what a person typed or pasted."""
-        key = (key or "").strip() or None
+        key = tidy_key(key)
         if key is None and needs_key(kind):
             raise InvalidInput(f"{LABELS[kind]} needs an API key.")
-        if key and not (key.isascii() and key.isprintable() and len(key) <= MAX_KEY_CHARS):
-            raise InvalidInput("That is too long for an API key, or holds a character that none has.")
         return cls(kind, tidy_url(kind, url), key)
 
     @classmethod
@@ -78,6 +76,13 @@ class Account:
 
     def endpoint(self) -> Endpoint:
         return find_endpoint(self.choice("any"), self.environ())
+
+
+def tidy_key(key: str | None) -> str | None:
+    key = (key or "").strip()
+    if not (key.isascii() and key.isprintable() and len(key) <= MAX_KEY_CHARS):
+        raise InvalidInput("That is too long for an API key, or holds a character that none has.")
+    return key or None
 
 
 def tidy_url(kind: Kind, url: str | None) -> str | None:

@@ -9,7 +9,8 @@ from workyard.errors import InvalidInput
 from workyard.instance.accounts import LABELS, Account, Kind, tidy_url, variables_set
 from workyard.instance.tables import providers
 from workyard.instance.vault import unseal
-from workyard.models.endpoints import COMPATIBLE, COMPATIBLE_KEY, PROVIDERS, VARIABLES, find_endpoint
+from workyard.models.endpoints import COMPATIBLE, COMPATIBLE_KEY, VARIABLES, find_endpoint, locate
+from workyard.models.facts import check_modes
 from workyard.operations import Services
 from workyard.values import ModelChoice
 
@@ -41,7 +42,7 @@ def model_environ(
         if row := stored(db, holder, kind, url):
             return account_of(services, row).environ()
     if not operator:
-        raise InvalidInput(f"{LABELS[kind]} is not set up. Add a key in Settings, or pick another model.")
+        raise not_set_up(kind)
     found = _model_variables(services.environ)
     if not _names(services.settings.base_url, url):
         found.pop(COMPATIBLE_KEY, None)  # someone else may have chosen this server, as an agent's model
@@ -54,12 +55,17 @@ def check_model(db: Connection, operator: bool, choice: ModelChoice) -> tuple[Ki
         raise InvalidInput(f"The model's name is over the limit of {MAX_MODEL_CHARS} characters.")
     if (choice.context_window or 0) > MAX_WINDOW_TOKENS:
         raise InvalidInput(f"The model's context size is over the limit of {MAX_WINDOW_TOKENS:,} tokens.")
-    provider = find_endpoint(choice, {each.key_variables[0]: "any" for each in PROVIDERS.values()}).provider
+    provider = locate(choice).provider
     kind = next(kind for kind in LABELS if kind == provider)
     url = tidy_url(kind, choice.base_url) if kind == COMPATIBLE else None
     if url and not operator and not stored(db, None, kind, url):
         raise InvalidInput(f"{url} is not one of this instance's providers. An owner can add it in Settings.")
+    check_modes(choice)
     return kind, url
+
+
+def not_set_up(kind: Kind) -> InvalidInput:
+    return InvalidInput(f"{LABELS[kind]} is not set up. Add a key in Settings, or pick another model.")
 
 
 def stored(db: Connection, person: str | None, kind: Kind, url: str | None) -> Row[Any] | None:

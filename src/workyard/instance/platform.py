@@ -18,7 +18,7 @@ from workyard.words import Guard, Tier
 class PlatformSettings(Value):
     model: ModelChoice | None = None
     """For a conversation that chooses none, with an agent that has none."""
-    tiers: dict[Tier, ModelChoice] = {}
+    tiers: dict[Tier, ModelChoice] = Field(default={})
     """What Auto gives a task of each complexity. A tier that is left out gets what a conversation would."""
     guard: Guard = "balanced"
     agents_per_project: int = 100
@@ -32,12 +32,15 @@ class PlatformChange(Body):
     """What is left out stays as it is. A null returns that setting to what Workyard ships with."""
 
     model: ModelChoice | None = None
+    tiers: dict[Tier, ModelChoice | None] | None = None
+    """Each tier is a setting of its own."""
     guard: Guard | None = None
     agents_per_project: Annotated[int, Field(ge=1, le=10_000)] | None = None
 
 
 def platform_settings(db: Connection) -> PlatformSettings:
-    return PlatformSettings.model_validate({row.name: row.value for row in db.execute(select(platform))})
+    rows = db.execute(select(platform).where(platform.c.name.in_(list(PlatformSettings.model_fields))))
+    return PlatformSettings.model_validate({row.name: row.value for row in rows})
 
 
 @operation("GET", "/platform")
@@ -52,10 +55,10 @@ async def update_platform(services: Services, caller: Caller, body: PlatformChan
             raise NotFound("Only those who run the platform can change its settings.")
         if body.model:
             check_model(db, caller.operator, body.model)
-        for name, value in body.model_dump(mode="json", include=body.model_fields_set).items():
-            db.execute(delete(platform).filter_by(name=name))
-            if value is not None:
-                db.execute(insert(platform).values(name=name, value=value))
+        if "tiers" in body.model_fields_set:
+            _change_tiers(db, caller, body.tiers)
+        for name, value in body.model_dump(mode="json", include=body.model_fields_set - {"tiers"}).items():
+            _keep(db, name, value)
             words = value["name"] if isinstance(value, dict) else value or "the default"
             record(db, caller, None, "platform.changed", f"{name.replace('_', ' ')}: {words}")
         return platform_for(db, caller)
@@ -70,3 +73,19 @@ def platform_for(db: Connection, caller: Caller) -> Platform:
     """Someone in no project is shown only what Workyard ships with."""
     settings = platform_settings(db) if memberships(db, caller.person) else PlatformSettings()
     return Platform(**dict(settings), can=["edit"] if runs_platform(db, caller) else [])
+
+
+def _change_tiers(db: Connection, caller: Caller, change: dict[Tier, ModelChoice | None] | None) -> None:
+    tiers = platform_settings(db).tiers
+    change = dict.fromkeys(tiers) if change is None else change
+    for tier, model in change.items():
+        if model:
+            check_model(db, caller.operator, model)
+        record(db, caller, None, "platform.changed", f"{tier} tier: {model.name if model else 'the default'}")
+    _keep(db, "tiers", {tier: model.model_dump() for tier, model in (tiers | change).items() if model})
+
+
+def _keep(db: Connection, name: str, value: object) -> None:
+    db.execute(delete(platform).filter_by(name=name))
+    if value is not None:
+        db.execute(insert(platform).values(name=name, value=value))

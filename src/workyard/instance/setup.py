@@ -5,7 +5,8 @@ from sqlalchemy import Connection, select, update
 from workyard.errors import Conflict
 from workyard.instance.accounts import LABELS, Account, Kind, needs_key, variables_set
 from workyard.instance.keys import account_of
-from workyard.instance.platform import platform_for
+from workyard.instance.picking import ModelOptions as ModelOptions
+from workyard.instance.picking import model_options
 from workyard.instance.providers import (
     ModelOption,
     NewProvider,
@@ -13,13 +14,12 @@ from workyard.instance.providers import (
     check_personal,
     find_provider,
     proposed_account,
-    providers_of,
 )
 from workyard.instance.tables import providers
-from workyard.models.endpoints import COMPATIBLE, PROVIDERS
+from workyard.models.endpoints import PROVIDERS
 from workyard.operations import Caller, Services, operation
 from workyard.store.schema import now
-from workyard.values import ModelChoice, Value
+from workyard.values import Value
 
 
 class ProviderKind(Value):
@@ -34,12 +34,6 @@ class ProviderKind(Value):
     """The names of its variables that the server's environment holds. Empty for all but the operator."""
     adoptable: bool
     """Whether those are enough for `from_environment`."""
-
-
-class ModelOptions(Value):
-    default: ModelChoice | None
-    """What the caller gets where neither they nor the agent choose. Null means that set-up is needed."""
-    options: list[ModelOption]
 
 
 @operation("GET", "/provider-kinds")
@@ -82,23 +76,8 @@ async def check_provider(services: Services, caller: Caller, provider: str) -> P
 
 @operation("GET", "/models")
 async def list_models(services: Services, caller: Caller) -> ModelOptions:
-    """What the caller can pick. It comes from earlier tests, so no provider is asked."""
-    settings = services.settings
-
-    def read(db: Connection) -> ModelOptions:
-        defaults = [model] if (model := platform_for(db, caller).model) else []
-        if caller.operator and settings.model:
-            window = settings.context_window
-            defaults.append(
-                ModelChoice(name=settings.model, base_url=settings.base_url, context_window=window)
-            )
-        listed = [option for provider in _usable(providers_of(db, caller)) for option in provider.models]
-        options: dict[tuple[str, str | None], ModelOption] = {}
-        for option in (*listed, *map(_unlisted, defaults)):
-            options.setdefault((option.choice.name, option.choice.base_url), option)
-        return ModelOptions(default=next(iter(defaults), None), options=list(options.values()))
-
-    return await services.database.read(read)
+    """What can run now for the caller. It comes from earlier tests, so no provider is asked."""
+    return await services.database.read(lambda db: model_options(db, services, caller))
 
 
 def _describe(kind: Kind, found: list[str]) -> ProviderKind:
@@ -126,19 +105,3 @@ async def _ask(account: Account) -> list[ModelOption]:
         )
         for model in await offered_models(account.endpoint())
     ]
-
-
-def _usable(found: list[Provider]) -> list[Provider]:
-    """A person's key for a server is of no use once the instance has let that server go."""
-    servers = {provider.url for provider in found if not provider.personal}
-    return [provider for provider in found if provider.kind != COMPATIBLE or provider.url in servers]
-
-
-def _unlisted(choice: ModelChoice) -> ModelOption:
-    if choice.base_url:
-        return ModelOption(
-            label=choice.name, provider=Account("compatible", choice.base_url).label, choice=choice
-        )
-    prefix, _, name = choice.name.partition(":")
-    provider = next((label for kind, label in LABELS.items() if kind == prefix), "Unknown provider")
-    return ModelOption(label=name or prefix, provider=provider, choice=choice)

@@ -10,7 +10,7 @@ from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
 from workyard.models import failures, incoming, outgoing
-from workyard.models.catalog import find_listing, usage_of
+from workyard.models.catalog import find_listing, usage_of, window_of
 from workyard.models.endpoints import Endpoint
 from workyard.models.protocol import Delta, Reply, Request
 from workyard.values import ModelChoice
@@ -31,16 +31,14 @@ class Adapter:
         self._listing = find_listing(endpoint)
         self._room_to_think = 0 if choice.effort in (None, "off") else _LEAST_THINKING_TOKENS
         self.name = choice.name
-        self.priced = self._listing is not None and self._listing.priced
-        self.context_window = choice.context_window or (
-            self._listing.context_window if self._listing else None
-        )
+        self.priced = self._listing is not None and self._listing.price is not None
+        self.context_window = window_of(choice, self._listing)
 
     async def reply(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
-        messages, tools, settings = await self._compose(request)
-        if request.max_output_tokens:
-            settings["max_tokens"] = request.max_output_tokens + self._room_to_think
         try:
+            messages, tools, settings = await self._compose(request)
+            if request.max_output_tokens:
+                settings["max_tokens"] = request.max_output_tokens + self._room_to_think
             async with direct.model_request_stream(
                 self._model,
                 messages,

@@ -26,12 +26,14 @@ def connect(choice: ModelChoice, endpoint: Endpoint) -> Adapter:
 
 def _anthropic(choice: ModelChoice, endpoint: Endpoint, http: httpx2.AsyncClient) -> Adapter:
     from anthropic import AsyncAnthropic
-    from pydantic_ai.models.anthropic import AnthropicModel
+    from pydantic_ai.models.anthropic import AnthropicModel, AnthropicModelSettings
     from pydantic_ai.providers.anthropic import AnthropicProvider
 
     client = AsyncAnthropic(api_key=endpoint.key, base_url=endpoint.url, http_client=http, max_retries=0)
     provider = AnthropicProvider(anthropic_client=client)
     settings = _thinking(choice.effort) | ModelSettings(cache=True)
+    if choice.fast:
+        settings.update(AnthropicModelSettings(anthropic_speed="fast"))
     model = AnthropicModel(endpoint.model, provider=provider, settings=settings)
     return Adapter(choice, endpoint, http, model)
 
@@ -43,7 +45,7 @@ def _openai(choice: ModelChoice, endpoint: Endpoint, http: httpx2.AsyncClient) -
     from workyard.models.openai_client import OpenAIClient
 
     provider = OpenAIProvider(openai_client=OpenAIClient(endpoint, http))
-    settings = _thinking(choice.effort)
+    settings = _thinking(choice.effort) | _priority(choice)
     settings.update(OpenAIResponsesModelSettings(openai_store=False))
     if settings.get("thinking"):
         # Not by default: OpenAI may refuse summaries to an organization that it has not verified.
@@ -63,7 +65,8 @@ def _google(choice: ModelChoice, endpoint: Endpoint, http: httpx2.AsyncClient) -
         http_client=http,
         retry_options=HttpRetryOptions(attempts=1),
     )
-    model = GoogleModel(endpoint.model, provider=provider, settings=_thinking(choice.effort))
+    settings = _thinking(choice.effort) | _priority(choice)
+    model = GoogleModel(endpoint.model, provider=provider, settings=settings)
     return Adapter(choice, endpoint, http, model)
 
 
@@ -91,6 +94,10 @@ def _thinking(effort: Effort | None) -> ModelSettings:
     if effort is None:
         return ModelSettings()
     return ModelSettings(thinking=False if effort == "off" else effort)
+
+
+def _priority(choice: ModelChoice) -> ModelSettings:
+    return ModelSettings(service_tier="priority") if choice.fast else ModelSettings()
 
 
 _ADAPTERS = {

@@ -78,6 +78,11 @@ def find_endpoint(choice: ModelChoice, environ: Mapping[str, str]) -> Endpoint:
     return _of_provider(name, settings)
 
 
+def locate(choice: ModelChoice) -> Endpoint:
+    """Which provider and model a choice names, whoever has a key for it. It is not for connecting."""
+    return find_endpoint(choice, {provider.key_variables[0]: "any" for provider in PROVIDERS.values()})
+
+
 def _of_provider(name: str, settings: Mapping[str, str]) -> Endpoint:
     prefix, _, model = name.partition(":")
     if prefix not in PROVIDERS:
@@ -128,12 +133,12 @@ def _checked_url(url: str, source: str) -> str:
             f"{source} cannot hold a user name, a password, a query or a fragment. "
             f"A key goes in the provider's key variable, or with --base-url in {COMPATIBLE_KEY}."
         )
-    if not _is_http(url):
+    if not is_http(url):
         raise InvalidInput(f"{source} must look like http://localhost:8080/v1, but it is {url!r}.")
     return url.rstrip("/")
 
 
-def _is_http(url: str) -> bool:
+def is_http(url: str) -> bool:
     try:
         parts = urlsplit(url)
         addressed = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0

@@ -19,6 +19,8 @@ _WINDOW = re.compile(
 _OVERFLOW = re.compile(
     r"(exceed|greater than|longer than).{0,40}context (size|length|window|limit)", re.IGNORECASE
 )
+# llama.cpp and Ollama answer with a 500 when a model cannot see.
+_BLIND = re.compile(r"image input is not supported|data required for image input")
 
 
 def explain(error: Exception, endpoint: Endpoint) -> ModelError:
@@ -58,6 +60,8 @@ def _diagnose(error: Exception, endpoint: Endpoint, *, overflowed: bool) -> tupl
             return "rate_limit", f"{server} is limiting the rate of requests."
         case _ if overflowed or status == _TOO_LARGE or isinstance(error, ai.ModelContextWindowExceededError):
             return "overflow", f"The conversation is too long for {model}."
+        case _ if _BLIND.search(_said(error)):
+            return "rejected", f"{model} cannot take pictures."
         case ai.ModelNotFoundError():
             return "rejected", f"{server} does not know the model {model}. {_how_to_find(endpoint)}"
         case ai.ModelConnectionError(phase="connect"):

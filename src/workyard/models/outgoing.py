@@ -12,7 +12,7 @@ from pydantic_ai.tools import ToolDefinition
 
 from workyard.models.incoming import wellformed
 from workyard.models.protocol import AssistantMessage, Function, Message, ResultMessage, UserMessage
-from workyard.values import Call, Image, Part, Text, Thinking
+from workyard.values import Attached, Call, Image, Part, Text, Thinking
 
 Group = tuple[Message, ...]
 """One message, or all the results of a step: their images may only follow the last of them."""
@@ -56,8 +56,8 @@ def groups(messages: Sequence[Message]) -> Iterator[Group]:
 def message(group: Group, *, reader: str, provider: str) -> ai.ModelMessage:
     """The group as the model named `reader` should get it. It has no parts if nothing can be sent."""
     match group[0]:
-        case UserMessage(text, images):
-            return ai.ModelRequest([ai.UserPromptPart(_content(text, images))])
+        case UserMessage(text, images, attachments):
+            return ai.ModelRequest([ai.UserPromptPart(_content(text, images, attachments))])
         case AssistantMessage(parts, model):
             return ai.ModelResponse(_answer(parts, own=model == reader), provider_name=provider)
         case ResultMessage():
@@ -90,12 +90,21 @@ def _result(result: ResultMessage, provider: str) -> ai.ToolReturnPart:
     )
 
 
-def _content(text: str, images: Sequence[Image]) -> str | list[ai.UserContent]:
+def _content(
+    text: str, images: Sequence[Image], attachments: Sequence[Attached] = ()
+) -> str | list[ai.UserContent]:
     """Providers refuse blank text."""
     words = [wellformed(text)] if text.strip() else []
-    if not images:
+    if not (images or attachments):
         return words[0] if words else "(empty)"
-    return [*words, *(ai.BinaryContent(b64decode(i.base64), media_type=i.media_type) for i in images)]
+    content: list[ai.UserContent] = [*words, *map(_file, images)]
+    for attached in attachments:
+        content += [f"The attachment {attached.name}:", _file(attached)]  # no dialect names a picture
+    return content
+
+
+def _file(file: Image | Attached) -> ai.BinaryContent:
+    return ai.BinaryContent(b64decode(file.base64), media_type=file.media_type)
 
 
 def _id(call_id: str) -> str:

@@ -7,7 +7,7 @@ from typing import Literal, Protocol
 from pydantic import JsonValue
 
 from workyard.errors import WorkyardError
-from workyard.values import Image, Part, Usage
+from workyard.values import Attached, Image, Part, Usage
 
 
 # Messages compare by identity. The loop passes the same objects step after step, so a model can
@@ -16,6 +16,7 @@ from workyard.values import Image, Part, Usage
 class UserMessage:
     text: str
     images: tuple[Image, ...] = ()
+    attachments: tuple[Attached, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

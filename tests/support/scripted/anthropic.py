@@ -85,6 +85,7 @@ def stream(reply: Reply, tokens: Tokens, serial: int) -> Iterator[Json | str | H
         "cache_read_input_tokens": tokens.cached,
         "cache_creation_input_tokens": 0,
         "output_tokens": 1,
+        "speed": "fast" if tokens.fast else "standard",
     }
     message = {"id": f"msg_{serial}", "type": "message", "role": "assistant", "model": "scripted"}
     yield {"type": "message_start", "message": message | {"content": [], "stop_reason": None, "usage": usage}}

@@ -40,6 +40,8 @@ class Tokens:
     """All of the input, the cached part included."""
     output: int = 20
     cached: int = 0
+    fast: bool = False
+    """Whether they were served, and so are billed, in fast mode."""
 
 
 @dataclass(frozen=True)

@@ -91,6 +91,7 @@ def _events(reply: Reply, tokens: Tokens, serial: int) -> Iterator[Json | Hang]:
     status = "completed" if reply.finish == "complete" else "incomplete"
     details = {"reason": _INCOMPLETE[reply.finish]} if status == "incomplete" else None
     ending = {"status": status, "incomplete_details": details, "output": output, "usage": usage}
+    ending["service_tier"] = "priority" if tokens.fast else "default"
     yield {"type": f"response.{status}", "response": response | ending}
 
 

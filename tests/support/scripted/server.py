@@ -8,7 +8,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 from typing import Self
@@ -79,6 +79,8 @@ class ScriptedModel:
         """What the lists of models name."""
         self.key: str | None = None
         """If set, a list of models is refused without it."""
+        self.serves_fast = True
+        """If not, a request for fast mode is served at the usual speed, as it is when a provider is busy."""
         self.listings: list[tuple[str, dict[str, str]]] = []
         """The path and headers of each GET."""
         self.requests: list[Request] = []
@@ -174,6 +176,8 @@ class _Handler(BaseHTTPRequestHandler):
             request.answered = time.perf_counter()
             return self._fail(reply)
         tokens = reply.tokens or Tokens(request.size // BYTES_PER_TOKEN)
+        asks_fast = request.body.get("speed") == "fast" or request.body.get("service_tier") == "priority"
+        tokens = replace(tokens, fast=asks_fast and self.server.model.serves_fast)
         try:
             self._stream(dialect.stream(reply, tokens, next(self.server.model._serials)))
         except ConnectionError:
