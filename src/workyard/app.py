@@ -7,7 +7,7 @@ from pkgutil import iter_modules
 
 from sqlalchemy import Connection
 
-from workyard import agents, conversations, instance, projects, workspaces
+from workyard import agents, conversations, instance, projects, runs, tasks, workspaces
 from workyard.agents.roster import create_default_agent
 from workyard.conversations.runtime import Runtime
 from workyard.conversations.stations import OpenModel
@@ -16,12 +16,14 @@ from workyard.instance.search import search_tools
 from workyard.models.providers import open_model
 from workyard.operations import ROUTES, Caller, Function, Route
 from workyard.projects.people import create_operator, find_operator
+from workyard.runs.dispatch import plug_in
+from workyard.runs.task_tools import task_tools
 from workyard.settings import Settings
 from workyard.store.database import Database
 from workyard.tools.builtin import BUILT_IN
 from workyard.workspaces.git_tools import git_tools
 
-FEATURES = (projects, instance, agents, workspaces, conversations)
+FEATURES = (projects, instance, agents, workspaces, conversations, tasks, runs)
 
 
 def all_routes() -> dict[Function, Route]:
@@ -49,7 +51,8 @@ async def open_app(
         known = await database.read(find_operator)
         person, _ = known or await database.write(set_up)
         runtime = Runtime(settings, environ, database, models)
-        runtime.packages += [BUILT_IN, git_tools(runtime), search_tools(runtime)]
+        runtime.packages += [BUILT_IN, git_tools(runtime), search_tools(runtime), task_tools(runtime)]
+        plug_in(runtime)
         try:
             yield runtime, Caller(person, operator=True, surface="cli", environ=environ)
         finally:

@@ -41,6 +41,16 @@ class Settings(BaseModel, frozen=True):
         return self.state / "server.sock"
 
     @property
+    def attachments(self) -> Path:
+        """A folder for each task that has any."""
+        return self.state / "attachments"
+
+    @property
+    def runs(self) -> Path:
+        """The checkouts and scratch workspaces of runs."""
+        return self.home / "work" / "runs"
+
+    @property
     def conversations(self) -> Path:
         """A folder for each conversation. A sandbox sees only its own."""
         return self.home / "work" / "conversations"

@@ -91,7 +91,21 @@ const workbench = createRoute({
   component: Workbench,
 });
 
+const runs = createRoute({
+  getParentRoute: () => shell,
+  path: "/runs",
+  component: lazy(() => import("./runs/Runs"), "Runs"),
+});
+
+const tasks = createRoute({
+  getParentRoute: () => shell,
+  path: "/tasks",
+  component: lazy(() => import("./tasks/Tasks"), "Tasks"),
+});
+
 const inShell = [
+  runs.addChildren([createRoute({ getParentRoute: () => runs, path: "$run" })]),
+  tasks.addChildren([createRoute({ getParentRoute: () => tasks, path: "$task" })]),
   createRoute({ getParentRoute: () => shell, path: "/", component: Home }),
   createRoute({ getParentRoute: () => shell, path: "/projects/$project", component: EnterProject }),
   createRoute({

@@ -71,6 +71,14 @@ def agent_named(db: Connection, caller: Caller, project: str, name: str) -> Agen
     return by_name[name]
 
 
+def usable_agent(db: Connection, caller: Caller, project: str) -> Agent:
+    """The oldest that the caller may use."""
+    for agent in _readable(db, member_of(db, caller, project)):
+        if "use" in agent.can:
+            return agent
+    raise InvalidInput("This project has no agent that you may use. Create one first.")
+
+
 def prompt_of(db: Connection, agent_id: str) -> str:
     return db.scalar(select(agents.c.prompt).filter_by(id=agent_id)) or SHIPPED
 

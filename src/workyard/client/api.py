@@ -15,6 +15,7 @@ from workyard.conversations.stream import Appended, Notice, notices
 from workyard.engine.journal import POLL_SECONDS
 from workyard.errors import WorkyardError
 from workyard.operations import Caller
+from workyard.runs import dispatch, webhooks
 from workyard.settings import load_settings
 from workyard.sockets import address_of
 
@@ -30,6 +31,9 @@ class Api(Protocol):
 
     def follow(self, conversation: str, after: int, *, attended: bool) -> AsyncGenerator[Notice]:
         """`attended` says whether a person is at hand to answer a live decision."""
+
+    async def carry_out(self, run: str, *, attended: bool) -> bool:
+        """See to it that a run gets under way. False if it stays queued and nothing here can change that."""
 
 
 @asynccontextmanager
@@ -54,6 +58,7 @@ async def connect(server: str | None, environ: Mapping[str, str]) -> AsyncIterat
             return
     async with open_app(settings, environ) as (runtime, operator):
         yield _InProcess(runtime, operator)
+        await webhooks.send_due(runtime)
         await clean_if_due(runtime)
 
 
@@ -83,6 +88,9 @@ class _InProcess:
                     self._runtime.deliveries.deliver(conversation)
                 yield notice
 
+    async def carry_out(self, run: str, *, attended: bool) -> bool:
+        return await dispatch.carry_out(self._runtime, self._operator, run, attended=attended)
+
 
 class _OverHttp:
     def __init__(self, http: httpx2.AsyncClient, *, on_this_machine: bool) -> None:
@@ -108,3 +116,6 @@ class _OverHttp:
         raise WorkyardError(
             f"The connection to the server was lost. To go on: workyard resume {conversation}"
         )
+
+    async def carry_out(self, run: str, *, attended: bool) -> bool:
+        return True  # the server does

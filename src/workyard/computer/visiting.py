@@ -1,17 +1,21 @@
 """A workspace on this machine as a person browses it: its files and its write lock, with no sandbox."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from workyard.computer.files import LocalFiles
 from workyard.computer.protocol import Files, Snapshots
+from workyard.computer.sandbox import backends
 from workyard.computer.snapshots import LocalSnapshots
 from workyard.computer.survey import Site, survey
+from workyard.computer.toolchains import trusted_path
 from workyard.errors import InvalidInput
 from workyard.policy.boundary import Boundary, is_within
 from workyard.values import Access
+from workyard.words import Backend
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,21 @@ class Visit:
 
     def relative(self, real: str) -> str:
         return real.removeprefix(self.boundary.root).lstrip("/")
+
+
+@asynccontextmanager
+async def snapshots_of(root: str, home: Path) -> AsyncIterator[Snapshots]:
+    """For what is stored alone. The folder itself need not exist any more."""
+    snapshots = LocalSnapshots(Boundary(root, scratch="", zones=()), home / "state" / "snapshots")
+    try:
+        yield snapshots
+    finally:
+        await snapshots.close()
+
+
+async def best_backend(environ: Mapping[str, str], wanted: Backend | None) -> Backend:
+    """What would confine a command here."""
+    return (await backends.choose(wanted, trusted_path(environ, open_folders=()))).name
 
 
 async def visit(root: str, *, home: Path, environ: Mapping[str, str]) -> Visit:

@@ -9,13 +9,12 @@ from pathlib import Path
 from sqlalchemy import Connection, select
 
 from workyard.computer.folders import remove_folder
-from workyard.computer.snapshots import LocalSnapshots
+from workyard.computer.visiting import snapshots_of
 from workyard.conversations.runtime import Runtime
 from workyard.conversations.tables import conversations
 from workyard.errors import Conflict
 from workyard.events import ChangesUndone, ToolFinished, ToolStarted, TurnEnded, TurnStarted, parse_event
 from workyard.operations import Caller, operation
-from workyard.policy.boundary import Boundary
 from workyard.store.schema import events, now
 from workyard.values import Value
 from workyard.workspaces.records import require_operator
@@ -61,14 +60,14 @@ async def clean_if_due(runtime: Runtime) -> None:
 
 async def collect(runtime: Runtime, root: str) -> int:
     """The folder itself is never read, and need not exist any more. A busy one is left for next time."""
-    snapshots = LocalSnapshots(Boundary(root, scratch="", zones=()), runtime.settings.state / "snapshots")
     try:
-        async with snapshots.exclusive(BUSY_WORKSPACE_SECONDS):
-            return await snapshots.collect(await runtime.database.read(partial(_referenced, root)))
+        async with (
+            snapshots_of(root, runtime.settings.home) as stored,
+            stored.exclusive(BUSY_WORKSPACE_SECONDS),
+        ):
+            return await stored.collect(await runtime.database.read(partial(_referenced, root)))
     except Conflict:
         return 0
-    finally:
-        await snapshots.close()
 
 
 def _referenced(root: str, db: Connection) -> list[str]:

@@ -1,6 +1,6 @@
 """What waits on a person, and their answers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any, Literal
 
@@ -18,7 +18,7 @@ from workyard.projects.audit import record
 from workyard.projects.roles import memberships
 from workyard.store.schema import events
 from workyard.values import Subject, Value, Verdict
-from workyard.words import Answer
+from workyard.words import Answer, Origin
 
 _ASKED = decisions.alias("asked")
 _WITH_CONVERSATIONS = (
@@ -33,6 +33,7 @@ class Decision(Value):
     conversation: str
     title: str
     """That of its conversation."""
+    origin: Origin
     project: str
     agent: str
     kind: Literal["approval", "question"]
@@ -85,6 +86,13 @@ async def answer_decision(runtime: Runtime, caller: Caller, decision: str, body:
     return found.model_copy(update={"status": body.answer})
 
 
+def open_decisions(db: Connection, runtime: Runtime, caller: Caller, among: Sequence[str]) -> list[Decision]:
+    """Those of some conversations that the caller can answer, oldest first."""
+    where = and_(_ASKED.c.status == "open", _ASKED.c.conversation.in_(among))
+    found = (decision for decision, _ in _answerable(db, runtime, caller, where)) if among else ()
+    return sorted((decision for decision in found if decision.status == "open"), key=lambda d: d.at)
+
+
 def _check(decision: Decision, body: DecisionAnswer) -> None:
     if decision.status == "expired":
         raise Conflict(f"Decision {decision.id} has expired.")
@@ -104,13 +112,14 @@ def _answerable(
     members = memberships(db, caller.person)
     for row in db.execute(_WITH_CONVERSATIONS.where(where), {"person": caller.person}).all():
         member = members.get(row.project)
-        if member and can_read(member, row) and "send" in actions(member, row):
+        if member and can_read(member, row) and "answer" in actions(member, row):
             asked = DecisionRequested.model_validate_json(row.json)
             died = asked.live and row.holder and not runtime.leases.is_held(row.holder, row.renewed_at)
             decision = Decision(
                 id=asked.decision,
                 conversation=row.id,
                 title=row.title,
+                origin=row.origin,
                 project=row.project,
                 agent=row.agent,
                 kind="approval" if asked.verdict else "question",

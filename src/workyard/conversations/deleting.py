@@ -30,7 +30,7 @@ async def delete_conversation(runtime: Runtime, caller: Caller, conversation: st
         return row
 
     row = await runtime.database.write(remove)
-    await _clear_away(runtime, row.project, [conversation], [row.root])
+    await clear_away(runtime, row.project, [conversation], [row.root])
 
 
 @operation("DELETE", "/agents/{agent}")
@@ -52,14 +52,14 @@ async def delete_agent(runtime: Runtime, caller: Caller, agent: str) -> None:
         return found.project, ended, roots, managed
 
     project, ended, roots, managed = await runtime.database.write(remove)
-    await _clear_away(runtime, project, ended, roots)
+    await clear_away(runtime, project, ended, roots)
     for folder in managed:
         await asyncio.to_thread(remove_folder, folder)
 
 
-async def _clear_away(runtime: Runtime, project: str, ended: list[str], roots: list[str]) -> None:
+async def clear_away(runtime: Runtime, project: str, ended: list[str], roots: list[str]) -> None:
     """With the log gone, a process that was advancing one of them can write no more, and gives up."""
-    for topic in ("agents", "conversations", "workspaces"):
+    for topic in ("agents", "conversations", "workspaces", "runs"):
         runtime.hub.changed(topic, project)
     for conversation in ended:
         await runtime.discard(conversation)

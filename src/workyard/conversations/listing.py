@@ -9,7 +9,15 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 from sqlalchemy import Connection, Row, func, select
 
-from workyard.conversations.rights import ROWS, ConversationAction, actions, find_conversation, is_theirs
+from workyard.conversations.redaction import without_secrets
+from workyard.conversations.rights import (
+    ROWS,
+    ConversationAction,
+    actions,
+    find_conversation,
+    is_run,
+    is_theirs,
+)
 from workyard.conversations.runtime import Runtime
 from workyard.conversations.tables import conversations, participants, usage
 from workyard.events import Event, TurnOutcome
@@ -19,7 +27,7 @@ from workyard.projects.roles import member_of, memberships
 from workyard.projects.tables import people
 from workyard.store.schema import events
 from workyard.values import Access, Budget, Enforcement, ModelChoice, Usage, Value
-from workyard.words import Guard
+from workyard.words import Guard, Origin
 
 Status = Literal["working", "waiting", "interrupted"] | TurnOutcome
 Seq = Annotated[int | None, Field(ge=0, lt=2**31)]
@@ -30,6 +38,7 @@ class Conversation(Value):
     id: str
     project: str
     title: str
+    origin: Origin
     status: Status
     """`interrupted`: it has work and waits for no decision, but nothing is advancing it."""
     advancing: bool
@@ -75,11 +84,11 @@ async def list_conversations(
     everyones: bool = False,
     limit: Limit = 50,
 ) -> list[Conversation]:
-    """Latest first: those that the caller started or was invited to or, for an admin who asks, all."""
+    """Chats, latest first: those that the caller started or was invited to or, for an admin who asks, all."""
 
     def read(db: Connection) -> list[Conversation]:
         member_of(db, caller, project, "all_conversations" if everyones else None)
-        query = ROWS.where(ROWS.selected_columns.project == project)
+        query = ROWS.where(ROWS.selected_columns.project == project, conversations.c.origin == "chat")
         query = query.where(conversations.c.agent == agent) if agent else query
         query = query if everyones else query.where(is_theirs())
         query = query.order_by(conversations.c.updated_at.desc()).limit(limit)
@@ -129,20 +138,30 @@ async def list_events(
         return first - 1, max(end - first + 1, 0), first > 1
 
     start, count, more = await runtime.database.read(bounds)
-    return EventPage(events=await runtime.log.read(conversation, start, count), more=more)
+    return EventPage(events=[*map(as_shown, await runtime.log.read(conversation, start, count))], more=more)
+
+
+def as_shown(event: Event) -> Event:
+    """A run's traces can be read by its whole project."""
+    return without_secrets(event) if is_run(event.conversation) else event
 
 
 def has_work(row: Row[Any]) -> bool:
     return row.outcome is None or (row.unread > 0 and not row.held)
 
 
+def usage_by_conversation(db: Connection, ids: Sequence[str]) -> dict[str, list[Usage]]:
+    spent: dict[str, dict[str, Usage]] = {conversation: {} for conversation in ids}
+    for used in db.execute(select(usage).where(usage.c.conversation.in_(ids))):
+        Usage.model_validate(used, from_attributes=True).add_to(spent[used.conversation])
+    return {conversation: list(by_model.values()) for conversation, by_model in spent.items()}
+
+
 def _described(
     db: Connection, runtime: Runtime, caller: Caller, rows: Sequence[Row[Any]]
 ) -> list[Conversation]:
     ids, members = [row.id for row in rows], memberships(db, caller.person)
-    spent: defaultdict[str, dict[str, Usage]] = defaultdict(dict)
-    for used in db.execute(select(usage).where(usage.c.conversation.in_(ids))):
-        Usage.model_validate(used, from_attributes=True).add_to(spent[used.conversation])
+    spent = usage_by_conversation(db, ids)
     present: defaultdict[str, list[Person]] = defaultdict(list)
     starters = (
         select(conversations.c.id.label("conversation"), people)
@@ -156,16 +175,14 @@ def _described(
         present[person.conversation].append(Person.model_validate(person, from_attributes=True))
 
     def described(row: Row[Any]) -> Conversation:
-        advancing = runtime.deliveries.is_delivering(row.id) or runtime.leases.is_held(
-            row.holder, row.renewed_at
-        )
+        advancing = runtime.is_advancing(row.id, row.holder, row.renewed_at)
         derived = {
             "status": _status(row, advancing),
             "advancing": advancing,
             "problem": runtime.deliveries.problems.get(row.id),
             "computer": socket.gethostname(),
             "turns": row.turn,
-            "usage": list(spent[row.id].values()),
+            "usage": spent[row.id],
             "people": present[row.id],
             "can": actions(members[row.project], row),
         }

@@ -14,8 +14,8 @@ from workyard.store.schema import logs
 from workyard.values import Access
 from workyard.workspaces.tables import workspaces
 
-ConversationAction = Literal["send", "stop", "invite", "delete"]
-"""`send` also stands for answering, changing settings, going on, summarizing and undoing."""
+ConversationAction = Literal["send", "answer", "stop", "invite", "delete"]
+"""`send` also stands for changing settings, going on, forking, summarizing and undoing. Runs allow none."""
 
 _INVITED = exists().where(
     participants.c.conversation == conversations.c.id, participants.c.person == bindparam("person")
@@ -39,6 +39,11 @@ ROWS: Select[Any] = select(
 _ONE = ROWS.where(conversations.c.id == bindparam("conversation"))
 
 
+def is_run(conversation: str) -> bool:
+    """A run's conversation has the run's id."""
+    return conversation.startswith("r_")
+
+
 def is_theirs() -> ColumnElement[bool]:
     return or_(conversations.c.started_by == bindparam("person"), _INVITED)
 
@@ -52,26 +57,50 @@ def find_conversation(
 
 def author_of(db: Connection, person: str, conversation: str) -> Member:
     try:
-        return _find(db, person, conversation, "send")[1]
+        return _find(db, person, conversation, "answer")[1]
     except NotFound:
         raise NotFound("The person whose turn this is may no longer work in this conversation.") from None
 
 
 def can_read(member: Member, row: Row[Any]) -> bool:
-    return bool(row.started_by == member.person or row.invited or member.has("all_conversations"))
+    if row.origin != "chat" and is_open_to_project(Access.model_validate(row.access), managed=row.managed):
+        return True
+    return _takes_part(member, row)
 
 
 def actions(member: Member, row: Row[Any]) -> list[ConversationAction]:
-    """For one that they can read. To act in it, they must be able to start one with its access."""
-    theirs, admin = row.started_by == member.person, member.has("all_conversations")
-    send = member.has("chat") and (member.operator or _anyone_could_start(row))
+    """For one that they can read. A run is stopped and deleted as a run."""
+    theirs, admin, chat = (
+        row.started_by == member.person,
+        member.has("all_conversations"),
+        row.origin == "chat",
+    )
+    access, backend = Access.model_validate(row.access), (row.enforcement or {}).get("backend")
+    steers = _takes_part(member, row) and may_steer(
+        member, access, managed=row.managed, backend=backend, operators=row.by_operator
+    )
     allowed: dict[ConversationAction, bool] = {
-        "send": send,
-        "stop": send or admin,
-        "invite": theirs and member.has("chat"),
-        "delete": theirs or admin,
+        "send": chat and steers,
+        "answer": steers,
+        "stop": chat and (steers or admin),
+        "invite": chat and theirs and member.has("chat"),
+        "delete": chat and (theirs or admin),
     }
     return [action for action, may in allowed.items() if may]
+
+
+def may_steer(member: Member, access: Access, *, managed: bool, backend: str | None, operators: bool) -> bool:
+    """They must be able to start such a conversation themselves.
+
+    Under a lesser sandbox the operator's has a shell, which others could use by steering or approving.
+    """
+    anyone_could = (isolates_members(backend) or not operators) and managed and not _operators_only(access)
+    return member.has("chat") and (member.operator or anyone_could)
+
+
+def is_open_to_project(access: Access, *, managed: bool) -> bool:
+    """Whether a run is one that can have seen nothing of the operator's machine."""
+    return managed and not _operators_only(access)
 
 
 def check_access(caller: Caller, access: Access) -> None:
@@ -84,11 +113,8 @@ def isolates_members(backend: str | None) -> bool:
     return backend == "bubblewrap"
 
 
-def _anyone_could_start(row: Row[Any]) -> bool:
-    """Under a lesser sandbox the operator's has a shell, which others could use by steering or approving."""
-    if row.by_operator and not isolates_members((row.enforcement or {}).get("backend")):
-        return False
-    return bool(row.managed) and not _operators_only(Access.model_validate(row.access))
+def _takes_part(member: Member, row: Row[Any]) -> bool:
+    return bool(row.started_by == member.person or row.invited or member.has("all_conversations"))
 
 
 def _operators_only(access: Access) -> str | None:

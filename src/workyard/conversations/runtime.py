@@ -2,14 +2,19 @@
 
 import asyncio
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
+
+from sqlalchemy import Connection
 
 from workyard.computer.folders import remove_folder
 from workyard.conversations.rows import changed_columns, update_rows
+from workyard.conversations.spending import note_spending
 from workyard.conversations.stations import OpenModel, Station
+from workyard.engine.bookends import stop_without_computer
 from workyard.engine.journal import Journal
 from workyard.engine.kit import Kit
-from workyard.engine.loop import advance, stop_without_computer
+from workyard.engine.loop import advance
 from workyard.errors import WorkyardError
 from workyard.events import (
     ByPerson,
@@ -26,7 +31,7 @@ from workyard.queue.deliveries import Deliveries
 from workyard.settings import Settings
 from workyard.store.database import Database
 from workyard.store.leases import Leases
-from workyard.store.log import Log
+from workyard.store.log import Log, Summarize
 from workyard.tools.tool import Package
 
 IDLE_SECONDS = 15 * 60
@@ -50,17 +55,23 @@ class Runtime(Services):
         """Whether a person can answer a live decision."""
         self.open_model = open_model
         self.packages: list[Package] = []
-        self.log = Log(database, update_rows, self._announce)
+        self.summarizers: list[Summarize] = [update_rows, note_spending]
+        self.listeners: list[Callable[[Event, str | None], None]] = []
+        """Each is told of every committed event, and of its project where that is known."""
+        self.log = Log(database, self._summarize, self._announce)
         self.leases = Leases(database, settings.state / "processes")
         self.deliveries = Deliveries(self._advance, self._at_rest)
         self._stations: dict[str, Station] = {}
 
     def station(self, conversation: str) -> Station:
         if conversation not in self._stations:
-            self._stations[conversation] = Station(self, conversation, self.packages, self.open_model)
+            self._stations[conversation] = self.new_station(conversation)
         station = self._stations[conversation]
         station.used_at = time.monotonic()
         return station
+
+    def new_station(self, conversation: str) -> Station:
+        return Station(self, conversation, self.packages, self.open_model)
 
     def visit(self, conversation: str, project: str, caller: Caller) -> Station:
         """For a caller who is about to act in it, and may."""
@@ -70,6 +81,9 @@ class Runtime(Services):
 
     def has_open(self, conversation: str) -> bool:
         return conversation in self._stations
+
+    def is_advancing(self, conversation: str, holder: str | None, renewed_at: datetime) -> bool:
+        return self.deliveries.is_delivering(conversation) or self.leases.is_held(holder, renewed_at)
 
     async def journal(self, conversation: str) -> Journal:
         station = self.station(conversation)
@@ -88,20 +102,22 @@ class Runtime(Services):
     async def discard(self, conversation: str) -> None:
         """For one that has no log: end all that this process runs for it, and remove its folder."""
         await self.deliveries.cancel(conversation)
-        if station := self._stations.pop(conversation, None):
-            await station.close()
+        await self.dismiss(conversation)
         self.deliveries.problems.pop(conversation, None)
         await asyncio.to_thread(remove_folder, self.settings.conversations / conversation)
+
+    async def dismiss(self, conversation: str) -> None:
+        if station := self._stations.pop(conversation, None):
+            await station.close()
 
     async def dismiss_idle(self) -> None:
         for station in list(self._stations.values()):
             busy = self.deliveries.is_delivering(station.id) or (
                 station.journal and station.journal.is_leased
             )
-            idle = not busy and time.monotonic() - station.used_at > IDLE_SECONDS
+            idle = not (busy or station.kept) and time.monotonic() - station.used_at > IDLE_SECONDS
             if idle and self._stations.get(station.id) is station:
-                del self._stations[station.id]
-                await station.close()
+                await self.dismiss(station.id)
 
     async def close(self) -> None:
         await self.deliveries.cancel()
@@ -127,6 +143,10 @@ class Runtime(Services):
         project = self.station(conversation).project if self.has_open(conversation) else None
         self.hub.changed("conversations", project)
 
+    def _summarize(self, db: Connection, event: Event, inherited: bool) -> None:
+        for summarize in self.summarizers:
+            summarize(db, event, inherited)
+
     def _announce(self, events: Sequence[Event]) -> None:
         conversation = events[0].conversation
         station = self._stations.get(conversation)
@@ -135,6 +155,8 @@ class Runtime(Services):
             station.journal.take(events)
         for event in events:
             self.hub.appended(event)
+            for listener in self.listeners:
+                listener(event, project)
             if self.serving and gives_work(event):
                 self.deliveries.deliver(conversation)
             if changed_columns(event) or isinstance(event, _DECISION_EVENTS):

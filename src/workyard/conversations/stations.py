@@ -11,10 +11,13 @@ from workyard.agents.prompt import system_prompt
 from workyard.agents.roster import prompt_of
 from workyard.computer.local import open_computer
 from workyard.computer.protocol import Admission, Admit, Computer
+from workyard.conversations.holds import Holds
 from workyard.conversations.rights import author_of, isolates_members
 from workyard.conversations.rules import rules_of
+from workyard.conversations.spending import limit_reached
 from workyard.engine.journal import Journal
 from workyard.engine.kit import Author, Kit
+from workyard.errors import LimitReached
 from workyard.instance.keys import model_environ
 from workyard.models.protocol import Delta, Model
 from workyard.operations import Services
@@ -52,6 +55,8 @@ class Station:
         self.project: str | None = None
         """Known once someone has acted here. Until then, its changes are announced to everyone."""
         self.used_at = time.monotonic()
+        self.kept = False
+        """It stays however long it is idle."""
         self.journal: Journal | None = None
         self.own_environ: Mapping[str, str] | None = None
         """That of the operator's command line, if it last acted here."""
@@ -81,10 +86,12 @@ class Station:
                 self._services.hub.drafted(self.id, journal.state.last.seq, delta.kind, delta.text)
 
             packages = [await package.for_conversation(start) for package in self._packages]
-            self._kit = self._kit or Kit(journal, computer, packages, self._author, on_delta)
+            self._kit = self._kit or Kit(
+                journal, computer, packages, self._author, Holds(self._services.database, start), on_delta
+            )
         return self._kit
 
-    async def _opened(self, choice: ModelChoice, environ: Mapping[str, str]) -> Model:
+    async def model(self, choice: ModelChoice, environ: Mapping[str, str]) -> Model:
         if self._model is None or self._model[0] != (choice, environ):
             # In a thread, since the first one imports its SDK.
             model = await asyncio.to_thread(self._open_model, choice, environ)
@@ -109,7 +116,10 @@ class Station:
         kit, services, start = self._kit, self._services, self._kit.state.start
 
         def look_up(db: Connection) -> tuple[bool, dict[str, str], str]:
-            operator = author_of(db, person, self.id).operator
+            member = author_of(db, person, self.id)
+            if limit := limit_reached(db, member.project, person):
+                raise LimitReached(limit)
+            operator = member.operator
             own = self.own_environ if operator else None
             return (
                 operator,
@@ -122,7 +132,7 @@ class Station:
         shell = alone or isolates_members(kit.computer.enforcement.backend)
         return Author(
             person,
-            await self._opened(choice, environ),
+            await self.model(choice, environ),
             system_prompt(identity, start, kit.computer, platform.system()),
             tools=tuple(name for name in kit.tools if shell or name not in _SHELL_TOOLS),
             rules=lambda: services.database.read(lambda db: rules_of(db, person, start.workspace)),

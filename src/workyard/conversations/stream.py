@@ -10,6 +10,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 from sqlalchemy import Connection
 
+from workyard.conversations.listing import as_shown
 from workyard.conversations.rights import find_conversation
 from workyard.conversations.runtime import Runtime
 from workyard.errors import NotFound
@@ -118,7 +119,7 @@ async def notices(
             for conversation in [name for name in cursors if beating or name in appended or name in drafted]:
                 if beating or conversation in appended:
                     async for event in events_of(conversation, () if beating else appended[conversation]):
-                        yield Appended(event=event)
+                        yield Appended(event=as_shown(event))
                 for delta in deltas_of(conversation):
                     yield delta
             for topic, project in changed:

@@ -65,6 +65,8 @@ async def undo_changes(runtime: Runtime, caller: Caller, conversation: str, body
             _at_rest(runtime, conversation) as kit,
             kit.computer.snapshots.exclusive(BUSY_WORKSPACE_SECONDS),
         ):
+            if body.apply and (taken := await kit.holds.folder_taken()):
+                raise Conflict(taken)
             target = _changeset(kit.state, body.turn)
             if body.change not in (None, target.seq):
                 raise Conflict("The conversation has changed files since that preview. Look at it again.")

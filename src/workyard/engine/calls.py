@@ -126,6 +126,9 @@ async def _run_between_snapshots(
             before = await unless_halted(kit.journal, lock_and_take())
             if before is None or not await still_cleared():  # the lock can be long in coming
                 return
+            if taken := await kit.holds.folder_taken():
+                await kit.journal.append(_finished(kit, cleared.pending, Result(taken, "error")))
+                return
         await kit.journal.append(_started(cleared, before))
         finished = _finished(kit, cleared.pending, await _act(kit, cleared))
         if before:

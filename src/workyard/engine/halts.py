@@ -7,7 +7,9 @@ from typing import Any, TypeVar
 
 from workyard.engine.journal import Journal
 from workyard.engine.turn import Turn
+from workyard.errors import LimitReached, WorkyardError
 from workyard.events import TurnOutcome
+from workyard.models.protocol import ModelError
 from workyard.values import Budget
 
 T = TypeVar("T")
@@ -35,6 +37,14 @@ def ending(turn: Turn, budget: Budget) -> Ending | None:
     if turn.calls:
         return _spent(f"{budget.tool_calls} tool calls") if calls_left(turn, budget) <= 0 else None
     return no_step_left(turn, budget)
+
+
+def ending_for(error: WorkyardError) -> Ending:
+    if isinstance(error, LimitReached):
+        return Ending("budget_spent", str(error))
+    return Ending(
+        "failed", str(error), context_full=isinstance(error, ModelError) and error.kind == "overflow"
+    )
 
 
 def no_step_left(turn: Turn, budget: Budget) -> Ending | None:

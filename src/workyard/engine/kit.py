@@ -3,6 +3,7 @@
 import json
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 from workyard.computer.protocol import Computer
 from workyard.engine.context import estimate
@@ -29,6 +30,13 @@ class Author:
     rules: Callable[[], Awaitable[tuple[Rule, ...]]]
 
 
+class Holds(Protocol):
+    async def paused(self) -> bool: ...
+
+    async def folder_taken(self) -> str | None:
+        """Why nothing may be changed in the workspace just now."""
+
+
 class Kit:
     def __init__(
         self,
@@ -36,6 +44,7 @@ class Kit:
         computer: Computer,
         packages: Sequence[Package],
         authors: Callable[[str, ModelChoice], Awaitable[Author]],
+        holds: Holds,
         on_delta: Callable[[Delta], None],
     ) -> None:
         self.journal = journal
@@ -43,6 +52,7 @@ class Kit:
         self.computer = computer
         self.tools = {tool.name: (package, tool) for package in packages for tool in package.tools}
         self.doorkeeper = Doorkeeper(journal, self.policy)
+        self.holds = holds
         self.on_delta = on_delta
         self._functions = {
             name: Function(name, t.description, t.parameters) for name, (_, t) in self.tools.items()

@@ -7,7 +7,18 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from workyard.events import DecisionAnswered, DecisionRequested, ToolFinished, ToolStarted
-from workyard.values import Call, CommandRecord, CommandSubject, JobDetails, Span, Usage
+from workyard.values import (
+    Assumption,
+    Call,
+    Changes,
+    CommandRecord,
+    CommandSubject,
+    Evidence,
+    GitRecord,
+    JobDetails,
+    Span,
+    Usage,
+)
 
 
 @dataclass
@@ -51,6 +62,9 @@ class Turn:
     uncovered: list[str] = field(default_factory=list)
     """Changes that no span records."""
     commands: dict[int, CommandRecord] = field(default_factory=dict)
+    git: list[GitRecord] = field(default_factory=list)
+    assumptions: list[Assumption] = field(default_factory=list)
+    refused_hosts: list[str] = field(default_factory=list)
     repeats: Counter[bytes] = field(default_factory=Counter)
     nudged: bool = False
     repeating: int = 0
@@ -67,6 +81,19 @@ class Turn:
     @property
     def estimated_usd(self) -> float:
         return sum(usage.estimated_usd or 0.0 for usage in self.usage.values())
+
+    def evidence(self, changes: Changes) -> Evidence:
+        uncovered = tuple(dict.fromkeys([*changes.uncovered, *self.uncovered]))
+        return Evidence(
+            changes=changes.model_copy(update={"uncovered": uncovered}),
+            commands=tuple(self.commands.values()),
+            usage=tuple(self.usage.values()),
+            steps=self.steps,
+            seconds=round(self.seconds, 1),
+            git=tuple(self.git),
+            assumptions=tuple(self.assumptions),
+            refused_hosts=tuple(dict.fromkeys(self.refused_hosts)),
+        )
 
     def tick(self, at: datetime, *, worked: bool = True) -> None:
         """The clock runs from one event to the next, unless a person is being waited for."""
@@ -87,11 +114,19 @@ class Turn:
             self.spans.append(event.span)
         elif event.changes:
             self.uncovered += event.changes.uncovered
-        if isinstance(job := event.details, JobDetails):
+        for refusal in event.refusals:
+            if refusal.needs and refusal.rule in ("unlisted-host", "private-host"):
+                self.refused_hosts.append(refusal.needs.hosts[-1])
+        if isinstance(event.details, GitRecord):
+            self.git.append(event.details)
+        elif isinstance(event.details, Assumption):
+            self.assumptions.append(event.details)
+        elif isinstance(job := event.details, JobDetails):
             if record := self.commands.get(job.job):
                 self.commands[job.job] = CommandRecord(command=record.command, exit_code=job.exit_code)
             if job.exit_code is None and job.job == pending.number:
-                self.uncovered.append(f"what background job {job.job} changes between calls")
+                if not self.snapshot:
+                    self.uncovered.append(f"what background job {job.job} changes between calls")
             elif job.exit_code is None:
                 return  # waiting for a quiet job is no loop
         self._count_repeat(pending.call, event)

@@ -21,6 +21,8 @@ from workyard.errors import Conflict, WorkyardError
 from workyard.models.providers import open_model
 from workyard.operations import Caller
 from workyard.queue.durable import forget_finished, through_dbos
+from workyard.runs.dispatch import keep_dispatching
+from workyard.runs.webhooks import keep_sending
 from workyard.server.api import create_api
 from workyard.settings import Settings
 from workyard.sockets import address_of
@@ -66,11 +68,15 @@ async def serve(
             async with through_dbos(runtime.deliveries, runtime.database.path):
                 await recover(runtime)
                 await on_ready(Serving(runtime, operator, api, url))
-                chores = asyncio.create_task(_do_chores(runtime))
+                chores = [
+                    asyncio.create_task(do(runtime)) for do in (_do_chores, keep_dispatching, keep_sending)
+                ]
                 try:
                     await _Server(config).serve([public, private])
                 finally:
-                    chores.cancel()
+                    for chore in chores:
+                        chore.cancel()
+                    await asyncio.wait(chores)
 
 
 class _Server(uvicorn.Server):

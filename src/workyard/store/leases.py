@@ -1,7 +1,10 @@
 """Who may advance a conversation. Each change of hands raises an epoch, which fences the last holder out."""
 
+import asyncio
 import fcntl
 import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -60,6 +63,26 @@ class Leases:
             return Lease(conversation, row.epoch + 1, self._last_alive(row.holder, row.renewed_at))
 
         return await self._database.write(acquire)
+
+    @asynccontextmanager
+    async def holding(self, conversation: str) -> AsyncIterator[bool]:
+        """For work that appends nothing under the lease. False if a live process holds it."""
+        if (lease := await self.acquire(conversation)) is None:
+            yield False
+            return
+
+        async def keep() -> None:
+            with suppress(LeaseLost):
+                while True:
+                    await asyncio.sleep(RENEW_EVERY.total_seconds())
+                    await self.renew(lease)
+
+        keeper = asyncio.create_task(keep())
+        try:
+            yield True
+        finally:
+            keeper.cancel()
+            await self.release(lease)
 
     def pulse(self) -> None:
         """Cheaper than a renewal, so it can date this process's death more closely."""

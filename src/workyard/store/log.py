@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from sqlalchemy import Connection, bindparam, insert, select, update
 
-from workyard.errors import LeaseLost, NotFound
+from workyard.errors import Conflict, LeaseLost, NotFound
 from workyard.events import Event, parse_event
 from workyard.store.database import Database
 from workyard.store.schema import events, logs
@@ -54,7 +54,8 @@ class Log:
     async def create(self, start: Event, history: Sequence[Event], then: Sequence[Event], also: Also) -> None:
         def create(db: Connection) -> list[Event]:
             log = start.conversation
-            db.execute(insert(logs).values(id=log, seq=0, epoch=0))
+            if open_log(db, log):
+                raise Conflict(f"Conversation {log} has begun already.")
             self._append(db, log, [start], None)
             for event in _store(db, log, history, None) if history else ():
                 self._summarize(db, event, True)
@@ -83,6 +84,13 @@ class Log:
         for event in stored:
             self._summarize(db, event, False)
         return stored
+
+
+def open_log(db: Connection, log: str) -> int:
+    """Make it if it is new, so that it can be leased before its first event. Returns its length."""
+    if (length := db.scalar(select(logs.c.seq).filter_by(id=log))) is None:
+        db.execute(insert(logs).values(id=log, seq=0, epoch=0))
+    return length or 0
 
 
 def _store(db: Connection, log: str, drafts: Sequence[Event], epoch: int | None) -> list[Event]:

@@ -86,9 +86,15 @@ def managed_root(settings: Settings, workspace_id: str) -> Path:
 
 
 def add_managed(
-    db: Connection, settings: Settings, caller: Caller, agent: Agent, workspace_id: str, name: str
+    db: Connection,
+    settings: Settings,
+    caller: Caller,
+    agent: Agent,
+    workspace_id: str,
+    name: str,
+    folder: Path | None = None,
 ) -> Workspace:
-    root = str(managed_root(settings, workspace_id).resolve())
+    root = str((folder or managed_root(settings, workspace_id)).resolve())
     _add(
         db, caller, id=workspace_id, project=agent.project, root=root, name=name, managed=True, agent=agent.id
     )

@@ -562,6 +562,50 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/git-tokens": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Git Tokens
+         * @description The caller's own.
+         */
+        get: operations["list_git_tokens"];
+        put?: never;
+        /**
+         * Store Git Token
+         * @description It takes the place of any that the caller has for that host.
+         */
+        post: operations["store_git_token"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/git-tokens/{token}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Remove Git Token
+         * @description `token` is its id, and never the secret.
+         */
+        delete: operations["remove_git_token"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/host-folders": {
         parameters: {
             query?: never;
@@ -629,9 +673,49 @@ export interface paths {
         };
         /**
          * List Models
-         * @description What the caller can pick. It comes from earlier tests, so no provider is asked.
+         * @description What can run now for the caller. It comes from earlier tests, so no provider is asked.
          */
         get: operations["list_models"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/models/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Check Model Choice
+         * @description Whether the caller could use this model now. No provider is asked.
+         */
+        get: operations["check_model_choice"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/models/facts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Describe Models
+         * @description The price, context size and modes of each that the caller can pick, and of the one that is named.
+         */
+        get: operations["describe_models"];
         put?: never;
         post?: never;
         delete?: never;
@@ -766,7 +850,7 @@ export interface paths {
         };
         /**
          * List Conversations
-         * @description Latest first: those that the caller started or was invited to or, for an admin who asks, all.
+         * @description Chats, latest first: those that the caller started or was invited to or, for an admin who asks, all.
          */
         get: operations["list_conversations"];
         put?: never;
@@ -891,6 +975,24 @@ export interface paths {
         patch: operations["change_role"];
         trace?: never;
     };
+    "/api/v1/projects/{project}/queue": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Queue */
+        get: operations["get_queue"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Update Queue */
+        patch: operations["update_queue"];
+        trace?: never;
+    };
     "/api/v1/projects/{project}/rules": {
         parameters: {
             query?: never;
@@ -905,6 +1007,84 @@ export interface paths {
          * @description For the operator: always allow a sandboxed command in one of their folders.
          */
         post: operations["create_rule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{project}/run-choices": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Run Choices */
+        get: operations["get_run_choices"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{project}/run-plans": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Plan Run
+         * @description What assigning this would set up, or the same refusal. Nothing is stored, and no host is asked.
+         */
+        post: operations["plan_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{project}/run-tags": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Run Tags */
+        get: operations["list_run_tags"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{project}/runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Runs
+         * @description The latest assigned first or, of those that have `ended`, the latest ended. It searches titles.
+         */
+        get: operations["list_runs"];
+        put?: never;
+        /**
+         * Assign Run
+         * @description It joins the queue.
+         */
+        post: operations["assign_run"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1047,6 +1227,88 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/runs/{run}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Run */
+        get: operations["get_run"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete Run
+         * @description Its work ends and its record goes. So does its checkout, unless another run or a chat is in it.
+         */
+        delete: operations["delete_run"];
+        options?: never;
+        head?: never;
+        /** Update Run */
+        patch: operations["update_run"];
+        trace?: never;
+    };
+    "/api/v1/runs/{run}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Resume Run
+         * @description Try a blocked one again. One that has ended stays so, and is followed up by assigning another.
+         */
+        post: operations["resume_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{run}/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Stop Run
+         * @description Its processes are killed and its files are kept. One that is at work ends a moment later.
+         */
+        post: operations["stop_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/tasks/{task}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Delete Task
+         * @description With its attachments and its runs.
+         */
+        delete: operations["delete_task"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/tokens": {
         parameters: {
             query?: never;
@@ -1083,6 +1345,48 @@ export interface paths {
          * @description `token` is its id, and never the secret.
          */
         delete: operations["revoke_token"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/web-search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Web Search */
+        get: operations["get_web_search"];
+        /**
+         * Set Web Search
+         * @description It makes one search first, so a mistyped key never replaces one that works.
+         */
+        put: operations["set_web_search"];
+        post?: never;
+        /** Delete Web Search */
+        delete: operations["delete_web_search"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/web-search/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Check Web Search
+         * @description It makes one search, which a paid service counts.
+         */
+        post: operations["check_web_search"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -1415,7 +1719,24 @@ export interface components {
          * Budget
          * @description The limits of one turn. Time spent waiting on a person is not counted.
          */
-        Budget: {
+        "Budget-Input": {
+            /**
+             * Steps
+             * @default 200
+             */
+            steps?: number | null;
+            /** Tool Calls */
+            tool_calls?: number | null;
+            /** Minutes */
+            minutes?: number | null;
+            /** Usd */
+            usd?: number | null;
+        };
+        /**
+         * Budget
+         * @description The limits of one turn. Time spent waiting on a person is not counted.
+         */
+        "Budget-Output": {
             /**
              * Steps
              * @default 200
@@ -1723,6 +2044,11 @@ export interface components {
             project: string;
             /** Title */
             title: string;
+            /**
+             * Origin
+             * @enum {string}
+             */
+            origin: "chat" | "run";
             /** Status */
             status: ("working" | "waiting" | "interrupted") | ("done" | "stopped" | "failed" | "budget_spent");
             /** Advancing */
@@ -1751,7 +2077,7 @@ export interface components {
              */
             guard: "safe" | "balanced" | "auto";
             model: components["schemas"]["ModelChoice-Output"];
-            budget: components["schemas"]["Budget"];
+            budget: components["schemas"]["Budget-Output"];
             /** Turns */
             turns: number;
             /** Usage */
@@ -1769,7 +2095,7 @@ export interface components {
              */
             updated_at: string;
             /** Can */
-            can: ("send" | "stop" | "invite" | "delete")[];
+            can: ("send" | "answer" | "stop" | "invite" | "delete")[];
         };
         /** ConversationChange */
         ConversationChange: {
@@ -1823,7 +2149,7 @@ export interface components {
              */
             guard: "safe" | "balanced" | "auto";
             model: components["schemas"]["ModelChoice-Output"];
-            budget: components["schemas"]["Budget"];
+            budget: components["schemas"]["Budget-Output"];
             /** Forked From */
             forked_from: string | null;
             /**
@@ -1906,6 +2232,11 @@ export interface components {
             conversation: string;
             /** Title */
             title: string;
+            /**
+             * Origin
+             * @enum {string}
+             */
+            origin: "chat" | "run";
             /** Project */
             project: string;
             /** Agent */
@@ -2227,6 +2558,13 @@ export interface components {
             /** Digest */
             digest: string | null;
         };
+        /** Flag */
+        Flag: {
+            /** Path */
+            path: string;
+            /** Reason */
+            reason: string;
+        };
         /**
          * GitRecord
          * @description What the Git helper saw happen.
@@ -2250,6 +2588,11 @@ export interface components {
             commit: string | null;
             /** Url */
             url: string | null;
+            /**
+             * Created
+             * @default false
+             */
+            created: boolean;
         };
         /**
          * GitTerms
@@ -2273,6 +2616,20 @@ export interface components {
              * @default false
              */
             sign_in: boolean;
+        };
+        /** GitToken */
+        GitToken: {
+            /** Id */
+            id: string;
+            /** Origin */
+            origin: string;
+            /** Username */
+            username: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
         };
         /**
          * Gone
@@ -2447,6 +2804,12 @@ export interface components {
             /** Token */
             token: string;
         };
+        /** LongContext */
+        LongContext: {
+            /** Above */
+            above: number;
+            price: components["schemas"]["Price"];
+        };
         /** LoopNoticed */
         LoopNoticed: {
             /**
@@ -2552,6 +2915,13 @@ export interface components {
              */
             delivery: "steer" | "queue";
         };
+        /** ModelCheck */
+        ModelCheck: {
+            /** Usable */
+            usable: boolean;
+            /** Remedy */
+            remedy: string | null;
+        };
         /** ModelChoice */
         "ModelChoice-Input": {
             /** Name */
@@ -2593,6 +2963,20 @@ export interface components {
              * @default false
              */
             fast: boolean;
+        };
+        /** ModelFacts */
+        ModelFacts: {
+            choice: components["schemas"]["ModelChoice-Output"];
+            /** Context Window */
+            context_window: number | null;
+            price: components["schemas"]["Price"] | null;
+            /**
+             * Efforts
+             * @default []
+             */
+            efforts: ("off" | "low" | "medium" | "high")[];
+            long_context: components["schemas"]["LongContext"] | null;
+            fast_price: components["schemas"]["Price"] | null;
         };
         /** ModelOption */
         ModelOption: {
@@ -2759,6 +3143,15 @@ export interface components {
              */
             folder?: string | null;
         };
+        /** NewGitToken */
+        NewGitToken: {
+            /** Host */
+            host: string;
+            /** Token */
+            token: string;
+            /** Username */
+            username?: string | null;
+        };
         /** NewInvitation */
         NewInvitation: {
             /**
@@ -2831,6 +3224,102 @@ export interface components {
             /** Folder */
             folder: string;
         };
+        /**
+         * NewRun
+         * @description A setting that is left out is the profile's or, with no profile named, that of the run it continues.
+         *
+         *     It works in a new checkout of `repository`, the folder of the run that it `continues`, or the operator's
+         *     own `folder`. With none of these, it is in the task's repository or else it is research.
+         */
+        NewRun: {
+            /** Task */
+            task?: string | components["schemas"]["NewTask"] | null;
+            /** Profile */
+            profile?: string | null;
+            /** Repository */
+            repository?: string | null;
+            /** Continues */
+            continues?: string | null;
+            /** Folder */
+            folder?: string | null;
+            /**
+             * Send Review
+             * @default false
+             */
+            send_review?: boolean;
+            /**
+             * Instructions
+             * @default
+             */
+            instructions?: string;
+            /** Agent */
+            agent?: string | null;
+            model?: components["schemas"]["ModelChoice-Input"] | null;
+            /** Mode */
+            mode?: ("ask" | "review" | "unattended") | null;
+            /** Git */
+            git?: ("local" | "commit" | "push" | "pull-request" | "full") | null;
+            /** Sandbox */
+            sandbox?: ("read-only" | "workspace" | "unconfined") | null;
+            /** Network */
+            network?: ("none" | "listed" | "any") | null;
+            /**
+             * Hosts
+             * @default []
+             */
+            hosts?: string[];
+            /** Outside */
+            outside?: ("none" | "read" | "read-write") | null;
+            /** Approve Commits */
+            approve_commits?: boolean | null;
+            /** Branch */
+            branch?: string | null;
+            /** Base */
+            base?: string | null;
+            /** Merge */
+            merge?: ("ask" | "checks" | "leave") | null;
+            /** Sign In */
+            sign_in?: boolean | null;
+            budget?: components["schemas"]["Budget-Input"] | null;
+            /** Mark Done */
+            mark_done?: boolean | null;
+        };
+        /** NewSearchProvider */
+        NewSearchProvider: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "searxng" | "brave" | "tavily";
+            /** Url */
+            url?: string | null;
+            /** Key */
+            key?: string | null;
+        };
+        /** NewTask */
+        NewTask: {
+            /** Title */
+            title: string;
+            /**
+             * Page
+             * @default
+             */
+            page?: string;
+            /**
+             * Tier
+             * @default medium
+             * @enum {string}
+             */
+            tier?: "low" | "medium" | "high" | "max";
+            /** Owner */
+            owner?: string | null;
+            /** Repository */
+            repository?: string | null;
+            /** Source */
+            source?: string | null;
+            /** Skills */
+            skills?: string[];
+        };
         /** NewToken */
         NewToken: {
             /** Name */
@@ -2865,7 +3354,7 @@ export interface components {
             /** Context Window */
             context_window?: number | null;
             /** Effort */
-            effort?: ("off" | "low" | "medium" | "high") | null;
+            effort?: ("off" | "low" | "medium" | "high") | "default" | null;
             /** Long Context */
             long_context?: boolean | null;
             /** Fast */
@@ -2918,7 +3407,7 @@ export interface components {
             /** Context Window */
             context_window: number | null;
             /** Effort */
-            effort: ("off" | "low" | "medium" | "high") | null;
+            effort: ("off" | "low" | "medium" | "high") | "default" | null;
             /** Long Context */
             long_context: boolean | null;
             /** Fast */
@@ -3012,10 +3501,24 @@ export interface components {
          */
         PlatformChange: {
             model?: components["schemas"]["ModelChoice-Input"] | null;
+            /** Tiers */
+            tiers?: {
+                [key: string]: components["schemas"]["ModelChoice-Input"] | null;
+            } | null;
             /** Guard */
             guard?: ("safe" | "balanced" | "auto") | null;
             /** Agents Per Project */
             agents_per_project?: number | null;
+        };
+        /**
+         * Price
+         * @description The list price, in dollars for a million tokens.
+         */
+        Price: {
+            /** Input */
+            input: number;
+            /** Output */
+            output: number;
         };
         /** Problem */
         Problem: {
@@ -3109,6 +3612,39 @@ export interface components {
             /** Recommended */
             recommended: string | null;
         };
+        /** Queue */
+        Queue: {
+            /** Slots */
+            slots: number;
+            /** Extra Slot */
+            extra_slot: boolean;
+            /** Slots In Use */
+            slots_in_use: number;
+            /** Paused */
+            paused: boolean;
+            /** Served */
+            served: boolean;
+            /** Needs You */
+            needs_you: components["schemas"]["Run"][];
+            /** Working */
+            working: components["schemas"]["Run"][];
+            /** Up Next */
+            up_next: components["schemas"]["Run"][];
+            /** More Up Next */
+            more_up_next: number;
+            /** Can */
+            can: ("pause" | "set_slots")[];
+        };
+        /**
+         * QueueChange
+         * @description What is left out stays as it is.
+         */
+        QueueChange: {
+            /** Paused */
+            paused?: boolean | null;
+            /** Slots */
+            slots?: number | null;
+        };
         /**
          * Ready
          * @description The stream is live. Lists may have changed while it was not.
@@ -3187,6 +3723,300 @@ export interface components {
             /** Pattern */
             pattern: string;
         };
+        /** Run */
+        Run: {
+            /**
+             * Files Changed
+             * @default 0
+             */
+            files_changed: number;
+            /**
+             * Lines Added
+             * @default 0
+             */
+            lines_added: number;
+            /**
+             * Lines Removed
+             * @default 0
+             */
+            lines_removed: number;
+            /**
+             * Refused Hosts
+             * @default []
+             */
+            refused_hosts: string[];
+            /** Id */
+            id: string;
+            /** Project */
+            project: string;
+            /** Task */
+            task: string;
+            /** Title */
+            title: string;
+            /** Status */
+            status: ("queued" | "preparing" | "working" | "waiting" | "paused" | "blocked" | "interrupted") | ("done" | "stopped" | "failed" | "budget_spent");
+            /** Reason */
+            reason: string | null;
+            /** Behind */
+            behind: string | null;
+            /** Decisions */
+            decisions: components["schemas"]["Decision"][];
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "checkout" | "folder" | "research";
+            /** Agent */
+            agent: string;
+            /** Agent Name */
+            agent_name: string;
+            author: components["schemas"]["Person"];
+            settings: components["schemas"]["RunSettings"];
+            /** Repository */
+            repository: string | null;
+            /** Folder */
+            folder: string | null;
+            /** Workspace */
+            workspace: string | null;
+            /** Conversation */
+            conversation: string | null;
+            /** Continues */
+            continues: string | null;
+            /** Tags */
+            tags: string[];
+            /** Usage */
+            usage: components["schemas"]["Usage"][];
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Started At */
+            started_at: string | null;
+            /** Waiting Since */
+            waiting_since: string | null;
+            /** Ended At */
+            ended_at: string | null;
+            /** Can */
+            can: ("inspect" | "answer" | "stop" | "tag" | "review" | "continue" | "delete")[];
+        };
+        /** RunChange */
+        RunChange: {
+            /** Tags */
+            tags: string[];
+        };
+        /**
+         * RunChoices
+         * @description What is really on offer to the caller, on this machine.
+         */
+        RunChoices: {
+            /**
+             * Backend
+             * @enum {string}
+             */
+            backend: "bubblewrap" | "landlock" | "seatbelt" | "none";
+            /** Sandboxes */
+            sandboxes: ("read-only" | "workspace" | "unconfined")[];
+            /** Shell */
+            shell: boolean;
+            /** Own Machine */
+            own_machine: boolean;
+        };
+        /** RunPage */
+        RunPage: {
+            /** Runs */
+            runs: components["schemas"]["Run"][];
+            /** Next */
+            next: string | null;
+        };
+        /** RunPlan */
+        RunPlan: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "checkout" | "folder" | "research";
+            /** Agent */
+            agent: string;
+            /** Repository */
+            repository: string | null;
+            /** Folder */
+            folder: string | null;
+            settings: components["schemas"]["RunSettings"];
+        };
+        /**
+         * RunReport
+         * @description While it is under way, this is its work so far. Without `inspect`, only names and counts are filled.
+         */
+        RunReport: {
+            /**
+             * Files Changed
+             * @default 0
+             */
+            files_changed: number;
+            /**
+             * Lines Added
+             * @default 0
+             */
+            lines_added: number;
+            /**
+             * Lines Removed
+             * @default 0
+             */
+            lines_removed: number;
+            /**
+             * Refused Hosts
+             * @default []
+             */
+            refused_hosts: string[];
+            /** Id */
+            id: string;
+            /** Project */
+            project: string;
+            /** Task */
+            task: string;
+            /** Title */
+            title: string;
+            /** Status */
+            status: ("queued" | "preparing" | "working" | "waiting" | "paused" | "blocked" | "interrupted") | ("done" | "stopped" | "failed" | "budget_spent");
+            /** Reason */
+            reason: string | null;
+            /** Behind */
+            behind: string | null;
+            /** Decisions */
+            decisions: components["schemas"]["Decision"][];
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "checkout" | "folder" | "research";
+            /** Agent */
+            agent: string;
+            /** Agent Name */
+            agent_name: string;
+            author: components["schemas"]["Person"];
+            settings: components["schemas"]["RunSettings"];
+            /** Repository */
+            repository: string | null;
+            /** Folder */
+            folder: string | null;
+            /** Workspace */
+            workspace: string | null;
+            /** Conversation */
+            conversation: string | null;
+            /** Continues */
+            continues: string | null;
+            /** Tags */
+            tags: string[];
+            /** Usage */
+            usage: components["schemas"]["Usage"][];
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Started At */
+            started_at: string | null;
+            /** Waiting Since */
+            waiting_since: string | null;
+            /** Ended At */
+            ended_at: string | null;
+            /** Can */
+            can: ("inspect" | "answer" | "stop" | "tag" | "review" | "continue" | "delete")[];
+            /** Instructions */
+            instructions: string;
+            /** Summary */
+            summary: string | null;
+            /** Changed Files */
+            changed_files: components["schemas"]["FileChange"][];
+            /** More Files */
+            more_files: number;
+            /** Uncovered */
+            uncovered: string[];
+            /** Flags */
+            flags: components["schemas"]["Flag"][];
+            /** Commands */
+            commands: components["schemas"]["CommandRecord"][];
+            /** Git */
+            git: components["schemas"]["GitRecord"][];
+            /** Assumptions */
+            assumptions: components["schemas"]["Assumption"][];
+            /** Steps */
+            steps: number;
+            /** Seconds */
+            seconds: number;
+            enforcement: components["schemas"]["Enforcement"] | null;
+            /** Traces After */
+            traces_after: number;
+            /** Follow Ups */
+            follow_ups: string[];
+        };
+        /** RunSettings */
+        RunSettings: {
+            model: components["schemas"]["ModelChoice-Output"];
+            /**
+             * Mode
+             * @enum {string}
+             */
+            mode: "ask" | "review" | "unattended";
+            /**
+             * Git
+             * @enum {string}
+             */
+            git: "local" | "commit" | "push" | "pull-request" | "full";
+            /**
+             * Sandbox
+             * @enum {string}
+             */
+            sandbox: "read-only" | "workspace" | "unconfined";
+            /**
+             * Network
+             * @enum {string}
+             */
+            network: "none" | "listed" | "any";
+            /**
+             * Hosts
+             * @default []
+             */
+            hosts: string[];
+            /**
+             * Outside
+             * @default none
+             * @enum {string}
+             */
+            outside: "none" | "read" | "read-write";
+            /**
+             * Approve Commits
+             * @default false
+             */
+            approve_commits: boolean;
+            /** Branch */
+            branch: string | null;
+            /** Base */
+            base: string | null;
+            /**
+             * Merge
+             * @default ask
+             * @enum {string}
+             */
+            merge: "ask" | "checks" | "leave";
+            /**
+             * Sign In
+             * @default true
+             */
+            sign_in: boolean;
+            /**
+             * @default {
+             *       "steps": 200
+             *     }
+             */
+            budget: components["schemas"]["Budget-Output"];
+            /**
+             * Mark Done
+             * @default false
+             */
+            mark_done: boolean;
+        };
         /**
          * SandboxReported
          * @description Comes before the first turn, and again whenever the computer can enforce more or less.
@@ -3219,6 +4049,23 @@ export interface components {
              */
             type: "sandbox_reported";
             enforcement: components["schemas"]["Enforcement"];
+        };
+        /** SearchProvider */
+        SearchProvider: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "searxng" | "brave" | "tavily";
+            /** Label */
+            label: string;
+            /** Url */
+            url: string | null;
+        };
+        /** SearchTest */
+        SearchTest: {
+            /** Results */
+            results: number;
         };
         /** SessionStatus */
         SessionStatus: {
@@ -3263,7 +4110,7 @@ export interface components {
             /** Guard */
             guard: ("safe" | "balanced" | "auto") | null;
             model: components["schemas"]["ModelChoice-Output"] | null;
-            budget: components["schemas"]["Budget"] | null;
+            budget: components["schemas"]["Budget-Output"] | null;
         };
         /** Shortened */
         Shortened: {
@@ -3783,6 +4630,10 @@ export interface components {
             always: components["schemas"]["Rule"][];
             needs: components["schemas"]["Access"] | null;
         };
+        /** WebSearch */
+        WebSearch: {
+            provider: components["schemas"]["SearchProvider"] | null;
+        };
         /** Workspace */
         Workspace: {
             /** Id */
@@ -3862,7 +4713,8 @@ export type Attached = components['schemas']['Attached'];
 export type AttachmentsRefused = components['schemas']['AttachmentsRefused'];
 export type AuditEntry = components['schemas']['AuditEntry'];
 export type AuditPage = components['schemas']['AuditPage'];
-export type Budget = components['schemas']['Budget'];
+export type BudgetInput = components['schemas']['Budget-Input'];
+export type BudgetOutput = components['schemas']['Budget-Output'];
 export type Call = components['schemas']['Call'];
 export type Changed = components['schemas']['Changed'];
 export type Changes = components['schemas']['Changes'];
@@ -3896,8 +4748,10 @@ export type FileEntry = components['schemas']['FileEntry'];
 export type FileList = components['schemas']['FileList'];
 export type FilePreview = components['schemas']['FilePreview'];
 export type FileSubject = components['schemas']['FileSubject'];
+export type Flag = components['schemas']['Flag'];
 export type GitRecord = components['schemas']['GitRecord'];
 export type GitTerms = components['schemas']['GitTerms'];
+export type GitToken = components['schemas']['GitToken'];
 export type Gone = components['schemas']['Gone'];
 export type HealthRequest = components['schemas']['HealthRequest'];
 export type Heartbeat = components['schemas']['Heartbeat'];
@@ -3911,12 +4765,15 @@ export type JobDetails = components['schemas']['JobDetails'];
 export type JsonValue = components['schemas']['JsonValue'];
 export type Layout = components['schemas']['Layout'];
 export type LinkToken = components['schemas']['LinkToken'];
+export type LongContext = components['schemas']['LongContext'];
 export type LoopNoticed = components['schemas']['LoopNoticed'];
 export type Me = components['schemas']['Me'];
 export type Membership = components['schemas']['Membership'];
 export type MessageSent = components['schemas']['MessageSent'];
+export type ModelCheck = components['schemas']['ModelCheck'];
 export type ModelChoiceInput = components['schemas']['ModelChoice-Input'];
 export type ModelChoiceOutput = components['schemas']['ModelChoice-Output'];
+export type ModelFacts = components['schemas']['ModelFacts'];
 export type ModelOption = components['schemas']['ModelOption'];
 export type ModelOptions = components['schemas']['ModelOptions'];
 export type ModelReplied = components['schemas']['ModelReplied'];
@@ -3926,10 +4783,14 @@ export type NewAccount = components['schemas']['NewAccount'];
 export type NewAgent = components['schemas']['NewAgent'];
 export type NewAgents = components['schemas']['NewAgents'];
 export type NewConversation = components['schemas']['NewConversation'];
+export type NewGitToken = components['schemas']['NewGitToken'];
 export type NewInvitation = components['schemas']['NewInvitation'];
 export type NewMessage = components['schemas']['NewMessage'];
 export type NewProvider = components['schemas']['NewProvider'];
 export type NewRule = components['schemas']['NewRule'];
+export type NewRun = components['schemas']['NewRun'];
+export type NewSearchProvider = components['schemas']['NewSearchProvider'];
+export type NewTask = components['schemas']['NewTask'];
 export type NewToken = components['schemas']['NewToken'];
 export type NewWorkspace = components['schemas']['NewWorkspace'];
 export type OptionsInput = components['schemas']['Options-Input'];
@@ -3939,19 +4800,31 @@ export type PasswordReset = components['schemas']['PasswordReset'];
 export type Person = components['schemas']['Person'];
 export type Platform = components['schemas']['Platform'];
 export type PlatformChange = components['schemas']['PlatformChange'];
+export type Price = components['schemas']['Price'];
 export type Problem = components['schemas']['Problem'];
 export type Project = components['schemas']['Project'];
 export type Provider = components['schemas']['Provider'];
 export type ProviderChange = components['schemas']['ProviderChange'];
 export type ProviderKind = components['schemas']['ProviderKind'];
 export type Question = components['schemas']['Question'];
+export type Queue = components['schemas']['Queue'];
+export type QueueChange = components['schemas']['QueueChange'];
 export type Ready = components['schemas']['Ready'];
 export type ResetLink = components['schemas']['ResetLink'];
 export type ResetRequest = components['schemas']['ResetRequest'];
 export type ResumeRequested = components['schemas']['ResumeRequested'];
 export type RoleChange = components['schemas']['RoleChange'];
 export type Rule = components['schemas']['Rule'];
+export type Run = components['schemas']['Run'];
+export type RunChange = components['schemas']['RunChange'];
+export type RunChoices = components['schemas']['RunChoices'];
+export type RunPage = components['schemas']['RunPage'];
+export type RunPlan = components['schemas']['RunPlan'];
+export type RunReport = components['schemas']['RunReport'];
+export type RunSettings = components['schemas']['RunSettings'];
 export type SandboxReported = components['schemas']['SandboxReported'];
+export type SearchProvider = components['schemas']['SearchProvider'];
+export type SearchTest = components['schemas']['SearchTest'];
 export type SessionStatus = components['schemas']['SessionStatus'];
 export type SettingsChanged = components['schemas']['SettingsChanged'];
 export type Shortened = components['schemas']['Shortened'];
@@ -3976,6 +4849,7 @@ export type Undo = components['schemas']['Undo'];
 export type UndoRequest = components['schemas']['UndoRequest'];
 export type Usage = components['schemas']['Usage'];
 export type Verdict = components['schemas']['Verdict'];
+export type WebSearch = components['schemas']['WebSearch'];
 export type Workspace = components['schemas']['Workspace'];
 export type WorkspaceAwaited = components['schemas']['WorkspaceAwaited'];
 export type $defs = Record<string, never>;
@@ -5242,6 +6116,97 @@ export interface operations {
             };
         };
     };
+    list_git_tokens: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GitToken"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    store_git_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewGitToken"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GitToken"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_git_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                token: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_host_folders: {
         parameters: {
             query?: {
@@ -5384,6 +6349,72 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ModelOptions"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    check_model_choice: {
+        parameters: {
+            query: {
+                name: string;
+                base_url?: string | null;
+                long_context?: boolean;
+                fast?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ModelCheck"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    describe_models: {
+        parameters: {
+            query?: {
+                name?: string | null;
+                base_url?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ModelFacts"][];
                 };
             };
             /** @description Client Error */
@@ -6022,6 +7053,72 @@ export interface operations {
             };
         };
     };
+    get_queue: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Queue"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    update_queue: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["QueueChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Queue"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     create_rule: {
         parameters: {
             query?: never;
@@ -6044,6 +7141,177 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["StoredRule"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_run_choices: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunChoices"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    plan_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewRun"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunPlan"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_run_tags: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": string[];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_runs: {
+        parameters: {
+            query?: {
+                ended?: boolean;
+                outcome?: ("done" | "stopped" | "failed" | "budget_spent") | null;
+                task?: string | null;
+                tag?: string | null;
+                search?: string | null;
+                before?: string | null;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunPage"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    assign_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewRun"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunReport"];
                 };
             };
             /** @description Client Error */
@@ -6334,6 +7602,192 @@ export interface operations {
             };
         };
     };
+    get_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunReport"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    update_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RunChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunReport"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    resume_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunReport"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    stop_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunReport"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_task: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_tokens: {
         parameters: {
             query?: never;
@@ -6413,6 +7867,124 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_web_search: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WebSearch"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_web_search: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewSearchProvider"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WebSearch"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_web_search: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    check_web_search: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SearchTest"];
+                };
             };
             /** @description Client Error */
             "4XX": {

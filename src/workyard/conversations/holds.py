@@ -1,0 +1,44 @@
+"""What keeps a conversation from acting, though its own log would let it."""
+
+from sqlalchemy import Connection, select
+
+from workyard.agents.tables import agents
+from workyard.conversations.tables import conversations
+from workyard.events import ConversationStarted
+from workyard.policy.boundary import is_within
+from workyard.queue.tables import pauses
+from workyard.store.database import Database
+from workyard.workspaces.tables import workspaces
+
+_AT_WORK = (
+    select(conversations.c.id, workspaces.c.root)
+    .join(workspaces)
+    .where(conversations.c.outcome.is_(None), conversations.c.origin != "chat")
+)
+
+
+class Holds:
+    def __init__(self, database: Database, start: ConversationStarted) -> None:
+        self._database = database
+        self._start = start
+
+    async def paused(self) -> bool:
+        if self._start.origin == "chat":
+            return False
+        query = select(pauses).join(agents, agents.c.project == pauses.c.project)
+        return await self._database.read(lambda db: bool(db.scalar(query.filter_by(id=self._start.agent))))
+
+    async def folder_taken(self) -> str | None:
+        if self._start.origin != "chat":
+            return None  # the queue gives runs their turns
+        return await self._database.read(lambda db: folder_taken(db, self._start.root))
+
+
+def folder_taken(db: Connection, root: str) -> str | None:
+    """In words, that a run has this folder, or one in or around it, until it ends."""
+    for run, folder in db.execute(_AT_WORK):
+        if is_within(root, folder) or is_within(folder, root):
+            return (
+                f"The run {run} has this folder to itself until it ends, so nothing can be changed here now."
+            )
+    return None

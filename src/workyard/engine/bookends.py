@@ -1,0 +1,64 @@
+"""Beginning and ending a turn. A run's lies between two snapshots of its whole folder."""
+
+from contextlib import AsyncExitStack, suppress
+
+from workyard.engine.calls import new_instructions
+from workyard.engine.clearance import set_aside
+from workyard.engine.halts import Ending
+from workyard.engine.journal import Journal
+from workyard.engine.kit import Kit
+from workyard.engine.turn import Turn
+from workyard.errors import WorkyardError
+from workyard.events import TurnEnded, TurnStarted
+from workyard.values import Changes, Span
+
+
+async def start_turn(kit: Kit) -> None:
+    state, snapshots = kit.state, kit.computer.snapshots
+    message = (state.steering or list(state.inbox.values()))[0]
+    number = state.last_ending.turn + 1 if state.last_ending else 1
+    instructions = await new_instructions(kit, [kit.computer.boundary.root])
+    async with AsyncExitStack() as lock:
+        snapshot = None
+        if state.start.origin != "chat":
+            await lock.enter_async_context(snapshots.exclusive())
+            snapshot = await snapshots.take()
+        started = TurnStarted(turn=number, message=message.seq, author=message.by, snapshot=snapshot)
+        await kit.journal.append(*instructions, started)
+
+
+async def end_turn(kit: Kit, turn: Turn, end: Ending) -> None:
+    snapshots = kit.computer.snapshots
+    if turn.snapshot:
+        await kit.computer.processes.close()  # nothing may change the folder after its last snapshot
+        async with snapshots.exclusive():
+            span = None
+            with suppress(WorkyardError):  # the folder has gone, so only each call's own record is left
+                span = Span(before=turn.snapshot, after=await snapshots.retake(turn.snapshot))
+            changes = await snapshots.changes([span] if span else turn.spans, diffs=False)
+            await _close(kit.journal, turn, end, changes, span)
+    else:
+        await _close(kit.journal, turn, end, await snapshots.changes(turn.spans, diffs=False))
+
+
+async def stop_without_computer(journal: Journal, why_not: str) -> None:
+    """A Stop must work even when the folder is gone. Only the account of its file changes is then missing."""
+    async with journal.leased():
+        if turn := journal.state.turn:
+            await _close(journal, turn, Ending("stopped", why_not), Changes())
+
+
+async def _close(
+    journal: Journal, turn: Turn, end: Ending, changes: Changes, span: Span | None = None
+) -> None:
+    why = end.reason or ("The person stopped the turn." if end.outcome == "stopped" else "The turn ended.")
+    ended = TurnEnded(
+        turn=turn.number,
+        outcome=end.outcome,
+        reason=end.reason,
+        context_full=end.context_full,
+        holds_inbox=end.outcome in ("failed", "budget_spent") and not journal.state.steering,
+        evidence=turn.evidence(changes),
+        span=span,
+    )
+    await journal.append(*set_aside(turn, why), ended)

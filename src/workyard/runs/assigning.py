@@ -1,0 +1,109 @@
+"""Assigning a task, which is the one way that a run comes to be."""
+
+from sqlalchemy import Connection, func, insert, select
+
+from workyard.agents.roster import find_agent
+from workyard.computer.visiting import best_backend
+from workyard.conversations.rights import isolates_members
+from workyard.conversations.runtime import Runtime
+from workyard.errors import Conflict
+from workyard.operations import Caller, operation
+from workyard.projects.audit import record
+from workyard.projects.roles import member_of
+from workyard.runs.evidence import RunReport, get_run
+from workyard.runs.planning import NewRun, RunPlan, plan
+from workyard.runs.records import find_run
+from workyard.runs.review import send_notes
+from workyard.runs.tables import runs
+from workyard.store.schema import new_id, now
+from workyard.tasks.records import NewTask, add_task, find_task, set_status
+from workyard.values import Value
+from workyard.words import Backend, Profile
+from workyard.workspaces.records import host_workspace
+
+MAX_QUEUED = 1_000
+"""For one person."""
+MAX_BODY_BYTES = 1_000_000
+
+
+class RunChoices(Value):
+    """What is really on offer to the caller, on this machine."""
+
+    backend: Backend
+    sandboxes: list[Profile]
+    shell: bool
+    """Whether their runs can run commands at all."""
+    own_machine: bool
+    """Whether they may use its folders, local repositories, outside access and Git sign-in."""
+
+
+@operation("GET", "/projects/{project}/run-choices")
+async def get_run_choices(runtime: Runtime, caller: Caller, project: str) -> RunChoices:
+    await runtime.database.read(lambda db: member_of(db, caller, project, "assign"))
+    backend = await best_backend(runtime.environ, runtime.settings.sandbox)
+    sandboxes: list[Profile] = ["read-only", "workspace"]
+    return RunChoices(
+        backend=backend,
+        sandboxes=[*sandboxes, "unconfined"] if caller.operator else sandboxes,
+        shell=caller.operator or isolates_members(backend),
+        own_machine=caller.operator,
+    )
+
+
+@operation("POST", "/projects/{project}/run-plans", max_body_bytes=MAX_BODY_BYTES)
+async def plan_run(runtime: Runtime, caller: Caller, project: str, body: NewRun) -> RunPlan:
+    """What assigning this would set up, or the same refusal. Nothing is stored, and no host is asked."""
+    return await plan(runtime, caller, project, body)
+
+
+@operation("POST", "/projects/{project}/runs", max_body_bytes=MAX_BODY_BYTES)
+async def assign_run(runtime: Runtime, caller: Caller, project: str, body: NewRun) -> RunReport:
+    """It joins the queue."""
+    planned, run = await plan(runtime, caller, project, body), new_id("r")
+
+    def enqueue(db: Connection) -> None:
+        waiting = select(func.count()).select_from(runs).filter_by(author=caller.person, phase="queued")
+        if db.scalars(waiting).one() >= MAX_QUEUED:
+            raise Conflict(f"You have {MAX_QUEUED:,} runs in the queue, which is the limit.")
+        earlier = find_run(db, caller, body.continues, "continue") if body.continues else None
+        if isinstance(body.task, NewTask):
+            task = add_task(db, caller, project, body.task)
+        else:
+            task = find_task(db, caller, body.task or (earlier.task if earlier else ""), "assign")
+        agent, workspace = find_agent(db, caller, planned.agent, "use"), earlier and earlier.workspace
+        if planned.folder and not earlier:
+            workspace = host_workspace(db, caller, project, planned.folder).id
+        db.execute(
+            insert(runs).values(
+                id=run,
+                project=project,
+                task=task.id,
+                agent=agent.id,
+                author=caller.person,
+                continues=body.continues,
+                kind=planned.kind,
+                new_folder=planned.folder is None,
+                settings=planned.settings.model_dump(mode="json"),
+                instructions=body.instructions.strip(),
+                repository=planned.repository,
+                workspace=workspace,
+                phase="queued",
+                created_at=now(),
+            )
+        )
+        if earlier and body.send_review and (notes := send_notes(db, earlier.id, run)):
+            words = f"{body.instructions.strip()}\n\n{notes}".strip()
+            db.execute(runs.update().filter_by(id=run).values(instructions=words))
+        set_status(db, task.id, "in_progress")
+        record(db, caller, project, "run.assigned", f"{task.title}, to {agent.name}")
+
+    station = runtime.visit(run, project, caller)
+    station.kept = caller.environ is not None  # the command line's keys must last until the run starts
+    try:
+        await runtime.database.write(enqueue)
+    except Exception:
+        await runtime.dismiss(run)
+        raise
+    runtime.hub.changed("runs", project)
+    runtime.hub.changed("tasks", project)
+    return await get_run(runtime, caller, run)

@@ -1,0 +1,85 @@
+"""Deleting runs, and tasks with their runs. A person's own folder is never touched."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, Row, delete, exists
+
+from workyard.computer.folders import remove_folder
+from workyard.conversations.deleting import clear_away
+from workyard.conversations.runtime import Runtime
+from workyard.conversations.tables import conversations
+from workyard.errors import Conflict
+from workyard.operations import Caller, operation
+from workyard.projects.audit import record
+from workyard.projects.roles import member_of
+from workyard.runs.records import RUNS, find_run, rights
+from workyard.runs.rows import settle_task
+from workyard.runs.tables import runs
+from workyard.store.schema import logs
+from workyard.tasks.records import find_task
+from workyard.tasks.tables import tasks
+from workyard.workspaces.tables import workspaces
+
+
+@dataclass(frozen=True)
+class _Removed:
+    project: str
+    rows: Sequence[Row[Any]]
+    unused_folders: Sequence[str]
+
+
+@operation("DELETE", "/runs/{run}")
+async def delete_run(runtime: Runtime, caller: Caller, run: str) -> None:
+    """Its work ends and its record goes. So does its checkout, unless another run or a chat is in it."""
+
+    def remove(db: Connection) -> _Removed:
+        row = find_run(db, caller, run, "delete")
+        record(db, caller, row.project, "run.deleted", row.title)
+        removed = _remove(db, row.project, [row])
+        settle_task(db, row.task)
+        return removed
+
+    await _clear_away(runtime, await runtime.database.write(remove))
+
+
+@operation("DELETE", "/tasks/{task}")
+async def delete_task(runtime: Runtime, caller: Caller, task: str) -> None:
+    """With its attachments and its runs."""
+
+    def remove(db: Connection) -> _Removed:
+        found = find_task(db, caller, task, "delete")
+        member, its = member_of(db, caller, found.project), db.execute(RUNS.where(runs.c.task == task)).all()
+        if not all("delete" in rights(member, row) for row in its):
+            raise Conflict("This task has other people's runs, which only they or an admin can delete.")
+        record(db, caller, found.project, "task.deleted", found.title)
+        removed = _remove(db, found.project, its)
+        db.execute(delete(tasks).filter_by(id=task))
+        return removed
+
+    await _clear_away(runtime, await runtime.database.write(remove))
+    await asyncio.to_thread(remove_folder, runtime.settings.attachments / task)
+
+
+def _remove(db: Connection, project: str, rows: Sequence[Row[Any]]) -> _Removed:
+    ids = [row.id for row in rows]
+    db.execute(delete(logs).where(logs.c.id.in_(ids)))
+    db.execute(delete(runs).where(runs.c.id.in_(ids)))
+    unused = delete(workspaces).where(
+        workspaces.c.id.in_([row.workspace for row in rows]),
+        workspaces.c.managed,
+        ~exists().where(runs.c.workspace == workspaces.c.id),
+        ~exists().where(conversations.c.workspace == workspaces.c.id),
+    )
+    return _Removed(project, rows, db.scalars(unused.returning(workspaces.c.root)).all())
+
+
+async def _clear_away(runtime: Runtime, removed: _Removed) -> None:
+    runtime.hub.changed("tasks", removed.project)
+    roots = list({row.folder for row in removed.rows if row.folder})
+    await clear_away(runtime, removed.project, [row.id for row in removed.rows], roots)
+    for folder in removed.unused_folders:
+        await asyncio.to_thread(remove_folder, Path(folder))

@@ -1,0 +1,158 @@
+"""Gives slots to queued runs and has them delivered. The rows are the truth, so any process may do it."""
+
+import asyncio
+import logging
+from collections.abc import Collection
+from contextlib import suppress
+
+from sqlalchemy import Connection, update
+
+from workyard import events as ev
+from workyard.conversations.rights import is_run
+from workyard.conversations.runtime import Runtime
+from workyard.engine.journal import POLL_SECONDS
+from workyard.errors import LeaseLost, WorkyardError
+from workyard.operations import Caller
+from workyard.runs import rows
+from workyard.runs.line import read_line
+from workyard.runs.preparing import prepare
+from workyard.runs.records import RUNS, find_run, run_row
+from workyard.runs.tables import runs
+from workyard.store.log import open_log
+from workyard.store.schema import now
+
+SWEEP_SECONDS = 5
+"""How soon time's passing is noticed: a wait that has lasted an hour, a new day's limit, a dead process."""
+
+_NEWS = (*rows.WAITS, *rows.GOES_ON, ev.MessageSent, ev.TurnStarted, ev.StopRequested, ev.TurnEnded)
+
+logger = logging.getLogger(__name__)
+
+
+def plug_in(runtime: Runtime) -> None:
+    """A run is delivered like any conversation, except that the first delivery prepares it."""
+    advance = runtime.deliveries.carrier
+
+    async def carry(conversation: str) -> None:
+        if not is_run(conversation):
+            await advance(conversation)
+            return
+        row = await runtime.database.read(lambda db: run_row(db, conversation))
+        try:
+            if row and row.phase == "live" and not row.conversation:
+                await prepare(runtime, conversation)
+                row = await runtime.database.read(lambda db: run_row(db, conversation))
+            if row and row.conversation:
+                await advance(conversation)
+        except LeaseLost:
+            raise
+        except Exception as error:
+            await _hold_up(runtime, conversation, error)
+            raise
+        finally:
+            runtime.hub.changed("runs", row and row.project)
+        row = await runtime.database.read(lambda db: run_row(db, conversation))
+        if row is None or row.phase == "ended":
+            await runtime.dismiss(conversation)
+
+    def announce(event: ev.Event, project: str | None) -> None:
+        if is_run(event.conversation) and isinstance(event, _NEWS):
+            runtime.hub.changed("runs", project)
+            if isinstance(event, ev.TurnEnded | ev.StopRequested):
+                runtime.hub.changed("tasks", project)
+
+    runtime.deliveries.carrier = carry
+    runtime.summarizers.append(rows.update_rows)
+    runtime.listeners.append(announce)
+
+
+async def keep_dispatching(runtime: Runtime) -> None:
+    """For a server's whole life."""
+    with runtime.hub.watch([]) as watcher:
+        while True:
+            watcher.changed.clear()
+            try:
+                await sweep(runtime)
+            except Exception:
+                logger.exception("The queue could not be looked at, and will be again")
+            with suppress(TimeoutError):
+                async with asyncio.timeout(SWEEP_SECONDS):
+                    while not any(topic == "runs" for topic, _ in watcher.changed):
+                        watcher.wake.clear()
+                        await watcher.wake.wait()
+
+
+async def sweep(runtime: Runtime, only: Collection[str] | None = None) -> list[str]:
+    """Fill the free slots, and deliver each run that has work which no process is doing. It returns those."""
+
+    def claim(db: Connection) -> tuple[list[str], set[str]]:
+        line = read_line(db)
+        if only is None:
+            starting = [spot.id for spot in line.spots.values() if not spot.reason]
+        else:  # nobody is there to carry out those that are ahead in the line
+            ready = [s.id for s in line.spots.values() if s.id in only and (s.wants_slot or not s.reason)]
+            starting = ready[: max(line.slots + line.extra - len(line.live), 0)]
+        for run in starting:
+            db.execute(update(runs).filter_by(id=run).values(phase="live", started_at=now()))
+            open_log(db, run)
+        live = db.execute(RUNS.where(runs.c.phase == "live", runs.c.waiting_since.is_(None))).all()
+        untended = [
+            row.id
+            for row in live
+            if (only is None or row.id in only)
+            and row.project not in line.paused
+            and not runtime.is_advancing(row.id, row.holder, row.renewed_at)
+        ]
+        return untended, {row.project for row in live if row.id in starting}
+
+    untended, projects = await runtime.database.write(claim)
+    for run in untended:
+        runtime.deliveries.deliver(run)
+    for project in projects:
+        runtime.hub.changed("runs", project)
+    return untended
+
+
+async def carry_out(runtime: Runtime, operator: Caller, run: str, *, attended: bool) -> bool:
+    """With no server: set one run going, after whichever others are in its way. False if it cannot start."""
+
+    def in_the_way(db: Connection) -> tuple[list[str], bool] | None:
+        if find_run(db, operator, run).phase != "queued":
+            return None
+        line = read_line(db)
+        spot, full = line.spots[run], len(line.live) >= line.slots + line.extra
+        while spot.behind in line.spots:
+            spot = line.spots[spot.behind]
+        free_to_go = spot.wants_slot or not spot.reason
+        others = [spot.behind] if spot.behind else [] if not free_to_go else line.live if full else [spot.id]
+        elsewhere = db.execute(RUNS.where(runs.c.id.in_(others))).all()
+        return others, any(runtime.leases.is_held(row.holder, row.renewed_at) for row in elsewhere)
+
+    async def set_going(wanted: str) -> bool:
+        runtime.attended = attended and wanted == run
+        runtime.station(wanted).own_environ = operator.environ
+        return bool(await sweep(runtime, [wanted]))
+
+    while (found := await runtime.database.read(in_the_way)) is not None:
+        others, busy_elsewhere = found
+        for other in others:
+            if await set_going(other):
+                if other != run:
+                    await runtime.deliveries.finished(other)
+                break
+        else:
+            if not busy_elsewhere and found == await runtime.database.read(in_the_way):
+                return False
+            await asyncio.sleep(POLL_SECONDS)
+    runtime.attended, runtime.station(run).own_environ = attended, operator.environ
+    if not runtime.deliveries.is_delivering(run):
+        runtime.deliveries.deliver(run)
+    return True
+
+
+async def _hold_up(runtime: Runtime, run: str, error: Exception) -> None:
+    """Otherwise each sweep would deliver it again, to fail again."""
+    known = isinstance(error, WorkyardError | OSError)
+    reason = str(error) if known else f"Workyard failed unexpectedly: {error!r}"
+    blocked = update(runs).filter_by(id=run, phase="live").values(reason=reason, waiting_since=now())
+    await runtime.database.write(lambda db: db.execute(blocked))

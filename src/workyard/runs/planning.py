@@ -1,0 +1,191 @@
+"""From what a person asks for to a run's settings. What cannot work is refused with its cause."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field
+from sqlalchemy import Connection, Row
+
+from workyard.agents.roster import Agent, find_agent, usable_agent
+from workyard.computer.visiting import best_backend, visit
+from workyard.conversations import choosing
+from workyard.conversations.options import Options
+from workyard.conversations.rights import check_access
+from workyard.conversations.runtime import Runtime
+from workyard.errors import InvalidInput
+from workyard.instance.platform import platform_settings
+from workyard.operations import Body, Caller
+from workyard.policy.hosts import parse_entry
+from workyard.projects.roles import member_of
+from workyard.runs.combinations import Place, settle
+from workyard.runs.profiles import settings_in
+from workyard.runs.records import find_run
+from workyard.runs.settings import RunKind, RunSettings
+from workyard.settings import load_settings
+from workyard.tasks.records import NewTask, Task, find_task
+from workyard.values import Budget, ModelChoice, Value
+from workyard.words import GitLevel, Merge, Network, Outside, Profile, RunMode, Tier
+from workyard.workspaces.checkouts import check_terms, is_repository, terms_in_folder
+from workyard.workspaces.records import real_folder, require_operator
+
+MAX_INSTRUCTION_CHARS = 20_000
+
+_SETTINGS = set(RunSettings.model_fields)
+_NULL_IS_A_CHOICE = ("model", "branch", "base")
+
+
+class NewRun(Body):
+    """A setting that is left out is the profile's or, with no profile named, that of the run it continues.
+
+    It works in a new checkout of `repository`, the folder of the run that it `continues`, or the operator's
+    own `folder`. With none of these, it is in the task's repository or else it is research.
+    """
+
+    task: str | NewTask | None = None
+    """With none, that of the run it continues."""
+    profile: str | None = None
+    """An id or a name. With none, the caller's default."""
+    repository: str | None = None
+    """A null makes it research, even if the task has a repository."""
+    continues: str | None = None
+    folder: str | None = None
+    send_review: bool = False
+    """Pass on the comments and rejections of the run that it continues."""
+    instructions: str = Field(default="", max_length=MAX_INSTRUCTION_CHARS)
+    agent: str | None = None
+    model: ModelChoice | None = None
+    """A null is Auto: the model of the task's tier."""
+    mode: RunMode | None = None
+    git: GitLevel | None = None
+    sandbox: Profile | None = None
+    network: Network | None = None
+    hosts: tuple[Annotated[str, AfterValidator(parse_entry)], ...] = Field(default=(), max_length=100)
+    """They add to those of the run that it continues."""
+    outside: Outside | None = None
+    approve_commits: bool | None = None
+    branch: str | None = None
+    """An existing or a new one. A null leaves it to the agent."""
+    base: str | None = None
+    merge: Merge | None = None
+    sign_in: bool | None = None
+    budget: Budget | None = None
+    mark_done: bool | None = None
+
+    def chosen(self) -> dict[str, Any]:
+        given = {name: getattr(self, name) for name in self.model_fields_set & _SETTINGS}
+        return {
+            name: value for name, value in given.items() if value is not None or name in _NULL_IS_A_CHOICE
+        }
+
+
+class RunPlan(Value):
+    kind: RunKind
+    agent: str
+    repository: str | None
+    folder: str | None
+    """With none, a new one is made."""
+    settings: RunSettings
+
+
+async def plan(runtime: Runtime, caller: Caller, project: str, new: NewRun) -> RunPlan:
+    if len([place for place in (new.repository, new.continues, new.folder) if place is not None]) > 1:
+        raise InvalidInput("A run works in one place. Choose a repository, an earlier run or a folder.")
+    if new.send_review and not new.continues:
+        raise InvalidInput("Only a run that continues another can be sent its review.")
+
+    def look_up(db: Connection) -> tuple[Row[Any] | None, str | None, Agent, RunSettings]:
+        member_of(db, caller, project, "assign")
+        earlier = _earlier(db, caller, project, new.continues) if new.continues is not None else None
+        task = _task(db, caller, project, new.task or (earlier.task if earlier else None))
+        below = dict(RunSettings.model_validate(earlier.settings)) if earlier else {}
+        if new.profile or not earlier:
+            below |= dict(settings_in(db, caller, project, new.profile))
+        agent = _agent(db, caller, project, new.agent, earlier, below.pop("agent", None) or task.owner)
+        chosen = below | new.chosen() | {"hosts": tuple(dict.fromkeys(below.get("hosts", ()) + new.hosts))}
+        chosen["model"] = chosen["model"] or _auto(db, runtime, caller, agent, task.tier)
+        return earlier, task.repository, agent, RunSettings(**chosen)
+
+    earlier, linked, agent, settings = await runtime.database.read(look_up)
+    kind: RunKind
+    folder, is_git = None, True
+    if earlier:
+        kind, folder, terms = earlier.kind, earlier.folder, settings.terms(earlier.repository)
+        if settings.branch != RunSettings.model_validate(earlier.settings).branch:
+            raise InvalidInput("A run that continues another stays on its branch.")
+        terms = check_terms(terms, operator=caller.operator)
+        is_git = kind == "checkout" or (kind == "folder" and await is_repository(runtime, folder))
+    elif new.folder is not None:
+        require_operator(caller)
+        kind, folder = "folder", real_folder(new.folder)
+        await visit(folder, home=runtime.settings.home, environ=caller.environ or runtime.environ)
+        is_git = await is_repository(runtime, folder)
+        terms = check_terms(settings.terms(None), operator=True)
+        terms = await terms_in_folder(runtime, caller, folder, terms) if is_git else terms
+    else:
+        remote = new.repository if "repository" in new.model_fields_set else linked
+        kind, is_git = ("research", False) if remote is None else ("checkout", True)
+        terms = check_terms(settings.terms(remote), operator=caller.operator)
+
+    environ = caller.environ or runtime.environ
+    place = Place(is_git, terms.remote, await best_backend(environ, load_settings(environ).sandbox))
+    settings = settle(
+        settings.model_copy(update={"branch": terms.branch, "base": terms.base}), new.chosen(), place
+    )
+    check_access(caller, settings.access(operator=caller.operator))
+    await _check_model(runtime, caller, settings)
+    return RunPlan(kind=kind, agent=agent.id, repository=terms.remote, folder=folder, settings=settings)
+
+
+async def _check_model(runtime: Runtime, caller: Caller, settings: RunSettings) -> None:
+    station = runtime.new_station("")
+    station.own_environ = caller.environ
+    model = Options(model=settings.model.name, **settings.model.model_dump(exclude={"name"}))
+    await choosing.check_usable(runtime, caller, station, Options(max_usd=settings.budget.usd).over(model))
+
+
+def _earlier(db: Connection, caller: Caller, project: str, run: str) -> Row[Any]:
+    row = find_run(db, caller, run, "continue")
+    if row.project != project:
+        raise InvalidInput("That run is in another project.")
+    if not row.conversation:
+        raise InvalidInput("That run has not begun, so it has no folder to continue in.")
+    return row
+
+
+def _task(db: Connection, caller: Caller, project: str, task: str | NewTask | None) -> Task | NewTask:
+    if task is None:
+        raise InvalidInput("Name the task, or describe a new one.")
+    if isinstance(task, NewTask):
+        return task
+    if (found := find_task(db, caller, task, "assign")).project != project:
+        raise InvalidInput("That task is in another project.")
+    return found
+
+
+def _agent(
+    db: Connection,
+    caller: Caller,
+    project: str,
+    named: str | None,
+    earlier: Row[Any] | None,
+    usual: str | None,
+) -> Agent:
+    if earlier and named not in (None, earlier.agent):
+        raise InvalidInput(f"A run that continues another keeps its agent, {earlier.agent_name}.")
+    if (wanted := earlier.agent if earlier else named or usual) is None:
+        return usable_agent(db, caller, project)
+    if (agent := find_agent(db, caller, wanted, "use")).project != project:
+        raise InvalidInput(f"{agent.name} is an agent of another project.")
+    return agent
+
+
+def _auto(db: Connection, runtime: Runtime, caller: Caller, agent: Agent, tier: Tier) -> ModelChoice:
+    """A model in the variables of the operator's command line is as good as a flag."""
+    of_tier = platform_settings(db).tiers.get(tier)
+    if of_tier is None:
+        return choosing.inherited(db, runtime, caller, agent).model_choice()
+    own = load_settings(caller.environ or {})
+    if own.model:
+        return Options(
+            model=own.model, base_url=own.base_url, context_window=own.context_window
+        ).model_choice()
+    return of_tier

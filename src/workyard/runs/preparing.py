@@ -1,0 +1,178 @@
+"""From a run that has a slot to one that has a folder, a brief and a log. After a crash it is done afresh."""
+
+import asyncio
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, Row, delete, select, update
+
+from workyard.agents.roster import Agent, find_agent
+from workyard.computer.folders import remove_folder
+from workyard.conversations.choosing import keys_for
+from workyard.conversations.runtime import Runtime
+from workyard.errors import Conflict, WorkyardError
+from workyard.events import CheckoutNamed, ConversationStarted, Event, SettingsChanged
+from workyard.operations import Caller
+from workyard.projects.roles import member_of
+from workyard.runs import naming
+from workyard.runs.brief import brief
+from workyard.runs.records import run_row
+from workyard.runs.rows import end_run
+from workyard.runs.settings import GUARDS, RunSettings
+from workyard.runs.tables import runs
+from workyard.store.schema import new_id, now
+from workyard.tasks.records import find_task
+from workyard.workspaces.checkouts import check_out
+from workyard.workspaces.records import add_managed, mark_used
+from workyard.workspaces.tables import workspaces
+
+
+class FolderGone(WorkyardError):
+    def __init__(self, folder: str | None) -> None:
+        super().__init__(
+            f"Its folder {folder} is missing or has moved. Put it back and resume the run, or stop it."
+        )
+
+
+async def prepare(runtime: Runtime, run: str) -> None:
+    """What keeps it from starting goes into its row."""
+    async with runtime.leases.holding(run) as held:
+        row = await runtime.database.read(lambda db: run_row(db, run))
+        if not held or row is None or row.phase != "live" or row.conversation:
+            return
+        try:
+            await _prepare(runtime, row)
+        except (WorkyardError, OSError) as error:
+            reason, gone = getattr(error, "without_tip", str(error)), isinstance(error, FolderGone)
+            await runtime.database.write(
+                lambda db: _block(db, run, reason) if gone else end_run(db, run, "failed", reason)
+            )
+            await clear_unused_folder(runtime, run)
+
+
+async def clear_unused_folder(runtime: Runtime, run: str) -> None:
+    """For a run that ended before it began. A folder that was made for it holds nobody's work."""
+
+    def forget(db: Connection) -> str | None:
+        row = run_row(db, run)
+        if row and row.phase == "ended" and not row.conversation and row.new_folder:
+            db.execute(delete(workspaces).filter_by(id=row.workspace))
+            return row.folder and str(row.folder)
+        return None
+
+    if folder := await runtime.database.write(forget):
+        await asyncio.to_thread(remove_folder, Path(folder))
+
+
+async def _prepare(runtime: Runtime, row: Row[Any]) -> None:
+    station, settings = runtime.station(row.id), RunSettings.model_validate(row.settings)
+    station.project = row.project
+    author = Caller(row.author, row.by_operator, "api", station.own_environ)
+
+    def still_allowed(db: Connection) -> tuple[Agent, str]:
+        try:
+            member_of(db, author, row.project, "assign")
+            task = find_task(db, author, row.task)
+            return find_agent(db, author, row.agent, "use"), f"{task.title}\n\n{task.page}"
+        except WorkyardError:
+            raise Conflict(f"{row.author_name} may no longer assign work to {row.agent_name}.") from None
+
+    agent, words = await runtime.database.read(still_allowed)
+    keys = await keys_for(runtime, author, settings.model, station.own_environ)
+    terms, workspace, folder = settings.terms(row.repository), row.workspace, row.folder
+    opening: list[Event] = []
+    if row.new_folder:
+        if folder is None:
+            suggestion = None
+            if row.kind == "checkout":
+                suggestion = await naming.suggested_name(await station.model(settings.model, keys), words)
+            slug = naming.slug_for(suggestion[0] if suggestion else None, row.title, row.id)
+            workspace, folder = await _reserve(runtime, author, agent, row.id, slug)
+            if suggestion:
+                opening.append(CheckoutNamed(name=Path(folder).name, usage=suggestion[1]))
+        await asyncio.to_thread(_empty, Path(folder))
+        if row.kind == "checkout":
+            terms = await check_out(runtime, author, terms, Path(folder), Path(folder).name)
+    elif not (folder and await asyncio.to_thread(_is_in_place, folder)):
+        raise FolderGone(folder)
+
+    history: Sequence[Event] = (await runtime.log.read(row.continues))[1:] if row.continues else ()
+    started = ConversationStarted(
+        conversation=row.id,
+        by=row.author,
+        agent=row.agent,
+        workspace=workspace,
+        root=folder,
+        access=settings.access(operator=row.by_operator),
+        guard=GUARDS[settings.mode],
+        model=settings.model,
+        budget=settings.budget,
+        forked_from=row.continues,
+        origin="run",
+        unattended=settings.mode == "unattended",
+        git=terms,
+        approved_hosts=settings.hosts,
+    )
+    if history:  # which may hold other settings
+        opening.append(
+            SettingsChanged(by=row.author, guard=started.guard, model=started.model, budget=started.budget)
+        )
+    message = await runtime.database.read(lambda db: brief(db, runtime.settings, author, row, history))
+    await station.computer(folder, started.access, row.author)
+
+    def begin(db: Connection) -> None:
+        final = settings.model_copy(update={"base": terms.base}).model_dump(mode="json")
+        _change_live(db, row.id, settings=final)
+        mark_used(db, workspace)
+
+    await runtime.log.create(started, history, [*opening, message], begin)
+
+
+async def _reserve(runtime: Runtime, author: Caller, agent: Agent, run: str, slug: str) -> tuple[str, str]:
+    """Making the folder claims its name. One that is only on record, being gone, is not used again."""
+    parent = runtime.settings.runs
+    alike = select(workspaces.c.root).where(workspaces.c.root.startswith(f"{parent}/{slug[:30]}"))
+    known = set(await runtime.database.read(lambda db: db.scalars(alike).all()))
+    parent.mkdir(parents=True, exist_ok=True)
+    folders = (parent / name for name in naming.numbered(slug))
+    folder, workspace = next(f for f in folders if str(f) not in known and _made(f)), new_id("w")
+
+    def note(db: Connection) -> None:
+        add_managed(db, runtime.settings, author, agent, workspace, f"runs/{folder.name}", folder)
+        _change_live(db, run, workspace=workspace)
+
+    try:
+        await runtime.database.write(note)
+    except WorkyardError:
+        folder.rmdir()
+        raise
+    return workspace, str(folder)
+
+
+def _made(folder: Path) -> bool:
+    try:
+        folder.mkdir()
+    except FileExistsError:
+        return False
+    return True
+
+
+def _empty(folder: Path) -> None:
+    remove_folder(folder)
+    folder.mkdir(exist_ok=True)
+
+
+def _is_in_place(folder: str) -> bool:
+    return os.path.isdir(folder) and os.path.realpath(folder) == folder
+
+
+def _change_live(db: Connection, run: str, **columns: object) -> None:
+    if not db.execute(update(runs).filter_by(id=run, phase="live").values(**columns)).rowcount:
+        raise Conflict("The run was stopped.")
+
+
+def _block(db: Connection, run: str, reason: str) -> None:
+    blocked = {"phase": "blocked", "reason": reason, "waiting_since": now(), "started_at": None}
+    db.execute(update(runs).filter_by(id=run, phase="live").values(blocked))

@@ -1,0 +1,79 @@
+"""Keeps a run's row in step with its log, in the transaction of each event. So a run ends exactly once."""
+
+from sqlalchemy import Connection, exists, select, update
+
+from workyard import events as ev
+from workyard.conversations.rights import is_run
+from workyard.conversations.tables import conversations, decisions
+from workyard.runs import webhooks
+from workyard.runs.settings import RunSettings
+from workyard.runs.tables import runs
+from workyard.store.schema import now
+from workyard.tasks.records import TaskStatus, set_status
+from workyard.values import Evidence, Value
+
+WAITS = (ev.DecisionRequested, ev.TurnInterrupted)
+GOES_ON = (ev.DecisionAnswered, ev.DecisionExpired, ev.ResumeRequested)
+
+
+class Tally(Value):
+    """What lists show of an ended run's evidence."""
+
+    files_changed: int = 0
+    lines_added: int = 0
+    lines_removed: int = 0
+    refused_hosts: tuple[str, ...] = ()
+
+
+def update_rows(db: Connection, event: ev.Event, inherited: bool) -> None:
+    if inherited or not is_run(run := event.conversation):
+        return
+    this = update(runs).filter_by(id=run)
+    if isinstance(event, WAITS):
+        db.execute(this.filter_by(waiting_since=None).values(waiting_since=event.at))
+    if isinstance(event, GOES_ON):
+        still_asks = exists().where(decisions.c.conversation == run, decisions.c.status == "open")
+        db.execute(this.filter_by(phase="live").where(~still_asks).values(waiting_since=None, reason=None))
+    match event:
+        case ev.DecisionRequested():
+            webhooks.note_decision(db, event)
+        case ev.TurnInterrupted():
+            db.execute(this.values(reason="It has been cut off again and again, and may be the cause."))
+        case ev.TurnEnded():
+            end_run(db, run, event.outcome, event.reason, _tally(event.evidence))
+        case ev.StopRequested() if db.scalar(select(conversations.c.outcome).filter_by(id=run)):
+            end_run(db, run, "stopped")  # its turn has not begun, so none will end
+
+
+def end_run(
+    db: Connection, run: str, outcome: ev.TurnOutcome, reason: str | None = None, tally: Tally | None = None
+) -> None:
+    """For one that has ended already, it does nothing."""
+    ending = update(runs).filter_by(id=run).where(runs.c.phase != "ended")
+    ending = ending.values(phase="ended", outcome=outcome, reason=reason, waiting_since=None, ended_at=now())
+    row = db.execute(ending.values(tally=(tally or Tally()).model_dump()).returning(runs)).first()
+    if row is None:
+        return
+    if outcome == "done" and RunSettings.model_validate(row.settings).mark_done:
+        set_status(db, row.task, "done")
+    else:
+        settle_task(db, row.task)
+    webhooks.note_ending(db, run)
+
+
+def settle_task(db: Connection, task: str) -> None:
+    """Once none of its runs is under way, it is ready for review, or else it is to do again."""
+    outcomes = set(db.scalars(select(runs.c.outcome).filter_by(task=task).distinct()))
+    if None not in outcomes:
+        status: TaskStatus = "review" if "done" in outcomes else "todo"
+        set_status(db, task, status, only_from="in_progress")
+
+
+def _tally(evidence: Evidence) -> Tally:
+    files = evidence.changes.files
+    return Tally(
+        files_changed=len(files) + evidence.changes.more_files,
+        lines_added=sum(file.lines_added or 0 for file in files),
+        lines_removed=sum(file.lines_removed or 0 for file in files),
+        refused_hosts=evidence.refused_hosts,
+    )

@@ -1,0 +1,38 @@
+from sqlalchemy import JSON, Boolean, Column, ForeignKey, Index, Table, Text
+
+from workyard.store.schema import Moment, metadata
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", Text, primary_key=True),  # also that of its conversation, once it has one
+    Column("project", ForeignKey("projects.id"), nullable=False),
+    Column("task", ForeignKey("tasks.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("agent", ForeignKey("agents.id", ondelete="CASCADE"), nullable=False),
+    Column("author", ForeignKey("people.id"), nullable=False),
+    Column("continues", ForeignKey("runs.id", ondelete="SET NULL"), index=True),
+    Column("kind", Text, nullable=False),
+    Column("new_folder", Boolean, nullable=False),  # made for it, and so not there when it was assigned
+    Column("settings", JSON, nullable=False),
+    Column("instructions", Text, nullable=False),
+    Column("repository", Text),
+    Column("workspace", ForeignKey("workspaces.id", ondelete="SET NULL"), index=True),
+    Column("phase", Text, nullable=False, index=True),  # queued, blocked, live (it holds a slot) or ended
+    Column("outcome", Text),
+    Column("reason", Text),  # why it ended, or cannot go on
+    Column("tally", JSON),
+    Column("created_at", Moment, nullable=False),
+    Column("started_at", Moment),
+    Column("waiting_since", Moment),  # on a person
+    Column("ended_at", Moment),
+    Index(None, "project", "created_at"),
+    Index(None, "project", "ended_at"),
+    Index(None, "author", "started_at"),
+)
+
+run_tags = Table(
+    "run_tags",
+    metadata,
+    Column("run", ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    Column("tag", Text, primary_key=True, index=True),
+)

@@ -1,0 +1,1 @@
+"""Work that is written down. Nothing here starts any: that is for `runs`."""

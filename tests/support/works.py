@@ -1,0 +1,120 @@
+"""A queue at work in this process, as a server has it, with a person in each role."""
+
+import asyncio
+import subprocess
+import time
+from contextlib import suppress
+
+import pytest
+from sqlalchemy import insert
+
+from tests.support.yard import PATIENCE_S
+from workyard.app import open_app
+from workyard.conversations.decisions import DecisionAnswer, answer_decision
+from workyard.instance.providers import NewProvider, create_provider
+from workyard.operations import Caller
+from workyard.projects.roles import founding_project
+from workyard.projects.tables import members, people
+from workyard.runs.assigning import assign_run
+from workyard.runs.dispatch import keep_dispatching
+from workyard.runs.evidence import get_run
+from workyard.runs.planning import NewRun
+from workyard.settings import load_settings
+from workyard.store.schema import now
+from workyard.values import ModelChoice
+
+ENDED = ("done", "failed", "stopped", "budget_spent")
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=Tester", "-c", "user.email=tester@example.com"]
+    done = subprocess.run(
+        ["git", *identity, *arguments], cwd=folder, capture_output=True, text=True, check=True
+    )
+    return done.stdout.strip()
+
+
+def repository(folder, files):
+    """A repository on `main` with one commit of these files."""
+    folder.mkdir(parents=True, exist_ok=True)
+    git(folder, "init", "-q", "-b", "main")
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    git(folder, "add", "-A")
+    git(folder, "commit", "-qm", "Begin")
+    return folder
+
+
+async def soon(ready):
+    """`eventually`, for a function that is awaited."""
+    deadline = time.monotonic() + PATIENCE_S
+    while not (found := await ready()):
+        assert time.monotonic() < deadline, "it never happened"
+        await asyncio.sleep(0.02)
+    return found
+
+
+class Works:
+    def __init__(self, yard, runtime, operator, project):
+        self.yard, self.model, self.runtime, self.operator, self.project = (
+            yard,
+            yard.model,
+            runtime,
+            operator,
+            project,
+        )
+        self._shared = False
+
+    async def __call__(self, operation, *arguments, by=None, **named):
+        return await operation(self.runtime, by or self.operator, *arguments, **named)
+
+    async def person(self, role, name=None):
+        """The scripted model becomes one of the instance's, so that they can use it."""
+        name = name or role
+
+        def add(db):
+            db.execute(insert(people).values(id=name, name=name, operator=False, created_at=now()))
+            db.execute(insert(members).values(project=self.project, person=name, role=role))
+
+        await self.runtime.database.write(add)
+        if not self._shared:
+            await self(create_provider, NewProvider(kind="compatible", url=self.model.url))
+            self._shared = True
+        return Caller(name, False, "web")
+
+    async def assign(self, title="Do it", *, script=(), by=None, **fields):
+        self.model.then(*script)
+        if "continues" not in fields:
+            fields.setdefault("task", {"title": title})
+        if by and not by.operator:
+            fields.setdefault("model", ModelChoice(name="scripted", base_url=self.model.url))
+        return await self(assign_run, self.project, NewRun(**fields), by=by)
+
+    async def until(self, run, *statuses, by=None):
+        async def reached():
+            found = await self(get_run, run.id, by=by)
+            assert found.status in statuses or found.status not in ENDED, f"{found.status}: {found.reason}"
+            return found.status in statuses and found
+
+        return await soon(reached)
+
+    async def finish(self, *arguments, **fields):
+        """Assign, and wait for the end."""
+        return await self.until(await self.assign(*arguments, **fields), *ENDED)
+
+    async def answer(self, run, answer="approved", text=None, by=None):
+        [decision] = (await self.until(run, "waiting", by=by)).decisions
+        await self(answer_decision, decision.id, DecisionAnswer(answer=answer, text=text), by=by)
+        return decision
+
+
+@pytest.fixture
+async def works(yard):
+    async with open_app(load_settings(yard.environ), yard.environ) as (runtime, operator):
+        runtime.serving = runtime.attended = True
+        dispatching = asyncio.create_task(keep_dispatching(runtime))
+        yield Works(yard, runtime, operator, await runtime.database.read(founding_project))
+        dispatching.cancel()
+        with suppress(asyncio.CancelledError):
+            await dispatching

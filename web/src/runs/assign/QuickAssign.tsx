@@ -1,0 +1,3 @@
+export function QuickAssign(_: { task: string }) {
+  return null;
+}
