@@ -1,11 +1,17 @@
-"""Run profiles."""
+"""What a run profile is, and which one a run starts from. They are one person's, in one project."""
 
-from sqlalchemy import Connection
+import unicodedata
+
+from sqlalchemy import Connection, select
 
 from workyard.errors import InvalidInput
 from workyard.operations import Body, Caller
-from workyard.values import ModelChoice
+from workyard.projects.roles import member_of
+from workyard.runs.profile_tables import run_profile_stars, run_profiles
+from workyard.values import ModelChoice, Value
 from workyard.words import GitLevel, Network, Profile, RunMode
+
+QUICK = "quick"
 
 
 class ProfileSettings(Body):
@@ -21,8 +27,56 @@ class ProfileSettings(Body):
     network: Network = "listed"
 
 
+class RunProfile(Value):
+    id: str
+    """That of Quick is `quick`."""
+    name: str
+    settings: ProfileSettings
+    built_in: bool
+    starred: bool
+    default: bool
+    """The starred one is, or else the oldest saved one, or else Quick."""
+    remedy: str | None = None
+    """Why it cannot be used as it stands, and what to do about that."""
+
+
+def profiles_of(db: Connection, caller: Caller, project: str) -> list[RunProfile]:
+    """Quick, and then the oldest first."""
+    member_of(db, caller, project, "assign")
+    theirs = {"person": caller.person, "project": project}
+    saved = db.execute(select(run_profiles).filter_by(**theirs).order_by(run_profiles.c.created_at)).all()
+    star = db.execute(select(run_profile_stars).filter_by(**theirs)).first()
+    starred = (star.profile or QUICK) if star else None
+    default = starred or (saved[0].id if saved else QUICK)
+    return [
+        RunProfile(
+            id=profile,
+            name=name,
+            settings=ProfileSettings.model_validate(settings),
+            built_in=profile == QUICK,
+            starred=profile == starred,
+            default=profile == default,
+        )
+        for profile, name, settings in [(QUICK, "Quick", {}), *((r.id, r.name, r.settings) for r in saved)]
+    ]
+
+
 def settings_in(db: Connection, caller: Caller, project: str, profile: str | None) -> ProfileSettings:
     """Those of the profile with this id or name or, with none, of the caller's default."""
-    if profile and profile.casefold() != "quick":
-        raise InvalidInput(f"There is no run profile {profile!r}.")
-    return ProfileSettings()
+    known = profiles_of(db, caller, project)
+    if profile is None:
+        found = [one for one in known if one.default]
+    else:
+        found = [one for one in known if one.id == profile] or [o for o in known if is_named(o, profile)]
+    if not found:
+        names = ", ".join(one.name for one in known)
+        raise InvalidInput(f"There is no run profile {profile!r}. You have: {names}.")
+    return found[0].settings
+
+
+def is_named(profile: RunProfile, name: str) -> bool:
+    return _plain(profile.name) == _plain(name)
+
+
+def _plain(name: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(name.split())).casefold()
