@@ -9,11 +9,14 @@ import { cache } from "./api/cache";
 import { agentsQuery, meQuery } from "./api/queries";
 import { prefetchConversation } from "./chat/queries";
 import { type Place, parsePlace } from "./files/place";
+import { type Filters, parseFilters, parseTab } from "./runs/place";
+import { historyQuery, queueQuery, runQuery } from "./runs/queries";
 import { EnterProject, Home } from "./shell/Home";
 import { layoutQuery } from "./shell/layout";
 import { Missing } from "./shell/Missing";
 import { Shell } from "./shell/Shell";
 import { SignedIn } from "./shell/SignedIn";
+import { projectOf } from "./shell/session";
 import { Workbench } from "./shell/Workbench";
 import { VIEWS, type View } from "./shell/widgets";
 import { Failed } from "./ui/States";
@@ -91,9 +94,18 @@ const workbench = createRoute({
   component: Workbench,
 });
 
+async function prefetchRuns(filters: Filters) {
+  const project = projectOf(await cache.ensureQueryData(meQuery));
+  if (!project) return;
+  void cache.prefetchQuery(queueQuery(project.id));
+  void cache.prefetchInfiniteQuery(historyQuery(project.id, filters));
+}
+
 const runs = createRoute({
   getParentRoute: () => shell,
   path: "/runs",
+  validateSearch: parseFilters,
+  loader: ({ location }) => void prefetchRuns(parseFilters(location.search)).catch(() => {}),
   component: lazy(() => import("./runs/Runs"), "Runs"),
 });
 
@@ -104,7 +116,23 @@ const tasks = createRoute({
 });
 
 const inShell = [
-  runs.addChildren([createRoute({ getParentRoute: () => runs, path: "$run" })]),
+  runs.addChildren([
+    createRoute({
+      getParentRoute: () => runs,
+      path: "$run",
+      validateSearch: parseTab,
+      // Reading a run that is at work takes a look at its folder, which is too much for a passing pointer.
+      loader: ({ params, preload }) => void (preload || cache.prefetchQuery(runQuery(params.run))),
+      component: lazy(() => import("./runs/sheet/RunSheet"), "RunSheet"),
+    }),
+  ]),
+  createRoute({
+    getParentRoute: () => shell,
+    path: "/workspace",
+    beforeLoad: () => {
+      throw redirect({ to: "/runs", replace: true });
+    },
+  }),
   tasks.addChildren([createRoute({ getParentRoute: () => tasks, path: "$task" })]),
   createRoute({ getParentRoute: () => shell, path: "/", component: Home }),
   createRoute({ getParentRoute: () => shell, path: "/projects/$project", component: EnterProject }),

@@ -10,7 +10,7 @@ import { Spinner } from "@/ui/Spinner";
 import { Empty, Failed } from "@/ui/States";
 import { useSignOut } from "./AccountMenu";
 import { Overlays } from "./overlays";
-import { SessionContext, useChosenProject } from "./session";
+import { projectOf, SessionContext, useChosenProject } from "./session";
 
 /** Around every page that needs a person: finds out who they are, and keeps the stream open. */
 export function SignedIn() {
@@ -24,8 +24,7 @@ export function SignedIn() {
 }
 
 function Session({ me }: { me: Me }) {
-  const chosen = useChosenProject();
-  const project = me.projects.find(({ id }) => id === chosen) ?? me.projects[0];
+  const project = projectOf(me, useChosenProject());
   const session = useMemo(() => project && { me, project }, [me, project]);
   const signOut = useSignOut();
   useEffect(() => {

@@ -3,6 +3,7 @@ import { createStore } from "@/ui/store";
 
 const OVERLAYS = {
   palette: lazy(async () => ({ default: (await import("./Palette")).Palette })),
+  assign: lazy(async () => ({ default: (await import("@/runs/assign/AssignDialog")).AssignDialog })),
   newProject: lazy(async () => ({ default: (await import("./NewProject")).NewProject })),
 };
 

@@ -17,6 +17,10 @@ const chosen = createStore(readStored("project"));
 
 export const useChosenProject = chosen.useValue;
 
+/** The one that was chosen, if they are still in it, or else their first. */
+export const projectOf = ({ projects }: Me, wanted = chosen.get()) =>
+  projects.find(({ id }) => id === wanted) ?? projects[0];
+
 export function chooseProject(project: string) {
   writeStored("project", project);
   chosen.set(project);
