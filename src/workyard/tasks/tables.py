@@ -9,6 +9,7 @@ tasks = Table(
     Column("project", ForeignKey("projects.id"), nullable=False, index=True),
     Column("title", Text, nullable=False),
     Column("page", Text, nullable=False),
+    Column("page_version", Integer, nullable=False, server_default="1"),
     Column("status", Text, nullable=False),
     Column("tier", Text, nullable=False),
     Column("owner", ForeignKey("agents.id", ondelete="SET NULL")),
@@ -25,7 +26,15 @@ task_links = Table(
     metadata,
     Column("task", ForeignKey("tasks.id", ondelete="CASCADE"), primary_key=True),
     Column("other", ForeignKey("tasks.id", ondelete="CASCADE"), primary_key=True, index=True),
-    Column("kind", Text, nullable=False),
+    Column("kind", Text, nullable=False),  # depends_on or related. Two tasks have one row between them
+)
+
+page_sections = Table(
+    "page_sections",
+    metadata,
+    Column("task", ForeignKey("tasks.id", ondelete="CASCADE"), primary_key=True),
+    Column("run", Text, primary_key=True),
+    Column("text", Text, nullable=False),  # as the run last saved it, which is how it is found in the page
 )
 
 attachments = Table(

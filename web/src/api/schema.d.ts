@@ -283,6 +283,27 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/attachments/{attachment}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download Attachment */
+        get: operations["download_attachment"];
+        put?: never;
+        post?: never;
+        /**
+         * Remove Attachment
+         * @description What a run was already sent of it stays in that run's log.
+         */
+        delete: operations["remove_attachment"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/audit": {
         parameters: {
             query?: never;
@@ -1050,6 +1071,72 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/projects/{project}/run-profiles": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Run Profiles
+         * @description The caller's own. One that has stopped working is among them, with its remedy.
+         */
+        get: operations["list_run_profiles"];
+        put?: never;
+        /** Create Run Profile */
+        post: operations["create_run_profile"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{project}/run-profiles/{profile}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Delete Run Profile
+         * @description Runs that were assigned with it keep their settings.
+         */
+        delete: operations["delete_run_profile"];
+        options?: never;
+        head?: never;
+        /**
+         * Update Run Profile
+         * @description What stays as it was is not checked again, so one that has stopped working can be mended in steps.
+         */
+        patch: operations["update_run_profile"];
+        trace?: never;
+    };
+    "/api/v1/projects/{project}/run-profiles/{profile}/star": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Star Run Profile
+         * @description It becomes the default, and any other loses its star. Quick can have it too.
+         */
+        put: operations["star_run_profile"];
+        post?: never;
+        /** Unstar Run Profile */
+        delete: operations["unstar_run_profile"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/projects/{project}/run-tags": {
         parameters: {
             query?: never;
@@ -1085,6 +1172,30 @@ export interface paths {
          * @description It joins the queue.
          */
         post: operations["assign_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{project}/tasks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Tasks
+         * @description The newest first. Each word of the search must be in a task's title or in its page.
+         */
+        get: operations["list_tasks"];
+        put?: never;
+        /**
+         * Create Task
+         * @description Nothing starts until it is assigned.
+         */
+        post: operations["create_task"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1296,7 +1407,8 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /** Get Task */
+        get: operations["get_task"];
         put?: never;
         post?: never;
         /**
@@ -1304,6 +1416,51 @@ export interface paths {
          * @description With its attachments and its runs.
          */
         delete: operations["delete_task"];
+        options?: never;
+        head?: never;
+        /**
+         * Update Task
+         * @description A run that has begun keeps the brief that it was given.
+         */
+        patch: operations["update_task"];
+        trace?: never;
+    };
+    "/api/v1/tasks/{task}/attachments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Add Attachment
+         * @description A name that the task already has gets a number, as in `notes-2.txt`.
+         */
+        post: operations["add_attachment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/tasks/{task}/links/{other}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Link Tasks
+         * @description It takes the place of any link between the two, and shows on both.
+         */
+        put: operations["link_tasks"];
+        post?: never;
+        /** Unlink Tasks */
+        delete: operations["unlink_tasks"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1651,6 +1808,24 @@ export interface components {
             media_type: string;
             /** Base64 */
             base64: string;
+        };
+        /** Attachment */
+        Attachment: {
+            /** Id */
+            id: string;
+            /** Task */
+            task: string;
+            /** Name */
+            name: string;
+            /** Media Type */
+            media_type: string;
+            /** Size */
+            size: number;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
         };
         /**
          * AttachmentsRefused
@@ -3171,6 +3346,14 @@ export interface components {
              */
             days?: number;
         };
+        /** NewLink */
+        NewLink: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "depends_on" | "related";
+        };
         /** NewMessage */
         NewMessage: {
             /** Text */
@@ -3283,6 +3466,20 @@ export interface components {
             budget?: components["schemas"]["Budget-Input"] | null;
             /** Mark Done */
             mark_done?: boolean | null;
+        };
+        /** NewRunProfile */
+        NewRunProfile: {
+            /** Name */
+            name: string;
+            /**
+             * @default {
+             *       "mode": "review",
+             *       "git": "full",
+             *       "sandbox": "workspace",
+             *       "network": "listed"
+             *     }
+             */
+            settings?: components["schemas"]["ProfileSettings-Input"];
         };
         /** NewSearchProvider */
         NewSearchProvider: {
@@ -3524,6 +3721,72 @@ export interface components {
         Problem: {
             /** Error */
             error: string;
+        };
+        /**
+         * ProfileSettings
+         * @description Its defaults are those of Quick.
+         */
+        "ProfileSettings-Input": {
+            /** Agent */
+            agent?: string | null;
+            model?: components["schemas"]["ModelChoice-Input"] | null;
+            /**
+             * Mode
+             * @default review
+             * @enum {string}
+             */
+            mode?: "ask" | "review" | "unattended";
+            /**
+             * Git
+             * @default full
+             * @enum {string}
+             */
+            git?: "local" | "commit" | "push" | "pull-request" | "full";
+            /**
+             * Sandbox
+             * @default workspace
+             * @enum {string}
+             */
+            sandbox?: "read-only" | "workspace" | "unconfined";
+            /**
+             * Network
+             * @default listed
+             * @enum {string}
+             */
+            network?: "none" | "listed" | "any";
+        };
+        /**
+         * ProfileSettings
+         * @description Its defaults are those of Quick.
+         */
+        "ProfileSettings-Output": {
+            /** Agent */
+            agent: string | null;
+            model: components["schemas"]["ModelChoice-Output"] | null;
+            /**
+             * Mode
+             * @default review
+             * @enum {string}
+             */
+            mode: "ask" | "review" | "unattended";
+            /**
+             * Git
+             * @default full
+             * @enum {string}
+             */
+            git: "local" | "commit" | "push" | "pull-request" | "full";
+            /**
+             * Sandbox
+             * @default workspace
+             * @enum {string}
+             */
+            sandbox: "read-only" | "workspace" | "unconfined";
+            /**
+             * Network
+             * @default listed
+             * @enum {string}
+             */
+            network: "none" | "listed" | "any";
         };
         /** Project */
         Project: {
@@ -3843,6 +4106,35 @@ export interface components {
             /** Folder */
             folder: string | null;
             settings: components["schemas"]["RunSettings"];
+        };
+        /** RunProfile */
+        RunProfile: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            settings: components["schemas"]["ProfileSettings-Output"];
+            /** Built In */
+            built_in: boolean;
+            /** Starred */
+            starred: boolean;
+            /** Default */
+            default: boolean;
+            /** Remedy */
+            remedy: string | null;
+        };
+        /** RunProfileChange */
+        RunProfileChange: {
+            /** Name */
+            name?: string | null;
+            settings?: components["schemas"]["ProfileSettings-Input"] | null;
+        };
+        /** RunProfiles */
+        RunProfiles: {
+            /** Profiles */
+            profiles: components["schemas"]["RunProfile"][];
+            /** Limit */
+            limit: number;
         };
         /**
          * RunReport
@@ -4185,6 +4477,152 @@ export interface components {
         SummaryRequest: {
             /** Focus */
             focus?: string | null;
+        };
+        /** Task */
+        Task: {
+            /** Id */
+            id: string;
+            /** Project */
+            project: string;
+            /** Title */
+            title: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "todo" | "in_progress" | "review" | "done" | "cancelled";
+            /**
+             * Tier
+             * @enum {string}
+             */
+            tier: "low" | "medium" | "high" | "max";
+            /** Owner */
+            owner: string | null;
+            /** Owner Name */
+            owner_name: string | null;
+            /** Repository */
+            repository: string | null;
+            /** Source */
+            source: string | null;
+            /** Skills */
+            skills: string[];
+            /** Created By */
+            created_by: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Updated At
+             * Format: date-time
+             */
+            updated_at: string;
+            /** Can */
+            can: ("edit" | "assign" | "delete")[];
+            /** Page */
+            page: string;
+            /** Page Version */
+            page_version: number;
+            /** Links */
+            links: components["schemas"]["TaskLink"][];
+            /** Attachments */
+            attachments: components["schemas"]["Attachment"][];
+        };
+        /**
+         * TaskChange
+         * @description What is left out stays as it is. A null clears the owner, the repository or the source.
+         */
+        TaskChange: {
+            /** Title */
+            title?: string | null;
+            /** Page */
+            page?: string | null;
+            /** Page Version */
+            page_version?: number | null;
+            /** Status */
+            status?: ("todo" | "in_progress" | "review" | "done" | "cancelled") | null;
+            /** Tier */
+            tier?: ("low" | "medium" | "high" | "max") | null;
+            /** Owner */
+            owner?: string | null;
+            /** Repository */
+            repository?: string | null;
+            /** Source */
+            source?: string | null;
+            /** Skills */
+            skills?: string[] | null;
+        };
+        /** TaskLink */
+        TaskLink: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "depends_on" | "needed_by" | "related";
+            /** Task */
+            task: string;
+            /** Title */
+            title: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "todo" | "in_progress" | "review" | "done" | "cancelled";
+        };
+        /** TaskList */
+        TaskList: {
+            /** Tasks */
+            tasks: components["schemas"]["TaskSummary"][];
+            /** Next */
+            next: string | null;
+            /** Counts */
+            counts: {
+                [key: string]: number;
+            };
+        };
+        /** TaskSummary */
+        TaskSummary: {
+            /** Id */
+            id: string;
+            /** Project */
+            project: string;
+            /** Title */
+            title: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "todo" | "in_progress" | "review" | "done" | "cancelled";
+            /**
+             * Tier
+             * @enum {string}
+             */
+            tier: "low" | "medium" | "high" | "max";
+            /** Owner */
+            owner: string | null;
+            /** Owner Name */
+            owner_name: string | null;
+            /** Repository */
+            repository: string | null;
+            /** Source */
+            source: string | null;
+            /** Skills */
+            skills: string[];
+            /** Created By */
+            created_by: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Updated At
+             * Format: date-time
+             */
+            updated_at: string;
+            /** Can */
+            can: ("edit" | "assign" | "delete")[];
         };
         /** Text */
         Text: {
@@ -4710,6 +5148,7 @@ export type Appended = components['schemas']['Appended'];
 export type Assignees = components['schemas']['Assignees'];
 export type Assumption = components['schemas']['Assumption'];
 export type Attached = components['schemas']['Attached'];
+export type Attachment = components['schemas']['Attachment'];
 export type AttachmentsRefused = components['schemas']['AttachmentsRefused'];
 export type AuditEntry = components['schemas']['AuditEntry'];
 export type AuditPage = components['schemas']['AuditPage'];
@@ -4785,10 +5224,12 @@ export type NewAgents = components['schemas']['NewAgents'];
 export type NewConversation = components['schemas']['NewConversation'];
 export type NewGitToken = components['schemas']['NewGitToken'];
 export type NewInvitation = components['schemas']['NewInvitation'];
+export type NewLink = components['schemas']['NewLink'];
 export type NewMessage = components['schemas']['NewMessage'];
 export type NewProvider = components['schemas']['NewProvider'];
 export type NewRule = components['schemas']['NewRule'];
 export type NewRun = components['schemas']['NewRun'];
+export type NewRunProfile = components['schemas']['NewRunProfile'];
 export type NewSearchProvider = components['schemas']['NewSearchProvider'];
 export type NewTask = components['schemas']['NewTask'];
 export type NewToken = components['schemas']['NewToken'];
@@ -4802,6 +5243,8 @@ export type Platform = components['schemas']['Platform'];
 export type PlatformChange = components['schemas']['PlatformChange'];
 export type Price = components['schemas']['Price'];
 export type Problem = components['schemas']['Problem'];
+export type ProfileSettingsInput = components['schemas']['ProfileSettings-Input'];
+export type ProfileSettingsOutput = components['schemas']['ProfileSettings-Output'];
 export type Project = components['schemas']['Project'];
 export type Provider = components['schemas']['Provider'];
 export type ProviderChange = components['schemas']['ProviderChange'];
@@ -4820,6 +5263,9 @@ export type RunChange = components['schemas']['RunChange'];
 export type RunChoices = components['schemas']['RunChoices'];
 export type RunPage = components['schemas']['RunPage'];
 export type RunPlan = components['schemas']['RunPlan'];
+export type RunProfile = components['schemas']['RunProfile'];
+export type RunProfileChange = components['schemas']['RunProfileChange'];
+export type RunProfiles = components['schemas']['RunProfiles'];
 export type RunReport = components['schemas']['RunReport'];
 export type RunSettings = components['schemas']['RunSettings'];
 export type SandboxReported = components['schemas']['SandboxReported'];
@@ -4833,6 +5279,11 @@ export type Span = components['schemas']['Span'];
 export type StopRequested = components['schemas']['StopRequested'];
 export type StoredRule = components['schemas']['StoredRule'];
 export type SummaryRequest = components['schemas']['SummaryRequest'];
+export type Task = components['schemas']['Task'];
+export type TaskChange = components['schemas']['TaskChange'];
+export type TaskLink = components['schemas']['TaskLink'];
+export type TaskList = components['schemas']['TaskList'];
+export type TaskSummary = components['schemas']['TaskSummary'];
 export type Text = components['schemas']['Text'];
 export type Thinking = components['schemas']['Thinking'];
 export type Todo = components['schemas']['Todo'];
@@ -5552,6 +6003,67 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Workspace"];
                 };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_attachment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                attachment: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
+                    "application/octet-stream": unknown;
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_attachment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                attachment: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Client Error */
             "4XX": {
@@ -7220,6 +7732,202 @@ export interface operations {
             };
         };
     };
+    list_run_profiles: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunProfiles"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_run_profile: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewRunProfile"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunProfile"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_run_profile: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project: string;
+                profile: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    update_run_profile: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project: string;
+                profile: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RunProfileChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunProfile"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    star_run_profile: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project: string;
+                profile: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunProfile"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    unstar_run_profile: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project: string;
+                profile: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunProfile"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_run_tags: {
         parameters: {
             query?: never;
@@ -7312,6 +8020,77 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["RunReport"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_tasks: {
+        parameters: {
+            query?: {
+                status?: ("todo" | "in_progress" | "review" | "done" | "cancelled") | null;
+                search?: string | null;
+                before?: string | null;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskList"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_task: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewTask"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Task"];
                 };
             };
             /** @description Client Error */
@@ -7759,6 +8538,37 @@ export interface operations {
             };
         };
     };
+    get_task: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Task"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     delete_task: {
         parameters: {
             query?: never;
@@ -7776,6 +8586,146 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    update_task: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TaskChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Task"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_attachment: {
+        parameters: {
+            query: {
+                name: string;
+            };
+            header?: never;
+            path: {
+                task: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Attachment"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    link_tasks: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task: string;
+                other: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewLink"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Task"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    unlink_tasks: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task: string;
+                other: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Task"];
+                };
             };
             /** @description Client Error */
             "4XX": {

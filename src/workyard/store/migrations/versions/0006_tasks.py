@@ -16,6 +16,7 @@ def upgrade() -> None:
         refers("tasks", "project", "projects"),
         text("title"),
         text("page"),
+        Column("page_version", Integer, nullable=False, server_default="1"),
         text("status"),
         text("tier"),
         Column("owner", Text, ForeignKey("agents.id", ondelete="SET NULL", name="fk_tasks_owner")),
@@ -34,6 +35,12 @@ def upgrade() -> None:
         text("kind"),
     )
     op.create_index("ix_task_links_other", "task_links", ["other"])
+    op.create_table(
+        "page_sections",
+        part_of("page_sections", "task", "tasks", primary=True),
+        Column("run", Text, primary_key=True),
+        text("text"),
+    )
     op.create_table(
         "attachments",
         key(),
