@@ -285,6 +285,8 @@ class GitRecord(Value):
     commit: str | None = None
     url: str | None = None
     """The pull request's page."""
+    created: bool = False
+    """With `pushed`: whether this made the branch on the remote."""
 
 
 Details = Annotated[FileDetails | JobDetails | Todos | Assumption | GitRecord, Field(discriminator="kind")]

@@ -205,6 +205,76 @@ class Link:
 
 
 @dataclass(frozen=True)
+class Draft:
+    """What a commit would hold."""
+
+    branch: str
+    parent: str | None
+    tree: str
+    files: str
+    """A line for each, and their totals."""
+    diff: str
+    """Cut where it is long."""
+
+
+@dataclass(frozen=True)
+class Outgoing:
+    """What a push of one branch would send."""
+
+    commit: str
+    commits: str
+    """A line for each of the newest that the remote is not known to have."""
+    count: int
+    last_seen: str | None
+    """Where the remote's branch was, as far as the checkout knows."""
+
+
+@dataclass(frozen=True)
+class Branches:
+    default: str
+    """Empty if the remote names none."""
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Push:
+    branch: str
+    commit: str
+    replacing: str | None = None
+    """The one commit that may be overwritten, or "" if the branch must be new. With `None`, it only adds."""
+
+
+Pushed = Literal["created", "advanced", "rewritten", "unchanged"]
+
+
+class Git(Protocol):
+    """The trusted helper. It runs nothing that the checkout configures, and no command ever has a login.
+
+    `paths` are relative to the workspace, and none stands for all of it.
+    """
+
+    async def branch(self) -> str | None:
+        """The one that is checked out."""
+
+    async def draft(self, paths: Sequence[str]) -> Draft: ...
+
+    async def commit(self, message: str, paths: Sequence[str], shown: Draft | None) -> tuple[str, Draft]:
+        """The new commit, and what it holds. If that would differ from `shown`, it is a `Conflict`."""
+
+    async def outgoing(self, branch: str) -> Outgoing: ...
+
+    async def own_login(self, remote: Remote) -> Login | None:
+        """This machine's sign-in to the remote's host."""
+
+    async def branches(self, link: Link) -> Branches: ...
+
+    async def fetch(self, link: Link) -> dict[str, str]:
+        """The commit of each `origin/` branch that is new or has moved."""
+
+    async def push(self, link: Link, push: Push) -> Pushed: ...
+
+
+@dataclass(frozen=True)
 class Admission:
     allowed: bool
     reason: str
@@ -236,6 +306,9 @@ class Computer(Protocol):
 
     @property
     def snapshots(self) -> Snapshots: ...
+
+    @property
+    def git(self) -> Git: ...
 
     async def close(self) -> None:
         """End every process that its commands started."""

@@ -1,6 +1,10 @@
 """What a call would do, in the terms that the gate judges."""
 
 from dataclasses import dataclass
+from typing import Literal
+
+GitAct = Literal["commit", "fetch", "push", "open", "check", "merge"]
+"""The last three are done to a pull request."""
 
 
 @dataclass(frozen=True)
@@ -40,4 +44,15 @@ class Arranges:
     """In words that follow "It", such as `starts a run`."""
 
 
-Effect = Reads | Writes | Runs | Reaches | Stays | Arranges
+@dataclass(frozen=True)
+class UsesGit:
+    """Has the trusted helper do something."""
+
+    act: GitAct
+    branch: str = ""
+    new: bool = False
+    """The remote has no such branch. The push then fails if it finds one."""
+    force: bool = False
+
+
+Effect = Reads | Writes | Runs | Reaches | Stays | Arranges | UsesGit

@@ -2,13 +2,13 @@
 
 import posixpath
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, assert_never
 
 from workyard.errors import InvalidInput
-from workyard.policy import hosts, patterns, refusals
+from workyard.policy import git, hosts, patterns, refusals
 from workyard.policy.boundary import Boundary, is_within
-from workyard.policy.effects import Arranges, Effect, Reaches, Reads, Runs, Stays, Writes
+from workyard.policy.effects import Arranges, Effect, Reaches, Reads, Runs, Stays, UsesGit, Writes
 from workyard.policy.readonly import asks_only_to_read, can_only_read, script_only_reads
 from workyard.policy.shell import analyse
 from workyard.values import Access, GitRecord, GitTerms, Rule, Verdict
@@ -29,7 +29,7 @@ class Policy:
     rules: tuple[Rule, ...] = ()
     approved_hosts: frozenset[str] = frozenset()
     """What a person has approved in this conversation, as `hosts.entry` spells it."""
-    git: GitTerms = GitTerms()
+    git: GitTerms = field(default_factory=GitTerms)
     git_records: tuple[GitRecord, ...] = ()
     """What the Git helper has done in this conversation so far."""
 
@@ -42,10 +42,21 @@ GUARD: dict[str, tuple[Action, Action, Action, str]] = {
     "allowed-host": ("run", "run", "run", "{} is allowed by the network rule."),
     "edit": ("ask", "run", "run", "It changes a file in the workspace."),
     "command": ("ask", "run", "run", "The command runs in the sandbox, and may do more than read."),
+    "git-read": ("run", "run", "run", "It only reads from the remote."),
+    "commit": ("ask", "run", "run", "It makes a commit."),
+    "push-own": ("ask", "run", "run", "It pushes {}, this conversation's own branch."),
+    "open-own": ("ask", "run", "run", "It opens a pull request from {}, this conversation's own branch."),
+    "merge-on-checks": ("ask", "run", "run", "It merges {}, once its checks are seen to pass."),
+    "push-other": ("ask", "ask", "run", "It pushes {}, which is not this conversation's own branch."),
+    "force-other": ("ask", "ask", "run", "It rewrites {}, which this conversation did not make."),
+    "open-other": ("ask", "ask", "run", "It opens a pull request from {}, which is someone else's branch."),
+    "merge": ("ask", "ask", "run", "It merges {}, which undo does not reach."),
     "write-outside": ("ask", "ask", "run", "It writes {}, outside the workspace, where undo does not reach."),
     "unconfined-command": ("ask", "ask", "run", "The command runs unconfined, and may do more than read."),
     "arrange": ("ask", "ask", "run", "It {}, which goes on outside this conversation."),
     "unlisted-host": ("ask", "ask", "refuse", "{} is not on the network list."),
+    "approve-commit": ("ask", "ask", "refuse", "A person is to approve each commit."),
+    "approve-merge": ("ask", "ask", "refuse", "A person is to approve the merge of {}."),
     "no-sandbox": ("ask", "ask", "refuse", "This computer has no sandbox, so nothing confines the command."),
 }
 _COLUMNS: dict[Guard, Literal[0, 1, 2]] = {"safe": 0, "balanced": 1, "auto": 2}
@@ -66,8 +77,13 @@ def judge(tool: str | None, effect: Effect, policy: Policy) -> Verdict:
     """`tool` is `None` for a connection that a running command makes, which needs no grant of its own."""
     try:
         if tool is not None and tool not in policy.tools:
+            if tool in git.TOOLS and (refusal := git.beyond_level(git.TOOLS[tool], policy.access)):
+                return refusal  # it is not offered below its level, and a fork could go on with it
             reason = f"The tool {tool} is not granted here."
             return Verdict(action="refuse", layer="grants", rule="not-granted", reason=reason)
+        if isinstance(effect, UsesGit):
+            refusal = git.beyond_terms(effect, policy.access, policy.git, policy.git_records)
+            return refusal or _guard(effect, policy)
         return refusals.beyond_access(effect, policy.access, policy.boundary) or _guard(effect, policy)
     except Exception as error:
         reason = str(error) if isinstance(error, InvalidInput) else f"The gate failed: {error!r}"
@@ -78,6 +94,8 @@ def only_reads(effect: Effect) -> bool:
     """Whether it is certain to change no file, so that it needs no snapshot and can run beside others."""
     if isinstance(effect, Runs):
         return script_only_reads(analyse(effect.command), can_only_read)
+    if isinstance(effect, UsesGit):
+        return effect.act != "commit"  # no other writer may be halfway through the files that it records
     return isinstance(effect, Reads | Reaches | Stays | Arranges)
 
 
@@ -108,7 +126,24 @@ def _case(effect: Effect, policy: Policy) -> _Case:
             return _command(command, policy)
         case Reaches(host, port):
             return _connection(host, port, policy)
+        case UsesGit():
+            return _Case(_git_rule(effect, policy), effect.branch)
     assert_never(effect)
+
+
+def _git_rule(effect: UsesGit, policy: Policy) -> str:
+    match effect.act:
+        case "fetch" | "check":
+            return "git-read"
+        case "commit":
+            return "approve-commit" if policy.access.approve_commits else "commit"
+        case "merge" if policy.access.git == "full":
+            return "merge"
+        case "merge":
+            return "merge-on-checks" if policy.git.merge == "checks" else "approve-merge"
+    if git.is_own(effect, policy.git, policy.git_records):
+        return f"{effect.act}-own"
+    return "force-other" if effect.force else f"{effect.act}-other"
 
 
 def _stored(kind: str, policy: Policy) -> list[str]:

@@ -1,11 +1,14 @@
 """Running commands, in the foreground and as background jobs."""
 
 import asyncio
+import re
+from dataclasses import replace
 from typing import Literal
 
 from pydantic import Field, field_validator
 
 from workyard.policy.effects import Runs, Stays
+from workyard.policy.git import TOOLS, allows
 from workyard.tools.tool import Action, Arguments, Result, Scene, tool
 from workyard.values import CommandSubject, JobDetails
 
@@ -14,6 +17,8 @@ MAX_TIMEOUT_S = 3_600
 MAX_COMMAND_CHARS = 100_000
 BACKGROUND_GLANCE_S = 0.5
 """Long enough to see a job fail at once, as with a port in use."""
+
+_GIT = re.compile(r"\bgit\s+(?:-\S+\s+(?:[^-\s]\S*\s+)?){0,8}(push|pull|fetch|commit|add)\b|\bgh\s+(pr)\b")
 
 
 class ShellArguments(Arguments):
@@ -46,7 +51,7 @@ async def shell(given: ShellArguments, scene: Scene) -> Action:
             await processes.kill(str(job))
             return await _report(job, scene, killed="stopped")
         if ended or given.background:
-            return await _report(job, scene)
+            return _with_git_advice(await _report(job, scene), given.command, scene)
         await processes.kill(str(job))
         return await _report(job, scene, killed="timeout")
 
@@ -75,6 +80,21 @@ async def shell_job(given: JobArguments, scene: Scene) -> Action:
         return await _report(given.job, scene)
 
     return Action(Stays(), None, act, watches_job=given.stop or given.wait_s > 0)
+
+
+def _with_git_advice(result: Result, command: str, scene: Scene) -> Result:
+    """A pipe can hide Git's exit code, so its own word for a failure counts too."""
+    failed = result.outcome == "error" or "fatal: " in result.text
+    verbs = {git or gh for git, gh in _GIT.findall(command)} if failed else set()
+    access, advice = scene.start.access, ""
+    if verbs & {"commit", "add"} and access.approve_commits and allows(access, "commit"):
+        advice = "Git's files are read-only to commands. Commit with git_commit."
+    elif verbs & {"push", "pr"} and not allows(access, "push"):
+        advice = f"Commands have no Git credentials, and git_push needs a higher Git level than {access.git}."
+    elif verbs - {"commit", "add"} and scene.start.git.remote and allows(access, "fetch"):
+        tools = (name for name, act in TOOLS.items() if act != "commit" and allows(access, act))
+        advice = f"Commands have no Git credentials. To reach the remote, use: {', '.join(tools)}."
+    return replace(result, text=f"{result.text}\n[{advice}]") if advice else result
 
 
 async def _wait(job: int, seconds: float, scene: Scene) -> bool:

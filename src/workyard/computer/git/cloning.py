@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 from itertools import count
 from pathlib import Path
 
+from workyard.computer.git.committing import NOBODY, has_identity
 from workyard.computer.git.reaching import reaching
 from workyard.computer.git.running import Machine, Runner, staging
 from workyard.computer.protocol import Link
@@ -35,6 +36,9 @@ async def clone_for_work(machine: Machine, link: Link, target: Path, terms: GitT
             await git("checkout", "--quiet", "--no-track", "-B", branch, TRACKING + base)
         else:
             await git("symbolic-ref", "HEAD", f"refs/heads/{branch}")
+        if not await has_identity(git):
+            for key, value in NOBODY.items():
+                await git("config", key, value)
     return base
 
 

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from shlex import quote
 from tempfile import mkdtemp
 
 from workyard.computer.confining import Confined, confine
@@ -22,7 +23,13 @@ GIT_SECONDS = 600
 MAX_ANSWER_BYTES = 200_000_000
 _LONGEST_QUOTE = 600
 _STALE_SECONDS = 24 * 3600
-_INERT = ("core.hooksPath=/dev/null", "core.fsmonitor=", "gc.auto=0", "maintenance.auto=false")
+_INERT = (
+    "core.hooksPath=/dev/null",
+    "core.fsmonitor=",
+    "gc.auto=0",
+    "maintenance.auto=false",
+    "advice.pushUpdateRejected=false",
+)
 
 
 class GitFailed(InvalidInput):
@@ -49,21 +56,35 @@ class Runner:
     variables: Mapping[str, str] = field(default_factory=dict)
     """They are on the command line, and so hold no secret."""
 
-    async def __call__(self, *arguments: str, feed: str | Path = "", allow: int = 0, **variables: str) -> str:
-        """Git's output. `feed` is its input or a file of it, and `allow` an exit code that is no failure."""
+    async def __call__(
+        self,
+        *arguments: str,
+        feed: str | Path = "",
+        into: Path | None = None,
+        allow: int = 0,
+        limit: int | None = None,
+        variables: Mapping[str, str] | None = None,
+    ) -> str:
+        """Git's output, cut with a mark at `limit`, unless it goes `into` a file.
+
+        `feed` is its input or a file of it, and `allow` an exit code that is no failure.
+        """
         if isinstance(feed, str):
             (self.scratch / "input").write_bytes(os.fsencode(feed))
             feed = self.scratch / "input"
-        given = {"LC_ALL": "C", "GIT_NO_REPLACE_OBJECTS": "1", **self.variables, **variables}
+        given = {"LC_ALL": "C", "GIT_NO_REPLACE_OBJECTS": "1", **self.variables, **(variables or {})}
         options = [word for setting in (*_INERT, *self.settings) for word in ("-c", setting)]
         command = ["env", *(f"{name}={value}" for name, value in given.items()), "git", *options, *arguments]
+        script = f'exec "$@" < {quote(str(feed))}' + (f" > {quote(str(into))}" if into else "")
         ran = await self.confined.processes.capture(
-            ["sh", "-c", 'exec "$@" < "$0"', str(feed), *command], limit=MAX_ANSWER_BYTES, seconds=GIT_SECONDS
+            ["sh", "-c", script, "sh", *command], limit=limit or MAX_ANSWER_BYTES, seconds=GIT_SECONDS
         )
+        if limit and len(ran.stdout) == limit:
+            return f"{os.fsdecode(ran.stdout)}\n[… cut at {limit:,} bytes …]"
         if not ran.complete:
-            raise InvalidInput(f"`git {arguments[0]}` took over the limit of {GIT_SECONDS} seconds.")
+            raise InvalidInput(f"Git took over the limit of {GIT_SECONDS} seconds.")
         if ran.exit_code not in (0, allow):
-            raise GitFailed(ran.stderr or ran.stdout.decode(errors="replace"))
+            raise GitFailed(f"{ran.stderr} {ran.stdout[-_LONGEST_QUOTE:].decode(errors='replace')}")
         return os.fsdecode(ran.stdout).rstrip("\n")
 
     async def refs(self, prefix: str = "refs/") -> dict[str, str]:

@@ -75,7 +75,8 @@ class Landlock(Confinement):
             zone.path for zone in self.boundary.zones if (zone.mode, zone.purpose) == ("read", "git")
         )
         if any(is_within(path, folder) for path in protected for folder in writable):
-            what = "history, hooks" if self.access.git == "local" else "hooks"
+            closed = self.access.git == "local" or self.access.approve_commits
+            what = "history, hooks" if closed else "hooks"
             yield f"Commands can change Git's {what} and configuration, and so make your own Git run code."
         if split := [path for path, grant in rules if grant == "list" and self.boundary.can_write(path)]:
             yield f"Commands cannot add or remove entries directly in {', '.join(split)}, above hidden files."

@@ -1,0 +1,3 @@
+from tests.support.gitwork import bare, host, work
+
+__all__ = ["bare", "host", "work"]
