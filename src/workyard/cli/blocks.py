@@ -1,16 +1,21 @@
 """How diffs, decisions and evidence look in a terminal."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from rich.text import Text
 
 from workyard.cli.output import plain
+from workyard.conversations.decisions import Decision
 from workyard.events import TurnEnded
 from workyard.values import (
+    ActSubject,
+    Assumption,
     Changes,
     CommandSubject,
+    Evidence,
     FileChange,
     FileSubject,
+    GitRecord,
     HostSubject,
     Question,
     Rule,
@@ -39,6 +44,16 @@ MAX_EVIDENCE_ROWS = 20
 
 def stack(lines: Iterable[Text], indent: str = "") -> Text:
     return Text("\n").join(Text(indent) + line for line in lines)
+
+
+def labelled(sections: Mapping[str, Sequence[Text]], indent: str = "  ") -> list[Text]:
+    """Each section's name stands beside its first line. One with no lines is left out."""
+    width = max([9, *map(len, sections)]) + 1
+    return [
+        Text.assemble(plain(f"{indent}{'' if position else name:<{width}}", "dim"), line)
+        for name, lines in sections.items()
+        for position, line in enumerate(lines)
+    ]
 
 
 def counted(count: int, noun: str) -> str:
@@ -111,6 +126,10 @@ def decision_block(subject: Subject, verdict: Verdict | None) -> Text:
         case HostSubject():
             title = f"Connect to {subject.host}, port {subject.port}, for the rest of this conversation?"
             body = [plain(subject.url, "bold")] if subject.url else []
+        case ActSubject():
+            title = subject.title if subject.title.endswith("?") else f"{subject.title}?"
+            facts = {fact.label: [*map(plain, fact.text.split("\n"))] for fact in subject.facts}
+            body = labelled(facts, indent="")
         case Question():
             title = subject.question
             body = [
@@ -126,6 +145,30 @@ def decision_block(subject: Subject, verdict: Verdict | None) -> Text:
     return stack([Text(), plain(f"? {title}", "bold yellow"), *(Text("  ") + line for line in body)])
 
 
+def how_to_go_on(decision: Decision) -> str:
+    return f"workyard {'runs wait' if decision.origin == 'run' else 'resume'} {decision.conversation}"
+
+
+def how_to_answer(decision: Decision) -> Text:
+    answer = f'answer {decision.id} "…"' if decision.kind == "question" else f"approve {decision.id}"
+    ways = f"workyard {answer}, or workyard deny {decision.id}"
+    return plain(f"\nWaiting for you: {ways}\nThen: {how_to_go_on(decision)}")
+
+
+def move_lines(moves: Mapping[str, str]) -> list[Text]:
+    return labelled({name: [plain(f"workyard {move}", "dim")] for name, move in moves.items()})
+
+
+def git_line(record: GitRecord) -> Text:
+    return plain(record.text + f" {record.url}" * bool(record.url and record.url not in record.text))
+
+
+def assumption_line(assumed: Assumption) -> Text:
+    return plain(
+        f"{one_line(assumed.question, 200)} → {one_line(assumed.answer or 'left to the agent', 200)}"
+    )
+
+
 def cost_words(spent: Sequence[Usage]) -> str:
     prices = [usage.estimated_usd for usage in spent if usage.estimated_usd is not None]
     if len(prices) < len(spent):
@@ -135,6 +178,15 @@ def cost_words(spent: Sequence[Usage]) -> str:
 
 def evidence_block(ended: TurnEnded) -> Text:
     evidence, (word, colour) = ended.evidence, _ENDINGS[ended.outcome]
+    heading = plain(word, f"bold {colour}")
+    heading.append(
+        f" · turn {ended.turn} · {counted(evidence.steps, 'step')} · {evidence.seconds:g} s", "not bold dim"
+    )
+    reason = [plain(f"  {ended.reason}")] if ended.reason else []
+    return stack([Text(), heading, *reason, *labelled(evidence_sections(evidence))])
+
+
+def evidence_sections(evidence: Evidence) -> dict[str, list[Text]]:
     commands = [
         plain(
             "no exit " if c.exit_code is None else f"exit {c.exit_code:<3}",
@@ -145,22 +197,15 @@ def evidence_block(ended: TurnEnded) -> Text:
     ]
     if (earlier := len(commands) - MAX_EVIDENCE_ROWS) > 0:
         commands = [plain(f"… {counted(earlier, 'earlier command')}", "dim"), *commands[earlier:]]
-    sections = {
+    return {
         "Files": change_lines(evidence.changes, files=MAX_EVIDENCE_ROWS, diff=0)
         or [plain("none changed", "dim")],
         "Commands": commands,
+        "Git": first_of([*map(git_line, evidence.git)], MAX_EVIDENCE_ROWS, "Git step"),
+        "Assumed": first_of([*map(assumption_line, evidence.assumptions)], MAX_EVIDENCE_ROWS, "answer"),
+        "Refused": [plain(", ".join(evidence.refused_hosts), "yellow")] * bool(evidence.refused_hosts),
         "Usage": [plain(_usage_words(usage)) for usage in evidence.usage],
     }
-    heading = plain(word, f"bold {colour}")
-    heading.append(
-        f" · turn {ended.turn} · {counted(evidence.steps, 'step')} · {evidence.seconds:g} s", "not bold dim"
-    )
-    rows = (
-        Text.assemble((f"  {'' if position else name:<10}", "dim"), line)
-        for name, lines in sections.items()
-        for position, line in enumerate(lines)
-    )
-    return stack([Text(), heading, *([plain(f"  {ended.reason}")] if ended.reason else []), *rows])
 
 
 def _usage_words(usage: Usage) -> str:

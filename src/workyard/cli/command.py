@@ -22,6 +22,7 @@ Server = Annotated[
 ]
 Project = Annotated[str | None, typer.Option(metavar="NAME", help="[default: your first project]")]
 ConversationId = Annotated[str, typer.Argument(metavar="ID", help="The conversation.")]
+RunId = Annotated[str, typer.Argument(metavar="ID", help="The run.")]
 
 
 class Exit(IntEnum):
@@ -46,7 +47,7 @@ def group(about: str, *, completion: bool = False) -> typer.Typer:
 
 def add(to: typer.Typer, *commands: Command) -> None:
     for command in commands:
-        to.command(command.__name__.rstrip("_"))(_synchronous(command))
+        to.command(command.__name__.rstrip("_").replace("_", "-"))(_synchronous(command))
 
 
 def _synchronous(command: Command) -> Callable[..., None]:

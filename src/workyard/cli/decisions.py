@@ -30,7 +30,8 @@ async def decisions(at: "Target", json: Json = False) -> None:
         return
     for decision in waiting:
         console().print(decision_block(decision.subject, decision.verdict))
-        say(f"  {decision.id}, in conversation {decision.conversation}")
+        place = "run" if decision.origin == "run" else "conversation"
+        say(f"  {decision.id}, in {place} {decision.conversation}")
     if not waiting:
         say("Nothing waits on you.")
 
@@ -78,10 +79,11 @@ async def answer(
 
 
 async def _decide(at: "Target", decision: str, answer: Answer, text: str | None, as_json: bool) -> None:
+    from workyard.cli.blocks import how_to_go_on
     from workyard.cli.output import report
     from workyard.conversations.decisions import DecisionAnswer, answer_decision
     from workyard.conversations.listing import get_conversation
 
     decided = await at.api(answer_decision, decision, DecisionAnswer(answer=answer, text=text))
     idle = (await at.api(get_conversation, decided.conversation)).status == "interrupted"
-    report(decided, "Recorded." + f" To go on: workyard resume {decided.conversation}" * idle, as_json)
+    report(decided, "Recorded." + f" To go on: {how_to_go_on(decided)}" * idle, as_json)

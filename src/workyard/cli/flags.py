@@ -2,8 +2,8 @@
 
 import inspect
 import shlex
-from collections.abc import Callable
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Iterable
+from dataclasses import Field, dataclass, fields
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -69,13 +69,17 @@ def with_flags(*groups: type[ModelFlags | Fixed]) -> Callable[[Command], Command
             given["folders"] = [at.path(folder) for folder in given.get("folders", ())]
             return await command(at, options=Options(**given), **arguments)
 
-        keyword = inspect.Parameter.KEYWORD_ONLY
-        own = [p for p in inspect.signature(command).parameters.values() if p.name != "options"]
-        added = [inspect.Parameter(flag.name, keyword, default=None, annotation=flag.type) for flag in flags]
-        gathered.__signature__ = inspect.Signature(own + added)  # type: ignore[attr-defined]
+        gathered.__signature__ = in_place_of("options", command, flags)  # type: ignore[attr-defined]
         return gathered
 
     return decorate
+
+
+def in_place_of(parameter: str, command: Command, flags: Iterable[Field[Any]]) -> inspect.Signature:
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != parameter]
+    added = [inspect.Parameter(flag.name, keyword, default=None, annotation=flag.type) for flag in flags]
+    return inspect.Signature(own + added)
 
 
 def as_flags(options: dict[str, Any]) -> str:

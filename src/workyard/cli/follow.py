@@ -2,7 +2,7 @@
 
 import asyncio
 import signal
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from contextlib import aclosing, suppress
 
 from workyard.cli.command import Exit
@@ -11,12 +11,13 @@ from workyard.cli.prompts import ask, can_ask
 from workyard.cli.timeline import Timeline
 from workyard.client.api import Api
 from workyard.conversations.decisions import Decision, DecisionAnswer, answer_decision, list_decisions
-from workyard.conversations.listing import Conversation, Status, get_conversation, list_events
+from workyard.conversations.listing import Conversation, get_conversation, list_events
 from workyard.conversations.stream import Appended, Changed, Drafted, Gone, Heartbeat, Notice
 from workyard.conversations.talk import stop_conversation
 from workyard.errors import Conflict, NotFound, WorkyardError
+from workyard.runs.control import stop_run
 
-_EXITS: dict[Status, Exit] = {
+EXITS: dict[str, Exit] = {
     "done": Exit.DONE,
     "waiting": Exit.WAITING,
     "budget_spent": Exit.BUDGET_SPENT,
@@ -26,29 +27,32 @@ _EXITS: dict[Status, Exit] = {
 
 async def follow(api: Api, conversation: Conversation, *, after: int, as_json: bool) -> int:
     """Show the events from `after` on, until the conversation is done or must be left waiting."""
-    _stop_on_interrupt(api, conversation.id)
+    on_interrupt(lambda: api(stop_conversation, conversation.id))
     if as_json:
         rested = await until_at_rest(api, conversation.id, after, _print_event)
-        return _EXITS.get(rested.status, Exit.FAILED)
+        return EXITS.get(rested.status, Exit.FAILED)
     with Timeline(conversation, animate=True) as timeline:
-
-        def show(notice: Notice) -> None:
-            if isinstance(notice, Appended):
-                timeline.show(notice.event)
-            elif isinstance(notice, Drafted):
-                timeline.show_delta(notice)
-
         for event in (await api(list_events, conversation.id, before=after + 1, limit=1)).events:
             timeline.note_calls(event)
-        prompter = _Prompter(api, timeline) if can_ask() else None
-        try:
-            rested = await until_at_rest(api, conversation.id, after, show, prompter)
-        finally:
-            if prompter:
-                await prompter.offer([])
+        rested = await show_until_at_rest(api, timeline, conversation.id, after)
         for decision in await waiting_in(api, rested):
             timeline.leave_waiting(decision)
-    return _EXITS.get(rested.status, Exit.FAILED)
+    return EXITS.get(rested.status, Exit.FAILED)
+
+
+async def show_until_at_rest(api: Api, timeline: Timeline, conversation: str, after: int) -> Conversation:
+    def show(notice: Notice) -> None:
+        if isinstance(notice, Appended):
+            timeline.show(notice.event)
+        elif isinstance(notice, Drafted):
+            timeline.show_delta(notice)
+
+    prompter = _Prompter(api, timeline) if can_ask() else None
+    try:
+        return await until_at_rest(api, conversation, after, show, prompter)
+    finally:
+        if prompter:
+            await prompter.offer([])
 
 
 async def until_at_rest(
@@ -130,6 +134,8 @@ class _Prompter:
                 await self._api(
                     answer_decision, decision.id, DecisionAnswer(answer=answer[0], text=answer[1])
                 )
+            elif decision.origin == "run":
+                await self._api(stop_run, decision.conversation)
             else:
                 await self._api(stop_conversation, decision.conversation)
 
@@ -139,13 +145,13 @@ def _print_event(notice: Notice) -> None:
         print_json(notice.event)
 
 
-def _stop_on_interrupt(api: Api, conversation: str) -> None:
+def on_interrupt(stop: Callable[[], Coroutine[None, None, object]]) -> None:
     """Ctrl-C is a Stop like any other. A second one ends the process, which `resume` can recover from."""
     loop, stops = asyncio.get_running_loop(), []
 
-    def stop() -> None:
+    def interrupted() -> None:
         loop.remove_signal_handler(signal.SIGINT)
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-        stops.append(asyncio.create_task(api(stop_conversation, conversation)))
+        stops.append(asyncio.create_task(stop()))
 
-    loop.add_signal_handler(signal.SIGINT, stop)
+    loop.add_signal_handler(signal.SIGINT, interrupted)

@@ -7,7 +7,20 @@ from typing import Annotated
 
 import typer
 
-from workyard.cli import agents, conversations, decisions, defaults, doctor, people, rules, serve, undo, work
+from workyard.cli import (
+    agents,
+    assign,
+    conversations,
+    decisions,
+    defaults,
+    doctor,
+    people,
+    rules,
+    runs,
+    serve,
+    undo,
+    work,
+)
 from workyard.cli.command import Project, Server, add, group
 
 app = group(
@@ -15,13 +28,16 @@ app = group(
     "\b\nExamples:\n"
     '  workyard run "Fix the failing test"\n'
     "  workyard undo c_k3v9x2m7q1ab\n"
+    '  workyard assign "Upgrade the linter" --repo . --wait\n'
     "  workyard serve\n\n"
     "\b\nExit codes:\n"
     "  0 done, 1 failed, 2 wrong usage, 3 waiting on a person, 4 budget spent, 130 stopped",
     completion=True,
 )
-add(app, work.run, work.resume, decisions.decisions, decisions.approve, decisions.deny, decisions.answer)
+add(app, work.run, work.resume, assign.assign)
+add(app, decisions.decisions, decisions.approve, decisions.deny, decisions.answer)
 add(app, undo.undo, doctor.doctor, doctor.clean, serve.serve, serve.demo)
+app.add_typer(runs.app, name="runs")
 app.add_typer(conversations.app, name="conversations")
 app.add_typer(rules.app, name="rules")
 app.add_typer(people.tokens, name="tokens")

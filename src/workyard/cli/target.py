@@ -37,3 +37,12 @@ class Target:
         if not path:
             raise InvalidInput("A folder's name is empty.")
         return os.path.realpath(os.path.expanduser(path)) if self.api.on_this_machine else path
+
+    def repository(self, address: str) -> str:
+        """As Git has it, a colon before the first slash makes it a host's, and anything else is a path."""
+        if not address:
+            raise InvalidInput("The repository's address is empty.")
+        if ":" in address.partition("/")[0]:
+            return address
+        path = self.path(address)
+        return path if address.startswith((".", "~")) or os.path.exists(path) else address

@@ -14,7 +14,7 @@ from workyard.cli.screen import Screen
 from workyard.conversations.decisions import Decision
 from workyard.conversations.listing import Conversation
 from workyard.conversations.stream import Drafted
-from workyard.values import Access, Call, JobDetails, Question, Todos
+from workyard.values import Access, Call, JobDetails, Todos
 from workyard.values import Text as TextPart
 
 _READS = {"fs_read": ("read", "path"), "fs_glob": ("listed", "pattern"), "fs_grep": ("searched", "pattern")}
@@ -36,8 +36,10 @@ FILES = 5
 
 
 class Timeline(Screen):
-    def __init__(self, conversation: Conversation, *, animate: bool) -> None:
+    def __init__(self, conversation: Conversation, *, animate: bool, endings: bool = True) -> None:
+        """Without `endings`, a turn's evidence is left for the caller to show."""
         super().__init__(animate=animate)
+        self._endings = endings
         self._conversation = conversation
         self._calls: dict[str, Call] = {}
         self._explored: list[str] = []
@@ -87,19 +89,18 @@ class Timeline(Screen):
                 self._fold()
             case ev.TurnEnded():
                 self.drop_draft()
-                self._add(blocks.evidence_block(event))
-                self._show_next_moves(event)
+                if self._endings:
+                    self._add(blocks.evidence_block(event))
+                if self._conversation.origin == "chat":
+                    self._show_next_moves(event)
             case _ if words := _aside(event):
                 self._note(words)
         if isinstance(event, ev.ToolFinished | ev.ModelReplied):
             self.activity = "Working"
 
     def leave_waiting(self, request: Decision) -> None:
-        decision = request.id
         self._add(blocks.decision_block(request.subject, request.verdict))
-        answer = f'answer {decision} "…"' if isinstance(request.subject, Question) else f"approve {decision}"
-        self._add(plain(f"\nWaiting for you: workyard {answer}, or workyard deny {decision}"))
-        self._add(plain(f"Then: workyard resume {self._conversation.id}"))
+        self._add(blocks.how_to_answer(request))
 
     def _show_result(self, event: ev.ToolFinished) -> None:
         label = self._label(event.call, event.tool)
@@ -135,7 +136,7 @@ class Timeline(Screen):
         ):
             moves["Allow"] = f'run --fork {conversation} {flags} "Go on"'
         self._needs.clear()
-        self._add(stack(plain(f"  {name:<10}workyard {move}", "dim") for name, move in moves.items()))
+        self._add(stack(blocks.move_lines(moves)))
 
     def _label(self, call: str, tool: str) -> str:
         verb, argument = (_READS | _OTHERS).get(tool, (tool, ""))

@@ -54,7 +54,7 @@ async def run(
         raise InvalidInput("Choose one of --continue and --fork.")
     if queue and not continue_:
         raise InvalidInput("--queue goes with --continue.")
-    text = _read_stdin(MAX_MESSAGE_CHARS + 1) if prompt == "-" else prompt
+    text = read_stdin(MAX_MESSAGE_CHARS + 1) if prompt == "-" else prompt
     images = [*map(_image, image or ())]
     message = NewMessage(text=text, images=images, delivery="queue" if queue else "steer", options=options)
 
@@ -88,8 +88,11 @@ async def resume(at: "Target", conversation: ConversationId, json: Json = False)
     from workyard.cli.follow import follow
     from workyard.cli.output import complain
     from workyard.conversations.listing import get_conversation
+    from workyard.conversations.rights import is_run
     from workyard.conversations.talk import resume_conversation
 
+    if is_run(conversation):
+        raise InvalidInput(f"{conversation} is a run. Go on with `workyard runs wait {conversation}`.")
     seen = (await at.api(get_conversation, conversation)).seq
     resumed = await at.api(resume_conversation, conversation)
     if resumed.seq == seen:
@@ -97,7 +100,7 @@ async def resume(at: "Target", conversation: ConversationId, json: Json = False)
     return await follow(at.api, resumed, after=seen, as_json=json)
 
 
-def _read_stdin(limit: int) -> str:
+def read_stdin(limit: int) -> str:
     with open(0, encoding="utf-8-sig", errors="replace", closefd=False) as stdin:
         return stdin.read(limit)
 

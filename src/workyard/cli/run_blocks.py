@@ -1,0 +1,89 @@
+"""How a run looks in a terminal."""
+
+import shlex
+
+from rich.text import Text
+
+from workyard.cli import blocks
+from workyard.cli.blocks import counted, first_of, stack
+from workyard.cli.output import plain
+from workyard.runs.evidence import RunReport
+from workyard.runs.flags import Flag
+from workyard.runs.line import PAUSED
+from workyard.runs.listing import Run
+from workyard.values import Changes, Evidence
+
+SUMMARY_LINES = 40
+
+_COLOURS = {"done": "green", "failed": "red", "blocked": "red", "queued": "", "preparing": "", "working": ""}
+
+
+def status_words(run: Run) -> str:
+    return run.status.replace("_", " ")
+
+
+def setup_words(run: Run) -> str:
+    chosen = run.settings
+    return f"{run.agent_name} · {chosen.model.name} · {chosen.mode} mode"
+
+
+def about_block(run: RunReport) -> Text:
+    """What was asked for, and what the agent says of it."""
+    chosen = run.settings
+    access = f"{chosen.sandbox} sandbox, {chosen.network} network, Git level {chosen.git}"
+    facts = {
+        "Run": f"{run.id}, of task {run.task}",
+        "Assigned": f"{run.created_at.astimezone():%b %d %H:%M}, by {run.author.name}",
+        "Agent": setup_words(run),
+        "Access": access + f", outside {chosen.outside}" * (chosen.outside != "none"),
+        "Remote": run.repository and run.repository + f", on {chosen.branch}" * bool(chosen.branch),
+        "Continues": run.continues,
+        "Continued": ", ".join(run.follow_ups),
+        "Tags": ", ".join(run.tags),
+    }
+    sections = {name: [plain(words)] for name, words in facts.items() if words}
+    diagnostics = run.enforcement.diagnostics if run.enforcement else ()
+    sections["Sandbox"] = [plain(diagnostic, "yellow") for diagnostic in diagnostics]
+    sections["It says"] = first_of([*map(plain, (run.summary or "").splitlines())], SUMMARY_LINES, "line")
+    return stack([plain(run.title, "bold"), *blocks.labelled(sections)])
+
+
+def outcome_block(run: RunReport) -> Text:
+    """Where it stands, its evidence so far, and what can be done next."""
+    heading = plain(status_words(run).capitalize(), f"bold {_COLOURS.get(run.status, 'yellow')}")
+    sections = {"Folder": [plain(run.folder)] if run.folder else []}
+    if run.conversation:
+        heading.append(f" · {counted(run.steps, 'step')} · {run.seconds:g} s", "not bold dim")
+        sections |= blocks.evidence_sections(_evidence(run))
+    sections["Check"] = first_of([*map(_flag_line, run.flags)], blocks.MAX_EVIDENCE_ROWS, "warning")
+    lines = [Text(), heading, *([plain(f"  {run.reason}")] if run.reason else [])]
+    lines += [*blocks.labelled(sections), *blocks.move_lines(next_moves(run))]
+    for decision in run.decisions:
+        lines += [blocks.decision_block(decision.subject, decision.verdict), blocks.how_to_answer(decision)]
+    return stack(lines)
+
+
+def next_moves(run: RunReport) -> dict[str, str]:
+    changed, may_continue = bool(run.ended_at and run.changed_files), run.ended_at and "continue" in run.can
+    allow = shlex.join(word for host in run.refused_hosts for word in ("--allow-host", host))
+    moves = {
+        "Follow": run.status in ("queued", "preparing", "working", "interrupted") and f"runs wait {run.id}",
+        "Retry": run.status == "blocked" and "answer" in run.can and f"runs retry {run.id}",
+        "Resume": run.reason == PAUSED and "runs resume",
+        "Review": changed and "inspect" in run.can and f"runs diff {run.id}",
+        "Apply": changed and "inspect" in run.can and run.kind != "folder" and f"runs apply {run.id}",
+        "Go on": may_continue and f'runs follow-up {run.id} "…"',
+        "Allow": may_continue and allow and f"runs follow-up {run.id} {allow}",
+    }
+    return {name: move for name, move in moves.items() if isinstance(move, str) and move}
+
+
+def _flag_line(flag: Flag) -> Text:
+    return plain(f"{flag.path}: {flag.reason}", "yellow")
+
+
+def _evidence(run: RunReport) -> Evidence:
+    changes = Changes(
+        files=tuple(run.changed_files), more_files=run.more_files, uncovered=tuple(run.uncovered)
+    )
+    return Evidence(changes=changes, **{name: value for name, value in run if name in Evidence.model_fields})

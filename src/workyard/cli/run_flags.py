@@ -1,0 +1,80 @@
+"""The flags that set a run up."""
+
+import os
+from dataclasses import asdict, dataclass, fields
+from functools import wraps
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from workyard.cli.command import Command
+from workyard.cli.flags import ModelFlags, in_place_of
+from workyard.words import GitLevel, Merge, Network, Outside, Profile, RunMode
+
+if TYPE_CHECKING:
+    from workyard.cli.target import Target
+    from workyard.runs.planning import NewRun
+    from workyard.runs.settings import RunSettings
+    from workyard.values import ModelChoice
+
+
+@dataclass
+class RunFlags(ModelFlags):
+    profile: Annotated[str | None, Option(metavar="NAME", help="See `runs profiles`.")]
+    mode: Annotated[RunMode | None, Option(help="When you are asked: for each change, for risks, or never.")]
+    git: Annotated[GitLevel | None, Option(help="What may be done with Git.")]
+    base: Annotated[str | None, Option(metavar="BRANCH", help="What a pull request goes into.")]
+    merge: Annotated[Merge | None, Option(help="Ask first, merge when checks pass, or leave it open.")]
+    approve_commits: Annotated[bool | None, Option(help="Ask you before each commit.")]
+    sign_in: Annotated[bool | None, Option(help="Use your Git token or this machine's sign-in.")]
+    sandbox: Annotated[Profile | None, Option("--sandbox", "--access", help="What can be changed.")]
+    network: Annotated[Network | None, Option(help="Which hosts can be reached.")]
+    hosts: Annotated[
+        list[str] | None, Option("--allow-host", metavar="HOST", help="List a host. Repeatable.")
+    ]
+    outside: Annotated[Outside | None, Option(help="Access outside its folder.")]
+    max_steps: Annotated[int | None, Option(metavar="N", help="Model requests.")]
+    max_tool_calls: Annotated[int | None, Option(metavar="N", help="Tool calls.")]
+    max_minutes: Annotated[float | None, Option(metavar="N", help="Working time.")]
+    max_usd: Annotated[float | None, Option(metavar="N", help="Estimated cost.")]
+    mark_done: Annotated[bool | None, Option(help="Mark the task done, not ready for review.")]
+
+    async def set_up(
+        self, at: "Target", project: str, new: "NewRun", earlier: "RunSettings | None" = None
+    ) -> "NewRun":
+        """`new`, with only what was given, so that the rest is the profile's or the earlier run's."""
+        from workyard.conversations.options import Options
+        from workyard.runs.assigning import plan_run
+        from workyard.runs.planning import NewRun
+        from workyard.settings import load_settings
+
+        given = {name: value for name, value in asdict(self).items() if value is not None}
+        model = Options(**{f.name: given.pop(f.name) for f in fields(ModelFlags) if f.name in given})
+        limits = Options(**{name: given.pop(name) for name in list(given) if name.startswith("max_")})
+        given |= {name: getattr(new, name) for name in new.model_fields_set}
+        if limits.given():
+            kept = {f"max_{name}": limit for name, limit in earlier.budget} if earlier else {}
+            given["budget"] = limits.over(Options(**kept)).budget()
+        if model.given():
+            usual: ModelChoice | None = earlier.model if earlier else None
+            if not (usual or model.model or model.base_url):
+                usual = (await at.api(plan_run, project, NewRun(**given))).settings.model
+            if usual:
+                below = Options(model=usual.name, **usual.model_dump(exclude={"name"}))
+            else:
+                own = load_settings(os.environ)
+                below = Options(model=own.model, base_url=own.base_url, context_window=own.context_window)
+            given["model"] = model.over(below).model_choice()
+        return NewRun(**given)
+
+
+def with_run_flags(command: Command) -> Command:
+    """Stand these flags in for a command's `flags` parameter."""
+
+    @wraps(command)
+    async def gathered(at: "Target", **arguments: Any) -> int | None:
+        flags = RunFlags(**{flag.name: arguments.pop(flag.name) for flag in fields(RunFlags)})
+        return await command(at, flags=flags, **arguments)
+
+    gathered.__signature__ = in_place_of("flags", command, fields(RunFlags))  # type: ignore[attr-defined]
+    return gathered

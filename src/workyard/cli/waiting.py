@@ -1,0 +1,73 @@
+"""Sees a run through the queue and its work, until it ends or must be left waiting."""
+
+import asyncio
+
+from workyard.cli.command import Exit
+from workyard.cli.follow import EXITS, on_interrupt, show_until_at_rest, until_at_rest
+from workyard.cli.output import complain, console, print_json, say
+from workyard.cli.prompts import can_ask
+from workyard.cli.run_blocks import outcome_block, setup_words
+from workyard.cli.screen import Screen
+from workyard.cli.timeline import Timeline
+from workyard.client.api import Api
+from workyard.conversations.listing import get_conversation
+from workyard.errors import WorkyardError
+from workyard.runs.control import stop_run
+from workyard.runs.evidence import RunReport, get_run
+from workyard.runs.line import PAUSED
+
+POLL_SECONDS = 0.25
+
+_UNDER_WAY = ("queued", "preparing", "working", "interrupted")
+
+
+async def wait_for(api: Api, run: RunReport, *, as_json: bool) -> int:
+    if not as_json:
+        say(f"{run.id} · {run.title} · {setup_words(run)}", "dim")
+    if not run.ended_at:
+        on_interrupt(lambda: api(stop_run, run.id))
+        run = await _until_begun(api, run, as_json=as_json)
+    if run.conversation and "inspect" in run.can and run.status in (*_UNDER_WAY, "waiting"):
+        run = await _follow(api, run, as_json=as_json)
+    if not as_json:
+        console().print(outcome_block(run))
+    else:
+        print_json(run)
+        if run.reason and run.status != "done":
+            complain(run.reason, run.status.replace("_", " "))
+    return Exit.WAITING if run.status in ("queued", "paused") else EXITS.get(run.status, Exit.FAILED)
+
+
+async def _until_begun(api: Api, run: RunReport, *, as_json: bool) -> RunReport:
+    """One whose log the caller may not read is waited for to its end."""
+    starting = asyncio.create_task(api.carry_out(run.id, attended=can_ask() and not as_json))
+    screen = Screen(animate=not as_json)
+    try:
+        while True:
+            await asyncio.wait([starting], timeout=POLL_SECONDS)
+            started = starting.result() if starting.done() else None
+            run = await api(get_run, run.id)
+            if started is False or run.status not in _UNDER_WAY or run.reason == PAUSED:
+                return run
+            if started and run.conversation and "inspect" in run.can:
+                return run
+            doing = {"queued": "Queued", "working": "Working"}.get(run.status, "Preparing its folder")
+            screen.activity = f"{doing}. {run.reason}" if run.reason else doing
+            if started:
+                await asyncio.sleep(POLL_SECONDS)
+    finally:
+        screen.close()
+        starting.cancel()
+
+
+async def _follow(api: Api, run: RunReport, *, as_json: bool) -> RunReport:
+    try:
+        if as_json:
+            await until_at_rest(api, run.id, run.traces_after, lambda _: None)
+        else:
+            with Timeline(await api(get_conversation, run.id), animate=True, endings=False) as timeline:
+                await show_until_at_rest(api, timeline, run.id, run.traces_after)
+    except WorkyardError:
+        if (run := await api(get_run, run.id)).status != "blocked":
+            raise
+    return await api(get_run, run.id)
