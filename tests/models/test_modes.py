@@ -44,6 +44,7 @@ async def test_only_long_context_lets_a_conversation_grow_into_the_higher_price(
     assert long.model.context_window == facts.context_window > 10**6
     assert (await long.step()).usage.estimated_usd == pytest.approx(facts.long_context.price.input / 2)
     assert serve("anthropic").model.context_window == 10**6
+    assert serve("openrouter", name="openrouter:qwen/qwen3-coder-flash").model.context_window >= 100_000
 
 
 @pytest.mark.parametrize(

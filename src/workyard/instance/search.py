@@ -102,7 +102,8 @@ def search_tools(services: Services) -> Package:
     tool = web_search(lambda: _searcher(services))
 
     async def offered(start: ConversationStarted) -> list[str]:
-        return [tool.name] if may_search(start) and await services.database.read(_stored) else []
+        stored = await services.database.read(_stored)
+        return [tool.name] if stored and may_search(start) else []
 
     return Package("workyard", (tool,), offered)
 

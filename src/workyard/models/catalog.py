@@ -25,6 +25,8 @@ _FAST = {
 }
 # The catalog keeps this one's fast prices, for old usage.
 _NO_LONGER_FAST = ("claude-opus-4-8",)
+# Some prices rise at a size that would leave an agent too little room to work in.
+_LEAST_LONG_TOKENS = 100_000
 
 
 @dataclass(frozen=True)
@@ -105,8 +107,9 @@ def _rate(rate: Decimal | TieredPrices | None, prompt_tokens: int) -> float:
 
 def _long_context(model: ModelInfo) -> LongContext | None:
     rates = _rates(model)
-    if not isinstance(rates.input_mtok, TieredPrices) or not rates.input_mtok.tiers:
-        return None
-    above = rates.input_mtok.tiers[0].start
-    price = _price(rates, above + 1)
-    return LongContext(above=above, price=price) if price and above < (model.context_window or 0) else None
+    tiers = rates.input_mtok.tiers if isinstance(rates.input_mtok, TieredPrices) else []
+    for tier in tiers:
+        price = _price(rates, tier.start + 1)
+        if price and _LEAST_LONG_TOKENS <= tier.start < (model.context_window or 0):
+            return LongContext(above=tier.start, price=price)
+    return None

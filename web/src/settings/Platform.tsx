@@ -6,6 +6,7 @@ import { api } from "@/api/client";
 import { platformQuery } from "@/api/queries";
 import type { PlatformChange, Platform as Saved } from "@/api/schema";
 import { ModelPicker } from "@/setup/ModelPicker";
+import { TIERS } from "@/setup/models";
 import { Button } from "@/ui/Button";
 import { Field, Input } from "@/ui/Field";
 import { Form } from "@/ui/Form";
@@ -32,6 +33,7 @@ function Fields({ saved }: { saved: Saved }) {
   const [change, setChange] = useState<PlatformChange>({});
   const edit = (more: PlatformChange) => setChange({ ...change, ...more });
   const { model, guard, agents_per_project } = { ...saved, ...change };
+  const tiers = { ...saved.tiers, ...change.tiers };
   const save = useMutation({
     meta: { inline: true },
     mutationFn: () => api.PATCH("/api/v1/platform", { body: change }),
@@ -46,6 +48,22 @@ function Fields({ saved }: { saved: Saved }) {
       <Field label="Default model" hint="For agents that have none of their own.">
         <ModelPicker value={model} onChange={(model) => edit({ model })} inherit="None" />
       </Field>
+      <fieldset className="min-w-0 space-y-2">
+        <legend className="mb-0.5 font-medium">Models by tier</legend>
+        <p className="text-muted text-xs">What Auto gives a task of each complexity.</p>
+        <div className="space-y-3 border-l pl-3">
+          {TIERS.map((tier) => (
+            <fieldset key={tier} className="flex min-w-0 flex-col gap-1.5">
+              <legend className="mb-1 text-muted first-letter:uppercase">{tier} tier</legend>
+              <ModelPicker
+                value={tiers[tier] ?? null}
+                onChange={(model) => edit({ tiers: { ...change.tiers, [tier]: model } })}
+                inherit="The agent’s model, or the default"
+              />
+            </fieldset>
+          ))}
+        </div>
+      </fieldset>
       <Field label="Default guard" hint={GUARDS.find(({ value }) => value === guard)?.hint}>
         <Select value={guard ?? saved.guard} onChange={(guard) => edit({ guard })} options={GUARDS} />
       </Field>

@@ -1,33 +1,32 @@
 import { useQuery } from "@tanstack/react-query";
-import { Link } from "@tanstack/react-router";
 import { clsx } from "clsx";
-import { ChevronDown, Plug } from "lucide-react";
+import { ChevronDown, TriangleAlert } from "lucide-react";
 import { lazy, Suspense, useState } from "react";
+import { platformQuery } from "@/api/queries";
 import { buttonClass } from "@/ui/Button";
 import { useField } from "@/ui/Field";
 import { Popover } from "@/ui/Popover";
 import { Skeleton } from "@/ui/Spinner";
-import { Empty, Loaded } from "@/ui/States";
 import {
   bareName,
+  checkQuery,
   type ModelChoice,
-  modelKey,
   modelsQuery,
-  providersQuery,
+  modesInWords,
   type Source,
-  sourceOf,
+  sameModel,
   type Tier,
 } from "./models";
 
-const ModelList = lazy(async () => ({ default: (await import("./ModelList")).ModelList }));
+const ModelMenu = lazy(async () => ({ default: (await import("./ModelMenu")).ModelMenu }));
 
 type ModelPickerProps = {
   value: ModelChoice | null;
   onChange: (value: ModelChoice | null) => void;
   /** If given, null may be picked, and these are its words, such as "Platform default". */
   inherit?: string;
-  /** If given, null may be picked, and is "Auto": this tier's model. */
-  auto?: { tier: Tier };
+  /** If given, null may be picked, and is "Auto": the tier's model, or else the agent's, or else the default. */
+  auto?: { tier: Tier; agentModel?: ModelChoice | null };
   /** A small chip for the composer, in place of a full-width control for a Field. */
   compact?: boolean;
   disabled?: boolean;
@@ -35,66 +34,66 @@ type ModelPickerProps = {
   only?: Source;
 };
 
-export function ModelPicker({ value, onChange, auto, compact, disabled, only, ...props }: ModelPickerProps) {
-  const inherit = auto ? `Auto · ${auto.tier} tier` : props.inherit;
+export function ModelPicker({ value, onChange, inherit, auto, compact, disabled, only }: ModelPickerProps) {
   const [open, setOpen] = useState(false);
-  const models = useQuery(modelsQuery);
-  const providers = useQuery({ ...providersQuery, enabled: open }).data ?? [];
-  const listed = value && models.data?.options.find(({ choice }) => modelKey(choice) === modelKey(value));
-  const words = listed?.label ?? (value && bareName(value)) ?? inherit ?? "Choose a model";
+  const models = useQuery(modelsQuery).data;
+  const tiers = useQuery({ ...platformQuery, enabled: Boolean(auto) }).data?.tiers;
+  const resolved = auto && tiers && (tiers[auto.tier] ?? auto.agentModel ?? models?.default);
+  const check = useQuery(checkQuery(value ?? resolved)).data;
+  const describe = (model: ModelChoice) => {
+    const listed = models?.options.find(({ choice }) => sameModel(choice, model));
+    return [listed?.label ?? bareName(model), ...modesInWords(model)].join(" · ");
+  };
+  const comesTo = resolved ? `: ${describe(resolved)}` : resolved === null ? ": no model yet" : "";
+  const unset = auto ? `Auto (${auto.tier} tier${comesTo})` : inherit;
+  const words = value ? describe(value) : (unset ?? "Choose a model");
+  const tone = check?.usable ? "text-warning" : "text-danger";
   const trigger = (
     <button
       type="button"
       {...useField()}
       disabled={disabled}
       aria-label={`Model: ${words}`}
+      title={check?.remedy ?? undefined}
       className={
         compact
-          ? clsx(buttonClass({ variant: "ghost", size: "sm" }), "min-w-0 max-w-48 shrink!")
+          ? clsx(buttonClass({ variant: "ghost", size: "sm" }), "min-w-0 max-w-64 shrink!")
           : "control flex h-8 items-center gap-2 pr-2 text-left"
       }
     >
+      {check?.remedy && <TriangleAlert className={tone} />}
       <span className="flex-1 truncate">{words}</span>
       <ChevronDown className={compact ? "-ml-0.5 size-3!" : "text-muted"} />
     </button>
   );
-  const pick = (choice: ModelChoice | null) => {
-    setOpen(false);
-    onChange(choice);
-  };
   return (
-    <Popover
-      trigger={trigger}
-      label="Choose a model"
-      open={open}
-      onOpenChange={setOpen}
-      className={compact ? "w-80" : "w-(--radix-popper-anchor-width) min-w-72"}
-    >
-      <Loaded query={models}>
-        {({ options }) => {
-          const sources = only ? [only] : [...providers, ...options.map(sourceOf)];
-          if (sources.length === 0 && !(value && inherit)) return <NoModels />;
-          const offered = options.filter(({ provider }) => !only || provider === only.label);
-          return (
-            <Suspense fallback={<Skeleton />}>
-              <ModelList options={offered} sources={sources} value={value} onPick={pick} inherit={inherit} />
-            </Suspense>
-          );
-        }}
-      </Loaded>
-    </Popover>
-  );
-}
-
-function NoModels() {
-  const setUp = (
-    <Link to="/setup" className={buttonClass({ variant: "primary" })}>
-      Set up a model
-    </Link>
-  );
-  return (
-    <Empty icon={Plug} title="No models yet" action={setUp}>
-      It takes an API key, or the address of a model server.
-    </Empty>
+    <>
+      <Popover
+        trigger={trigger}
+        label="Choose a model"
+        open={open}
+        onOpenChange={setOpen}
+        className={clsx(
+          "flex flex-col",
+          compact ? "w-104" : "w-(--radix-popper-anchor-width) min-w-[min(24rem,100vw-1rem)]",
+        )}
+      >
+        <Suspense fallback={<Skeleton />}>
+          <ModelMenu
+            value={value}
+            onChange={onChange}
+            onDone={() => setOpen(false)}
+            unset={unset}
+            only={only}
+            check={compact ? check : undefined}
+          />
+        </Suspense>
+      </Popover>
+      {!compact && check?.remedy && (
+        <p role="status" className={clsx("text-xs wrap-anywhere", tone)}>
+          {check.remedy}
+        </p>
+      )}
+    </>
   );
 }

@@ -1,10 +1,12 @@
-import { queryOptions } from "@tanstack/react-query";
+import { queryOptions, skipToken } from "@tanstack/react-query";
 import { api, unwrap } from "@/api/client";
 import type { ModelChoiceInput, Provider } from "@/api/schema";
 
 export type ModelChoice = ModelChoiceInput;
 
-export type Tier = "low" | "medium" | "high" | "max";
+export const TIERS = ["low", "medium", "high", "max"] as const;
+
+export type Tier = (typeof TIERS)[number];
 
 export type ModelOption = { label: string; provider: string; choice: ModelChoice };
 
@@ -12,6 +14,20 @@ export const modelsQuery = queryOptions({
   queryKey: ["providers", "models"],
   queryFn: () => unwrap(api.GET("/api/v1/models")),
 });
+
+/** Whether a choice still works for this person, and its remedy if not. */
+export function checkQuery(choice?: ModelChoice | null) {
+  const query = choice && {
+    name: choice.name,
+    base_url: choice.base_url ?? undefined,
+    long_context: choice.long_context,
+    fast: choice.fast,
+  };
+  return queryOptions({
+    queryKey: ["providers", "check", query],
+    queryFn: query ? () => unwrap(api.GET("/api/v1/models/check", { params: { query } })) : skipToken,
+  });
+}
 
 export const providersQuery = queryOptions({
   queryKey: ["providers", "stored"],
@@ -25,6 +41,13 @@ export const kindsQuery = queryOptions({
 
 /** Two choices are the same model if these are equal, whatever their other settings. */
 export const modelKey = ({ name, base_url }: ModelChoice) => JSON.stringify([name, base_url ?? null]);
+
+export const sameModel = (one: ModelChoice, other: ModelChoice) => modelKey(one) === modelKey(other);
+
+export function modesInWords({ effort, long_context, fast }: ModelChoice) {
+  const thinking = effort && (effort === "off" ? "no thinking" : `${effort} thinking`);
+  return [thinking, long_context && "long", fast && "fast"].filter(Boolean);
+}
 
 /** The name that its provider knows. On a compatible server, a colon is part of that name. */
 export const bareName = ({ name, base_url }: ModelChoice) =>

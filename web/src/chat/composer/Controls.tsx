@@ -3,6 +3,7 @@ import { Square } from "lucide-react";
 import { api, unwrap } from "@/api/client";
 import type { Agent, Conversation, ConversationChange } from "@/api/schema";
 import { ModelPicker } from "@/setup/ModelPicker";
+import type { ModelChoice } from "@/setup/models";
 import { Button } from "@/ui/Button";
 import { Notice } from "@/ui/Notice";
 import { at, isBusy, refreshConversations } from "../queries";
@@ -16,9 +17,13 @@ type ControlsProps = { agent: Agent; conversation: Conversation; onSent: () => v
 /** What stands under a timeline: the composer, or for someone who may only watch, a line that says so. */
 export function Controls({ agent, conversation, onSent }: ControlsProps) {
   const { id, can } = conversation;
-  const change = useMutation({
-    mutationFn: (body: ConversationChange) =>
-      unwrap(api.PATCH("/api/v1/conversations/{conversation}", { ...at(id), body })),
+  const patch = (body: ConversationChange) =>
+    unwrap(api.PATCH("/api/v1/conversations/{conversation}", { ...at(id), body }));
+  const change = useMutation({ mutationFn: patch, onSuccess: refreshConversations });
+  // Modes are set in quick succession, so each change builds on the last and is sent after it.
+  const remodel = useMutation({
+    scope: { id: `model of ${id}` },
+    mutationFn: (model: ModelChoice | null) => patch({ options: modelOptions(model) }),
     onSuccess: refreshConversations,
   });
   const stop = useMutation({
@@ -63,8 +68,8 @@ export function Controls({ agent, conversation, onSent }: ControlsProps) {
       />
       <ModelPicker
         compact
-        value={conversation.model}
-        onChange={(model) => change.mutate({ options: modelOptions(model) })}
+        value={remodel.isPending ? remodel.variables : conversation.model}
+        onChange={(model) => remodel.mutate(model)}
       />
     </Composer>
   );
