@@ -170,7 +170,8 @@ async def test_one_whose_agent_is_deleted_stays_with_its_remedy_and_no_other_age
     await works(delete_agent, scout.id)
 
     renamed = await change(works, saved.id, name="Looking", settings=saved.settings.model_dump())
-    assert renamed.default and "agent was deleted" in renamed.remedy
+    assert renamed.default
+    assert "agent was deleted" in renamed.remedy
     with pytest.raises((InvalidInput, NotFound), match="agent"):
         await planned(works)
     assert (await planned(works, agent=spare.id)).agent == spare.id
@@ -185,4 +186,5 @@ async def test_one_whose_model_stops_working_stays_with_its_remedy(works):
     await works(delete_provider, provider.id)
 
     _, broken = await listed(works, by=member)
-    assert broken.settings == saved.settings and "An owner can add it in Settings" in broken.remedy
+    assert broken.settings == saved.settings
+    assert "An owner can add it in Settings" in broken.remedy

@@ -1,0 +1,47 @@
+import { expect, test } from "vitest";
+import type { Run, RunProfile } from "@/api/schema";
+import { type Draft, requestFor } from "./draft";
+
+const settings = { agent: null, model: null, mode: "review", git: "full", sandbox: "workspace" };
+const quick = { id: "quick", settings } as RunProfile;
+const blank: Draft = { title: "", page: "", tier: "low", instructions: "", sendReview: true, changes: {} };
+
+function sent(draft: Partial<Draft>, profile?: RunProfile) {
+  const { task, instructions, ...rest } = requestFor({ ...blank, ...draft }, "t_1", profile);
+  return JSON.parse(JSON.stringify(rest));
+}
+
+test("before anything has loaded, the server's defaults are asked for", () => {
+  expect(sent({})).toEqual({});
+});
+
+test("a setting that was put back as the profile has it is not asked for", () => {
+  expect(sent({ changes: { git: "full", mode: "ask", branch: null } }, quick)).toEqual({
+    profile: "quick",
+    mode: "ask",
+  });
+});
+
+test("what the dialog has hidden is not asked for", () => {
+  const changes = { git: "pull-request", branch: "fix", base: "dev", merge: "checks" } as const;
+  const place = { in: "checkout", repository: " /work " } as const;
+  const always = { profile: "quick", repository: "/work" };
+  expect(sent({ changes, place }, quick)).toEqual({ ...always, ...changes });
+  expect(sent({ changes: { ...changes, git: "push" }, place }, quick)).toEqual({
+    ...always,
+    git: "push",
+    branch: "fix",
+  });
+  expect(sent({ changes, place: { in: "none" } }, quick)).toEqual({ ...always, repository: null });
+});
+
+test("a follow-up is compared with the earlier run, and keeps its agent and branch", () => {
+  const run = { id: "r_1", agent: "a_1", settings: { mode: "ask", model: { name: "m" } } } as Run;
+  const changes = { agent: "a_2", branch: "other", mode: "review", model: null } as const;
+  expect(sent({ changes, place: { in: "earlier", run } })).toEqual({
+    continues: "r_1",
+    send_review: true,
+    mode: "review",
+    model: null,
+  });
+});
