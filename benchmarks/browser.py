@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser, BrowserContext, sync_playwright
 
 from tests.browser.conftest import CHROMIUMS, DESKTOP
 from tests.support.long_log import long_conversation
@@ -33,15 +33,16 @@ SCRIPTS = (
 )
 
 
+def signed_in(browser: Browser, server: Server) -> BrowserContext:
+    context = browser.new_context(base_url=server.url, viewport=DESKTOP)
+    cookies = server.owner.cookies.items()
+    context.add_cookies([{"name": name, "value": value, "url": server.url} for name, value in cookies])
+    return context
+
+
 def load(browser: Browser, server: Server, path: str, shown: str, then: str) -> tuple[float, float]:
     """Seconds until `shown` is on screen, and kilobytes of script fetched once `then` is there."""
-    with browser.new_context(base_url=server.url, viewport=DESKTOP) as context:
-        context.add_cookies(
-            [
-                {"name": name, "value": value, "url": server.url}
-                for name, value in server.owner.cookies.items()
-            ]
-        )
+    with signed_in(browser, server) as context:
         page = context.new_page()
         page.add_init_script(WATCH % shown)
         # Waiting for a selector would load Playwright's own large script into the page that is being timed.

@@ -16,6 +16,7 @@ from workyard.instance.search import search_tools
 from workyard.models.providers import open_model
 from workyard.operations import ROUTES, Caller, Function, Route
 from workyard.projects.people import create_operator, find_operator
+from workyard.runs.assign_tool import assign_tools
 from workyard.runs.dispatch import plug_in
 from workyard.runs.task_tools import task_tools
 from workyard.settings import Settings
@@ -51,7 +52,8 @@ async def open_app(
         known = await database.read(find_operator)
         person, _ = known or await database.write(set_up)
         runtime = Runtime(settings, environ, database, models)
-        runtime.packages += [BUILT_IN, git_tools(runtime), search_tools(runtime), task_tools(runtime)]
+        runtime.packages.append(BUILT_IN)
+        runtime.packages += [tools(runtime) for tools in (git_tools, search_tools, task_tools, assign_tools)]
         plug_in(runtime)
         try:
             yield runtime, Caller(person, operator=True, surface="cli", environ=environ)

@@ -110,7 +110,8 @@ class Works:
 
 
 @pytest.fixture
-async def works(yard):
+async def works(yard, monkeypatch):
+    monkeypatch.setattr("workyard.runs.naming.PATIENCE_S", PATIENCE_S)
     async with open_app(load_settings(yard.environ), yard.environ) as (runtime, operator):
         runtime.serving = runtime.attended = True
         dispatching = asyncio.create_task(keep_dispatching(runtime))

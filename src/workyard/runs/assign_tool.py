@@ -1,0 +1,119 @@
+"""Lets an agent in a chat hand work to a run, which never gets more access or freedom than the chat has."""
+
+from collections.abc import Collection
+from typing import Any, TypeVar, get_args
+
+from pydantic import Field
+from sqlalchemy import Connection, select
+
+from workyard.agents.roster import agent_named
+from workyard.agents.tables import agents
+from workyard.conversations.runtime import Runtime
+from workyard.errors import InvalidInput
+from workyard.events import ConversationStarted
+from workyard.instance.platform import platform_settings
+from workyard.operations import Caller
+from workyard.policy.effects import Arranges
+from workyard.policy.remotes import Remote
+from workyard.projects.roles import memberships
+from workyard.runs.assigning import assign_run
+from workyard.runs.planning import NewRun, RunPlan, plan
+from workyard.runs.profiles import settings_in
+from workyard.runs.settings import GUARDS
+from workyard.tasks.records import NewTask, Task, find_task
+from workyard.tools.tool import Action, Arguments, Package, Result, Scene, tool
+from workyard.values import ActSubject, Fact, GitTerms
+from workyard.words import GitLevel, Network, Profile, RunMode, Tier
+from workyard.workspaces.checkouts import check_terms
+
+T = TypeVar("T")
+
+_MODES = {"ask": "Ask", "review": "Review only", "unattended": "Unattended"}
+
+
+class AssignArguments(Arguments):
+    title: str | None = Field(default=None, max_length=200)
+    description: str = Field(default="", max_length=20_000, description="The run sees nothing of this chat.")
+    tier: Tier = "medium"
+    repository: str | None = Field(default=None, description="A Git URL. With none, the run is research.")
+    task: str | None = Field(default=None, description="An existing task's id, in place of all the above.")
+    agent: str | None = Field(default=None, description="Another agent's name.")
+
+
+def assign_tools(runtime: Runtime) -> Package:
+    @tool(
+        "assign_task",
+        AssignArguments,
+        "Queue a task as a background run in a folder of its own. Only when the person asks for that.",
+    )
+    async def assign_task(given: AssignArguments, scene: Scene) -> Action:
+        if (given.task is None) == (given.title is None):
+            raise InvalidInput("Give the `title` of a new task, or the id of an existing `task`.")
+        # What the model names is held to what a member may name, so it is never a folder of this machine.
+        remote = check_terms(GitTerms(remote=given.repository), operator=False).remote
+        model = (await runtime.journal(scene.start.conversation)).state.model
+
+        def request(db: Connection) -> tuple[Caller, str, Task | NewTask, NewRun]:
+            project = db.scalars(select(agents.c.project).filter_by(id=scene.start.agent)).one()
+            member = memberships(db, scene.author).get(project)
+            own = runtime.station(scene.start.conversation).own_environ
+            operator = member is not None and member.operator
+            caller = Caller(scene.author, operator, "api", own if operator else None)
+            new = NewTask(
+                title=given.title or "-", page=given.description, tier=given.tier, repository=remote
+            )
+            task = find_task(db, caller, given.task, "assign") if given.task else new
+            profile, access = settings_in(db, caller, project, None), scene.start.access
+            mode = next(mode for mode, guard in GUARDS.items() if guard == scene.guard)
+            git = _least(GitLevel, profile.git, access.git)
+            run = NewRun(
+                task=given.task or new,
+                agent=agent_named(db, caller, project, given.agent).id if given.agent else scene.start.agent,
+                model=profile.model or platform_settings(db).tiers.get(task.tier) or model,
+                mode=_least(RunMode, profile.mode, mode),
+                git=git if task.repository else _least(GitLevel, git, "commit"),
+                sandbox=_least(Profile, profile.sandbox, access.profile),
+                network=_least(Network, profile.network, access.network),
+                approve_commits=bool(task.repository) and access.approve_commits,
+                sign_in=scene.start.git.sign_in or bool(given.task),
+            )
+            return caller, project, task, run
+
+        caller, project, task, run = await runtime.database.read(request)
+        planned = await plan(runtime, caller, project, run)
+
+        async def act() -> Result:
+            if remote and not given.task:
+                host = Remote.parse(remote)
+                if not (admission := await scene.admit(host.host, host.port)).allowed:
+                    return Result(f"Refused: {admission.reason}", "refused")
+            queued = await assign_run(runtime, caller, project, run)
+            return Result(f"Queued as run {queued.id} of task {queued.task}. Its result will be in Runs.")
+
+        return Action(Arranges("starts a run"), _subject(task, planned, given.agent), act)
+
+    async def offered(start: ConversationStarted) -> Collection[str]:
+        """A run starts no others, so that work cannot multiply unwatched."""
+        return [assign_task.name] if start.origin == "chat" else []
+
+    return Package("workyard", (assign_task,), offered)
+
+
+def _least(scale: Any, *choices: T) -> T:
+    return min(choices, key=get_args(scale).index)
+
+
+def _subject(task: Task | NewTask, planned: RunPlan, agent: str | None) -> ActSubject:
+    settings = planned.settings
+    facts = {
+        "Task": task.page,
+        "Agent": agent,
+        "Where": f"A new checkout of {planned.repository}" if planned.repository else "A scratch workspace",
+        "Model": settings.model.name,
+        "Mode": _MODES[settings.mode],
+        "Access": f"Sandbox {settings.sandbox}, network {settings.network}, Git {settings.git}",
+    }
+    return ActSubject(
+        title=f"Assign “{task.title}”",
+        facts=tuple(Fact(label=label, text=text) for label, text in facts.items() if text),
+    )

@@ -1,0 +1,183 @@
+import asyncio
+from datetime import timedelta
+
+import pytest
+from sqlalchemy import update
+
+from tests.support.scripted import call, hang, say
+from tests.support.works import soon
+from tests.support.yard import eventually, is_running
+from workyard.conversations.listing import get_conversation, list_conversations, list_events
+from workyard.conversations.starting import NewConversation, start_conversation
+from workyard.errors import Conflict
+from workyard.runs.control import QueueChange, RunChange, resume_run, stop_run, update_queue, update_run
+from workyard.runs.dispatch import sweep
+from workyard.runs.evidence import get_run
+from workyard.runs.listing import get_queue, list_runs
+from workyard.runs.tables import runs
+from workyard.store.schema import now
+from workyard.tasks.records import find_task
+from workyard.values import Budget
+
+ASK = call("ask", question="Which?", options=["This", "That"], recommended="That")
+
+
+async def waiting(works, **fields):
+    return await works.until(await works.assign(script=[ASK], **fields), "waiting")
+
+
+async def statuses(works, *wanted):
+    await sweep(works.runtime)
+    return [(await works(get_run, run.id)).status for run in wanted]
+
+
+async def chat(works, agent, *script):
+    works.model.then(*script)
+    started = await works(start_conversation, agent, NewConversation(text="Hi", folder=str(works.yard.root)))
+
+    async def done():
+        return (await works(get_conversation, started.id)).status == "done"
+
+    await soon(done)
+    return (await works(list_events, started.id)).events
+
+
+async def test_a_waiting_run_holds_its_slot_and_after_an_hour_just_one_more_starts(works):
+    await works(update_queue, works.project, QueueChange(slots=1))
+    first = await waiting(works)
+    second, third = await works.assign(script=[ASK]), await works.assign()
+    assert await statuses(works, second, third) == ["queued", "queued"]
+    assert (await works(get_run, second.id)).reason == "It waits for a free slot."
+
+    async def an_hour_passes():
+        earlier = update(runs).filter_by(phase="live").values(waiting_since=now() - timedelta(hours=1))
+        await works.runtime.database.write(lambda db: db.execute(earlier))
+        await sweep(works.runtime)
+
+    await an_hour_passes()
+    await works.until(second, "waiting")
+    await an_hour_passes()
+    queue = await works(get_queue, works.project)
+    assert (queue.extra_slot, queue.slots_in_use) == (True, 2)
+    assert [[run.id for run in column] for column in (queue.needs_you, queue.working, queue.up_next)] == [
+        [first.id, second.id],
+        [],
+        [third.id],
+    ]
+    await works.answer(first, "answered", "This")
+    await works.until(third, "done")
+
+
+async def test_a_chat_takes_no_slot_and_runs_are_not_among_the_chats(works):
+    await works(update_queue, works.project, QueueChange(slots=1))
+    run = await waiting(works)
+    events = await chat(works, run.agent)
+    assert [found.id for found in await works(list_conversations, works.project)] == [events[0].conversation]
+
+
+async def test_a_slot_goes_to_the_person_who_has_had_less(works):
+    member = await works.person("member")
+    await works(update_queue, works.project, QueueChange(slots=1))
+    first = await waiting(works)
+    second, theirs = await works.assign(), await works.assign(by=member)
+    assert [run.id for run in (await works(get_queue, works.project)).up_next] == [theirs.id, second.id]
+    await works(stop_run, first.id)
+    assert (await works.until(theirs, "done")).ended_at <= (await works.until(second, "done")).started_at
+
+
+async def test_runs_in_one_folder_take_turns_and_a_chat_cannot_change_it_meanwhile(works):
+    root = works.yard.root
+    (root / "inner").mkdir()
+    first = await waiting(works, folder=str(root))
+    second = await works.assign(folder=str(root / "inner"))
+    assert await statuses(works, second) == ["queued"]
+    assert (second.behind, "same folder" in second.reason) == (first.id, True)
+
+    events = await chat(works, first.agent, call("fs_write", path="chat.txt", content="x"))
+    [result] = [event for event in events if event.type == "tool_finished"]
+    assert (result.outcome, first.id in result.text, (root / "chat.txt").exists()) == ("error", True, False)
+    await works.answer(first, "answered", "This")
+    await works.until(second, "done")
+
+
+async def test_pause_halts_a_run_before_its_next_call_and_starts_no_other(works):
+    run = await works.assign(script=[hang() + call("fs_write", path="a", content="a")])
+    await asyncio.to_thread(works.model.hanging.wait)
+    await works(update_queue, works.project, QueueChange(paused=True))
+    queued = await works.assign()
+    works.model.release()
+    paused = await works.until(run, "paused")
+    assert (paused.changed_files, await statuses(works, run, queued)) == ([], ["paused", "queued"])
+
+    await works(update_queue, works.project, QueueChange(paused=False))
+    assert (await works.until(run, "done")).files_changed == 1
+    await works.until(queued, "done")
+
+
+async def test_stop_kills_the_process_tree_and_keeps_the_files(works):
+    command = "echo kept > kept.txt; setsid sleep 6001.5 & sleep 6001.5"
+    run = await works.assign(folder=str(works.yard.root), script=[call("shell", command=command)])
+    await asyncio.to_thread(eventually, (works.yard.root / "kept.txt").exists)
+    await works(stop_run, run.id)
+    stopped = await works.until(run, "stopped")
+    assert [file.path for file in stopped.changed_files] == ["kept.txt"]
+    assert not is_running("sleep 6001.5")
+    with pytest.raises(Conflict, match="has ended"):
+        await works(resume_run, run.id)
+
+
+async def test_a_spent_budget_stops_the_work_and_keeps_what_was_done(works):
+    script = [call("fs_write", path=name, content=name) for name in "ab"]
+    run = await works.finish(budget=Budget(tool_calls=1), mark_done=True, script=script)
+    assert (run.status, [file.path for file in run.changed_files]) == ("budget_spent", ["a"])
+    assert (
+        await works.runtime.database.read(lambda db: find_task(db, works.operator, run.task))
+    ).status == "todo"
+
+
+@pytest.mark.parametrize(("mark_done", "status"), [(False, "review"), (True, "done")])
+async def test_a_task_follows_its_run(works, mark_done, status):
+    def status_of(db):
+        return find_task(db, works.operator, run.task).status
+
+    run = await waiting(works, mark_done=mark_done)
+    assert await works.runtime.database.read(status_of) == "in_progress"
+    await works.answer(run, "answered", "This")
+    await works.until(run, "done")
+    assert await works.runtime.database.read(status_of) == status
+
+
+async def test_an_unattended_run_assumes_answers_and_lists_refused_hosts_for_a_retry(works, public_site):
+    fetch = call("web_fetch", url=public_site.url)
+    run = await works.finish(mode="unattended", script=[ASK, call("ask", question="Why?"), fetch])
+    assert [(each.question, each.answer) for each in run.assumptions] == [("Which?", "That"), ("Why?", None)]
+    assert "That" in works.model.requests[1].results[0]
+    assert run.refused_hosts == (public_site.host,)
+
+    again = await works.finish(continues=run.id, hosts=run.refused_hosts, script=[fetch])
+    assert (again.refused_hosts, again.assumptions) == ((), [])
+    assert f"from {public_site.url}" in works.model.requests[-1].results[-1]
+
+
+async def test_an_unattended_run_that_goes_in_circles_fails_and_asks_nobody(works):
+    run = await works.finish(mode="unattended", script=[call("fs_read", path="gone")] * 6 + [say("Too late")])
+    assert (run.status, "kept repeating" in run.reason) == ("failed", True)
+
+
+async def test_history_is_paged_and_filtered(works):
+    await works(update_queue, works.project, QueueChange(paused=True))
+    made = [await works.assign(title) for title in ("100% done", "1000 done", "Third", "Still queued")]
+    for run in reversed(made[:3]):
+        await works(stop_run, run.id)
+    await works(update_run, made[1].id, RunChange(tags=["keep", " keep ", "later"]))
+
+    async def titles(**query):
+        page = await works(list_runs, works.project, **query)
+        return [run.title for run in page.runs], page.next
+
+    assert await titles(ended=True, limit=2) == (["100% done", "1000 done"], made[1].id)
+    assert await titles(ended=True, limit=2, before=made[1].id) == (["Third"], None)
+    assert await titles(limit=1) == (["Still queued"], made[3].id)
+    assert await titles(search="0% DO") == (["100% done"], None)
+    assert await titles(tag="keep", outcome="stopped") == (["1000 done"], None)
+    assert (await works(get_run, made[1].id)).tags == ["keep", "later"]
