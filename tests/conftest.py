@@ -1,7 +1,13 @@
+import gc
 import os
+import shutil
 import socket
+import tempfile
+from contextlib import suppress
+from functools import cache
 
 import pytest
+import typer.testing
 from hypothesis import HealthCheck, settings
 from hypothesis.internal.conjecture import providers
 
@@ -9,6 +15,7 @@ from tests.support.scripted import ScriptedModel
 from tests.support.server import Server
 from tests.support.site import serving
 from tests.support.yard import Yard
+from workyard.store.database import Database
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -16,6 +23,16 @@ settings.register_profile(
 settings.load_profile("seeded")
 # Even when seeded, Hypothesis draws on the literals of whichever of our modules the earlier tests imported.
 providers.is_local_module_file = lambda _: False
+
+Yard.forks = True
+typer.testing._get_command = cache(typer.testing._get_command)  # or it rebuilds the commands for each call
+gc.set_threshold(200_000)  # as `workyard` itself does
+
+
+@pytest.hookimpl(wrapper=True, optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since tests spend much of their time waiting for other processes."""
+    return (yield) + 1
 
 
 @pytest.hookimpl(wrapper=True)
@@ -26,6 +43,29 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"Skipped in CI: {report.longrepr[-1]}"
     return report
+
+
+@pytest.fixture(scope="session")
+def migrated(tmp_path_factory):
+    Database(path := tmp_path_factory.mktemp("migrated") / "workyard.db").close()
+    return path
+
+
+@pytest.fixture(autouse=True)
+def copied_migrations(migrated):
+    """A database that this process creates starts as a copy. Other processes, and tests/store, migrate."""
+    set_up = Database.__init__
+
+    def copy_first(self, path, *arguments, **options):
+        if not path.exists():
+            with suppress(OSError), tempfile.NamedTemporaryFile(dir=path.parent) as copy:
+                shutil.copy(migrated, copy.name)
+                os.link(copy.name, path)  # whole, and only if no other process got there first
+        set_up(self, path, *arguments, **options)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Database, "__init__", copy_first)
+        yield
 
 
 @pytest.fixture

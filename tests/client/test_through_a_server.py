@@ -55,7 +55,16 @@ def test_a_proxys_502_is_waited_out_and_its_page_is_no_answer(monkeypatch):
                 client.get_me()
 
 
-def test_a_script_hands_out_work_follows_it_and_fetches_the_result(server):
+@pytest.fixture
+def unforked_server(yard):
+    """It imports each thing when it first needs it, as a person's does."""
+    yard.forks = False
+    with Server(yard) as running:
+        yield running
+
+
+def test_a_script_hands_out_work_follows_it_and_fetches_the_result(unforked_server):
+    server = unforked_server
     server.yard.model.then(call("fs_write", path="a b/ü.txt", content="made"))
     token = server.yard("tokens", "create", "script", "--json").json["token"]
     with Client(server.url, token) as client:

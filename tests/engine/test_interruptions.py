@@ -1,6 +1,6 @@
-import os
 import signal
 import sqlite3
+import subprocess
 from contextlib import closing
 from uuid import uuid4
 
@@ -12,6 +12,10 @@ from workyard.engine.state import State
 from workyard.events import StopRequested, parse_event
 
 HELD = "touch started; until [ -e go ]; do sleep 0.05; done"
+
+
+def is_stopped(pid):
+    return subprocess.check_output(["ps", "-o", "stat=", "-p", str(pid)], text=True).strip().startswith("T")
 
 
 def has_pulsed_since(yard, file):
@@ -44,6 +48,7 @@ def test_after_a_stop_or_a_kill_in_mid_command_each_call_has_one_result(yard, se
 
 
 def test_a_kill_in_mid_reply_asks_the_model_again(yard):
+    yard.forks = False
     with yard.process(script=[say("Half") + hang(), say("Whole")]) as running:
         running.until("turn_started")
         eventually(yard.model.hanging.is_set)
@@ -114,7 +119,7 @@ def test_a_frozen_process_cannot_write_once_its_lease_has_passed_on(yard):
         eventually(yard.model.hanging.is_set)
         db.execute("UPDATE logs SET renewed_at = '2000-01-01 00:00:00'")
         frozen.child.send_signal(signal.SIGSTOP)  # while it cannot be holding the database's lock
-        os.waitpid(frozen.child.pid, os.WUNTRACED)
+        eventually(lambda: is_stopped(frozen.child.pid))
         db.commit()
         assert yard.resume(frozen.conversation).code == 0
         yard.model.release()

@@ -3,13 +3,12 @@
 import json
 import signal
 import socket
-import subprocess
 from contextlib import suppress
 from itertools import count
 
 import httpx2
 
-from tests.support.yard import PATIENCE_S, WORKYARD, eventually
+from tests.support.yard import PATIENCE_S, eventually
 
 PASSWORD = "correct horse battery"
 
@@ -77,11 +76,9 @@ class Server:
 
     def start(self):
         """Again on the same port, after `stop`."""
-        argv = [*WORKYARD, "serve", "--port", str(self.port), "--no-browser", "--json"]
+        flags = ("--port", str(self.port), "--no-browser", "--json")
         with self._errors.open("a") as errors:
-            self.process = subprocess.Popen(
-                argv, env=self.yard.environ, stdout=subprocess.PIPE, stderr=errors
-            )
+            self.process = self.yard.spawn("serve", *flags, stderr=errors)
         line = self.process.stdout.readline()
         assert line, self._errors.read_text()
         self.url, self.owner_link = json.loads(line).values()

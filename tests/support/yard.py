@@ -12,6 +12,7 @@ from pathlib import Path
 
 from typer.testing import CliRunner
 
+from tests.support.forks import Forked
 from workyard.cli.main import app
 from workyard.models.endpoints import VARIABLES
 
@@ -71,6 +72,9 @@ class Outcome:
 
 
 class Yard:
+    forks = False
+    """Whether its processes are forked with their imports done. Tests say yes; benchmarks must not."""
+
     def __init__(self, folder: Path, model):
         self.folder, self.model = folder, model
         self.home, self.root, self.user = folder / "data", folder / "project", folder / "user"
@@ -109,13 +113,18 @@ class Yard:
     def log(self, conversation):
         return self("conversations", "show", conversation, "--json")
 
+    def spawn(self, *arguments, stderr=subprocess.PIPE, cwd=None):
+        """A real process, whose output is piped."""
+        options = {"env": self.environ, "cwd": cwd, "stdout": subprocess.PIPE, "stderr": stderr}
+        if self.forks and not any(name.startswith("PYTHON") for name in self.env):
+            return Forked(arguments, **options)
+        return subprocess.Popen([*WORKYARD, *arguments], stdin=subprocess.DEVNULL, text=True, **options)
+
     @contextmanager
     def process(self, *flags, script=(), prompt="Do it"):
         """`run` in a real process, for what takes a signal or a second process."""
         self.model.then(*script)
-        argv = [*WORKYARD, "run", prompt, "--json", *flags]
-        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        with subprocess.Popen(argv, cwd=self.root, env=self.environ, text=True, **pipes) as child:
+        with self.spawn("run", prompt, "--json", *flags, cwd=self.root) as child:
             try:
                 yield Running(child)
             finally:

@@ -47,7 +47,7 @@ def test_all_of_this_holds_for_an_ordinary_user_too():
         repository = within_anyones_reach(REPOSITORY, spare)
         packages = within_anyones_reach(Path(sysconfig.get_path("purelib")), spare)
         tests = repository / Path(__file__).parent.relative_to(REPOSITORY)
-        options = ["-q", "-n2", "-p", "no:cacheprovider", "--ignore", tests / Path(__file__).name]
+        options = ["-q", "-p", "no:cacheprovider", "--ignore", tests / Path(__file__).name]
         result = subprocess.run(
             ["/usr/bin/python3", "-m", "pytest", *options, f"--basetemp={spare}/tmp", tests],
             cwd=spare,
