@@ -1,10 +1,10 @@
 """What changed in one file, worked out in bounded time and told in bounded space."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import Match, SequenceMatcher
 from io import BytesIO
 from itertools import accumulate
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from workyard.values import FileChange
 
@@ -14,6 +14,26 @@ MAX_COMPARED_LINES = 100_000
 MAX_COMPARISONS = 2_000_000
 CONTEXT_LINES = 3
 SNIFFED_BYTES = 8_000
+NO_NEWLINE = "\\ No newline at end of file"
+
+Mark = Literal[" ", "-", "+"]
+
+
+class Edit(NamedTuple):
+    """These old lines became these new ones. They count from 0."""
+
+    old: range
+    new: range
+
+
+class Hunk(NamedTuple):
+    covered: Edit
+    """With its context."""
+    lines: list[tuple[Mark, bytes]]
+
+    @property
+    def header(self) -> str:
+        return f"@@ -{_range(self.covered.old)} +{_range(self.covered.new)} @@"
 
 
 def is_binary(content: bytes) -> bool:
@@ -33,18 +53,63 @@ def compare(
     if is_binary(before) or is_binary(after):
         return FileChange(path=path, change=change)
 
+    edits = edits_between(before, after)
+    removed, added = sum(len(edit.old) for edit in edits), sum(len(edit.new) for edit in edits)
+    lines: Iterable[str] = _unified(before, after, edits)
+    if max(removed, added) > MAX_COMPARED_LINES:
+        lines = [f"\\ Too large to compare: the change spans over {MAX_COMPARED_LINES:,} lines"]
+    text = "".join(f"{line}\n" for line in (lines if whole else _cut(lines))) if diff else None
+    return FileChange(path=path, change=change, lines_added=added, lines_removed=removed, diff=text)
+
+
+def lines_of(content: bytes) -> list[bytes]:
+    """With their ends. As for Git, only a line feed ends one."""
+    return BytesIO(content).readlines()
+
+
+def edits_between(before: bytes, after: bytes) -> list[Edit]:
     skipped, before, after = _trim(before, after)
     removed, added = _count_lines(before), _count_lines(after)
-    hunks: Iterable[str]
-    if max(removed, added) > MAX_COMPARED_LINES:
-        hunks = [f"\\ Too large to compare: the change spans over {MAX_COMPARED_LINES:,} lines"]
-    else:
-        matcher = _BoundedMatcher(BytesIO(before).readlines(), BytesIO(after).readlines())
-        kept = sum(block.size for block in matcher.get_matching_blocks())
-        removed, added = removed - kept, added - kept
-        hunks = matcher.hunks(skipped)
-    text = "".join(f"{line}\n" for line in (hunks if whole else _cut(hunks))) if diff else None
-    return FileChange(path=path, change=change, lines_added=added, lines_removed=removed, diff=text)
+    codes: Sequence[tuple[str, int, int, int, int]] = [("replace", 0, removed, 0, added)]
+    if max(removed, added) <= MAX_COMPARED_LINES:
+        codes = _BoundedMatcher(lines_of(before), lines_of(after)).get_opcodes()
+    return [
+        Edit(range(skipped + old, skipped + old_end), range(skipped + new, skipped + new_end))
+        for tag, old, old_end, new, new_end in codes
+        if tag != "equal"
+    ]
+
+
+def hunks_of(old: list[bytes], new: list[bytes], edits: list[Edit]) -> Iterator[Hunk]:
+    """Edits whose context would touch go together."""
+    groups: list[list[Edit]] = []
+    for edit in edits:
+        if not groups or edit.old.start - groups[-1][-1].old.stop > 2 * CONTEXT_LINES:
+            groups.append([])
+        groups[-1].append(edit)
+    for group in groups:
+        first, last = group[0], group[-1]
+        lead, trail = min(CONTEXT_LINES, first.old.start), min(CONTEXT_LINES, len(old) - last.old.stop)
+        at = first.old.start - lead
+        lines: list[tuple[Mark, bytes]] = []
+        for edit in group:
+            lines += [(" ", line) for line in old[at : edit.old.start]]
+            lines += [("-", old[number]) for number in edit.old]
+            lines += [("+", new[number]) for number in edit.new]
+            at = edit.old.stop
+        lines += [(" ", line) for line in old[at : at + trail]]
+        covered = Edit(
+            range(first.old.start - lead, at + trail), range(first.new.start - lead, last.new.stop + trail)
+        )
+        yield Hunk(covered, lines)
+
+
+def without(before: bytes, after: bytes, edits: Iterable[Edit]) -> bytes:
+    """`after`, with these edits taken back."""
+    old, new = lines_of(before), lines_of(after)
+    for edit in sorted(edits, key=lambda edit: edit.new.start, reverse=True):
+        new[edit.new.start : edit.new.stop] = old[edit.old.start : edit.old.stop]
+    return b"".join(new)
 
 
 def _count_lines(content: bytes) -> int:
@@ -80,7 +145,7 @@ class _BoundedMatcher(SequenceMatcher[bytes]):
 
     def __init__(self, before: list[bytes], after: list[bytes]) -> None:
         super().__init__(None, before, after, autojunk=False)
-        self._before, self._after = before, after
+        self._before = before
         self._budget = MAX_COMPARISONS
         if self._costs_of_lines()[-1] > MAX_COMPARISONS // 10:
             super().__init__(None, before, after, autojunk=True)  # Leaves the commonest lines for last.
@@ -98,25 +163,18 @@ class _BoundedMatcher(SequenceMatcher[bytes]):
         self._budget -= cost
         return super().find_longest_match(alo, ahi, blo, bhi)
 
-    def hunks(self, skipped: int) -> Iterator[str]:
-        for group in self.get_grouped_opcodes(CONTEXT_LINES):
-            (_, old_start, _, new_start, _), (_, _, old_end, _, new_end) = group[0], group[-1]
-            yield f"@@ -{_range(old_start, old_end, skipped)} +{_range(new_start, new_end, skipped)} @@"
-            for tag, old_start, old_end, new_start, new_end in group:
-                yield from _marked(" " if tag == "equal" else "-", self._before[old_start:old_end])
-                if tag != "equal":
-                    yield from _marked("+", self._after[new_start:new_end])
+
+def _range(lines: range) -> str:
+    return f"{lines.start + bool(lines)},{len(lines)}"
 
 
-def _range(start: int, end: int, skipped: int) -> str:
-    return f"{skipped + start + (end > start)},{end - start}"
-
-
-def _marked(mark: str, lines: list[bytes]) -> Iterator[str]:
-    for line in lines:
-        yield mark + line.removesuffix(b"\n").removesuffix(b"\r").decode("utf-8-sig", "replace")
-        if not line.endswith(b"\n"):
-            yield "\\ No newline at end of file"
+def _unified(before: bytes, after: bytes, edits: list[Edit]) -> Iterator[str]:
+    for hunk in hunks_of(lines_of(before), lines_of(after), edits):
+        yield hunk.header
+        for mark, line in hunk.lines:
+            yield mark + line.removesuffix(b"\n").removesuffix(b"\r").decode("utf-8-sig", "replace")
+            if not line.endswith(b"\n"):
+                yield NO_NEWLINE
 
 
 def _cut(lines: Iterable[str]) -> Iterator[str]:

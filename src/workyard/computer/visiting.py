@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from workyard.computer.files import LocalFiles
-from workyard.computer.protocol import Files, Snapshots
+from workyard.computer.protocol import Files
 from workyard.computer.sandbox import backends
 from workyard.computer.snapshots import LocalSnapshots
+from workyard.computer.snapshotting import Snapshots
 from workyard.computer.survey import Site, survey
 from workyard.computer.toolchains import trusted_path
 from workyard.errors import InvalidInput

@@ -9,7 +9,10 @@ from workyard.computer.descriptors import printable
 from workyard.computer.diffs import MAX_DIFF_CHARS, compare, kind_of_change
 from workyard.computer.snapshots.coverage import REASONS
 from workyard.computer.snapshots.entries import Entry, Kind, Tree, is_folder, join, split
+from workyard.computer.snapshots.hooks import HOOK
 from workyard.computer.snapshots.store import Store
+from workyard.computer.snapshotting import Altered, Comparison, Stored
+from workyard.computer.versions import LINK
 from workyard.values import Changes, FileChange, Span
 
 MAX_LISTED_FILES = 200
@@ -38,9 +41,11 @@ class Effect:
 
 def effect_of(store: Store, spans: Sequence[Span]) -> Effect:
     history: dict[str, list[Move]] = {}
+    effect = Effect()
     for span in spans:
-        before, after = (store.tree(store.snapshot(ref).tree) for ref in (span.before, span.after))
-        for path, move in _differences(store, "", before, after):
+        before, after = store.snapshot(span.before), store.snapshot(span.after)
+        effect.uncovered |= {path: HOOK for path, _ in before.hooks.items() ^ after.hooks.items()}
+        for path, move in _differences(store, "", store.tree(before.tree), store.tree(after.tree)):
             moves = history.setdefault(path, [])
             if moves and moves[-1].new == move.old:
                 move = Move(moves.pop().old, move.new)
@@ -49,7 +54,6 @@ def effect_of(store: Store, spans: Sequence[Span]) -> Effect:
             if move.old != move.new:
                 moves.append(move)
 
-    effect = Effect()
     for path, moves in sorted(history.items()):
         if moves and moves[0].old != Entry(Kind.CACHE) and moves[-1].new == Entry(Kind.CACHE):
             effect.caches.append(path)
@@ -82,6 +86,32 @@ def _why_uncovered(old: Entry | None, new: Entry | None) -> str | None:
     if new and (old is None or new.kind in _UNENTERED):
         return REASONS.get(new.kind)
     return None
+
+
+def comparison_of(effect: Effect) -> Comparison:
+    """Of one span, in which a path has a single move."""
+    parents = {split(path)[0] for path in effect.moves}
+    files, others = [], dict(effect.uncovered)
+    for path, [move] in effect.moves.items():
+        old, new = map(_stored, move)
+        if reason := next((REASONS[end.kind] for end in move if end and end.kind in REASONS), None):
+            others[path] = reason
+        elif old or new:
+            home = split(path)[0]
+            while home in effect.moves and not all(map(is_folder, effect.moves[home][0])):
+                home = split(home)[0]
+            files.append(Altered(path, old, new, home))
+        elif all(move):
+            others[path] = "a folder's mode"
+        elif path not in parents:
+            others[path] = "empty folder"
+    return Comparison(tuple(files), dict(sorted(others.items())))
+
+
+def _stored(entry: Entry | None) -> Stored | None:
+    if entry is None or is_folder(entry):
+        return None
+    return Stored(LINK if entry.kind == Kind.LINK else entry.mode, entry.ref)
 
 
 def summarise(store: Store, effect: Effect, *, diffs: bool) -> Changes:

@@ -36,6 +36,8 @@ class Snapshot(NamedTuple):
     """The paths that were looked at, if not the whole workspace."""
     skipped: dict[str, Kind]
     """The folders that were not entered, by path."""
+    hooks: dict[str, str]
+    """A mark for each part of a `.git` that Git would run, by path."""
 
 
 def is_folder(entry: Entry | None) -> bool:

@@ -16,14 +16,16 @@ from threading import Event, Lock
 from typing import TypeVar
 
 from workyard.computer.descriptors import open_folder, printable
-from workyard.computer.protocol import Reversal
-from workyard.computer.snapshots.changes import effect_of, summarise
+from workyard.computer.placing import swap
+from workyard.computer.snapshots.changes import comparison_of, effect_of, summarise
 from workyard.computer.snapshots.coverage import MARKERS
 from workyard.computer.snapshots.recording import Site, record_paths, rewind
 from workyard.computer.snapshots.reverting import revert
 from workyard.computer.snapshots.store import Store
-from workyard.computer.snapshots.walk import TooLarge, record_workspace
+from workyard.computer.snapshots.walk import PastLimits, record_workspace
+from workyard.computer.snapshotting import Altered, Comparison, Reversal, Stored
 from workyard.computer.threads import run_to_end
+from workyard.computer.versions import Version
 from workyard.errors import Conflict, InvalidInput, WorkyardError
 from workyard.policy.boundary import Boundary, is_within
 from workyard.values import Changes, Span
@@ -65,7 +67,7 @@ class LocalSnapshots:
                 if only is None:
                     return site.store.put_snapshot(record_workspace(site))
                 if os.path.basename(only) in MARKERS:
-                    with suppress(TooLarge):
+                    with suppress(PastLimits):
                         record_workspace(site)  # What is covered before the edit stays covered after it.
                 return site.store.put_snapshot(record_paths(site, [self._relative(only)]))
 
@@ -96,6 +98,25 @@ class LocalSnapshots:
         return await self._on_site(
             lambda site: revert(site, spans, apply=apply, skip_conflicts=skip_conflicts)
         )
+
+    async def compare(self, span: Span) -> Comparison:
+        def work() -> Comparison:
+            with self._opened() as store, store.transaction():
+                return comparison_of(effect_of(store, [span]))
+
+        return await run_to_end(work)
+
+    async def versions(self, wanted: Sequence[Stored | None]) -> list[Version | None]:
+        def work() -> list[Version | None]:
+            with self._opened() as store, store.transaction():
+                return [Version(one.mode, store.get(one.ref)) if one else None for one in wanted]
+
+        return await run_to_end(work)
+
+    async def swap(self, file: Altered, expected: Version | None, wanted: Version | None) -> None:
+        if not await asyncio.to_thread(os.path.isdir, self._boundary.root):
+            raise Conflict(f"The folder {printable(self._boundary.root)} is no longer there.")
+        await self._on_site(lambda site: swap(site.root, file.path, expected, wanted, file.home))
 
     async def collect(self, keep: Sequence[str]) -> int:
         def work() -> int:

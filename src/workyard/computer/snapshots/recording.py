@@ -47,7 +47,7 @@ def record_leaf(store: Store, folder: int, name: str, status: os.stat_result) ->
 
 def record_paths(site: Site, paths: list[str]) -> Snapshot:
     """Record these paths and the folders that lead to them, as if nothing else were there."""
-    return Snapshot(_record_branches(site, site.root, "", paths), paths, {})
+    return Snapshot(_record_branches(site, site.root, "", paths), paths, {}, {})
 
 
 def _record_branches(site: Site, folder: int, path: str, wanted: Iterable[str]) -> str:

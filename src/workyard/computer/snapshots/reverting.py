@@ -12,11 +12,11 @@ from contextlib import contextmanager, suppress
 from functools import partial
 
 from workyard.computer.descriptors import open_folder, printable, replace_file, replace_link
-from workyard.computer.protocol import Reversal
 from workyard.computer.snapshots.changes import Effect, Move, effect_of, state_of, summarise
 from workyard.computer.snapshots.coverage import REASONS, classify
 from workyard.computer.snapshots.entries import Entry, Kind, is_folder, join, split
 from workyard.computer.snapshots.recording import Site, record_paths
+from workyard.computer.snapshotting import Reversal
 from workyard.policy.boundary import is_within
 from workyard.values import Span
 

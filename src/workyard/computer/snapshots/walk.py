@@ -9,6 +9,7 @@ from workyard.computer.descriptors import open_folder, status_of
 from workyard.computer.snapshots import coverage
 from workyard.computer.snapshots.coverage import MAX_DEPTH, MAX_FILE_BYTES, Rules
 from workyard.computer.snapshots.entries import Entry, Kind, Snapshot, Tree, is_folder, join, split
+from workyard.computer.snapshots.hooks import hooks_in
 from workyard.computer.snapshots.recording import GONE, Site, record_leaf
 from workyard.computer.snapshots.store import Sighting, Stamps
 from workyard.errors import WorkyardError
@@ -24,7 +25,7 @@ _EFFORT_WORTH_SAVING = 100
 _EFFORT_WORTH_A_SURVEY = 3_000
 
 
-class TooLarge(WorkyardError):
+class PastLimits(WorkyardError):
     def __init__(self) -> None:
         super().__init__(
             f"This workspace is too large to snapshot: the limit is {coverage.MAX_FILES:,} files and "
@@ -40,10 +41,10 @@ def record_workspace(site: Site, before: Snapshot | None = None) -> Snapshot:
     """
     if before is None:
         latest = site.store.sighting("")
-        return _Recorder(site, Snapshot(latest.tree, None, {}) if latest else None).record()
+        return _Recorder(site, Snapshot(latest.tree, None, {}, {}) if latest else None).record()
     try:
         return _Recorder(site, before).record()
-    except TooLarge:
+    except PastLimits:
         # The call has happened, and what it did to the folders that were there must still be undoable.
         return _Recorder(site, before, new_folders=False).record()
 
@@ -71,7 +72,7 @@ def _stamp(folder: int, names: list[str]) -> tuple[Stamps, dict[str, int], int]:
 
 
 class _Survey:
-    """Decides which folders to enter and holds the workspace to its limits. It reads no content."""
+    """Decides which folders to enter and holds the workspace to its limits. It stores no content."""
 
     def __init__(self, site: Site, earlier: Snapshot | None, *, new_folders: bool = True) -> None:
         self._site = site
@@ -79,6 +80,7 @@ class _Survey:
         self._new_folders = new_folders
         self._holds_hidden = {split(path)[0] for path in site.hidden}
         self._skipped: dict[str, Kind] = {}
+        self._hooks: dict[str, str] = {}
         self._files = self._bytes = 0
 
     def run(self) -> str:
@@ -89,6 +91,8 @@ class _Survey:
         self._check()
         if path in self._holds_hidden:
             names = [name for name in names if join(path, name) not in self._site.hidden]
+        if ".git" in names:
+            self._hooks |= {join(path, name): mark for name, mark in hooks_in(folder)}
         stamps, folders, size = _stamp(folder, names)
         self._bytes += size
         self._check()
@@ -139,7 +143,7 @@ class _Survey:
         if self._site.cancelled.is_set():
             raise CancelledError
         if self._files > coverage.MAX_FILES or self._bytes > coverage.MAX_TOTAL_BYTES:
-            raise TooLarge
+            raise PastLimits
 
 
 class _Recorder(_Survey):
@@ -154,7 +158,7 @@ class _Recorder(_Survey):
         tree = self.run()
         if self._changed or self._effort > _EFFORT_WORTH_SAVING:
             self._site.store.put_sightings(self._sightings)
-        return Snapshot(tree, None, self._skipped)
+        return Snapshot(tree, None, self._skipped, self._hooks)
 
     def _tree(self, folder: int, path: str, stamps: Stamps, subtrees: Tree) -> str:
         store = self._site.store
@@ -193,7 +197,7 @@ class _Recorder(_Survey):
         return entry, settled and entry is not None and entry.kind != Kind.UNREADABLE
 
     def _spend(self, effort: int) -> None:
-        """Before reading much, make sure that it will not all end in `TooLarge`."""
+        """Before reading much, make sure that it will not all end in `PastLimits`."""
         self._check()
         self._effort += effort
         if self._effort > _EFFORT_WORTH_A_SURVEY and not self._surveyed:
