@@ -1,4 +1,4 @@
-import { MutationCache, QueryCache, QueryClient } from "@tanstack/react-query";
+import { MutationCache, QueryCache, QueryClient, type QueryFilters } from "@tanstack/react-query";
 import { toast } from "@/ui/toast";
 import { ApiError } from "./client";
 import type { Topic } from "./messages";
@@ -38,10 +38,12 @@ export const cache = new QueryClient({
 });
 
 /** Reads a topic again or, given none, every topic. Resolves once what is on screen is current. */
-export async function refresh(topic?: Topic) {
-  const stale = cache.getQueryCache().findAll({
-    predicate: ({ queryKey }) => (topic ? queryKey[0] === topic : queryKey[0] !== "fixed"),
-  });
+export const refresh = (topic?: Topic) =>
+  reread({ predicate: ({ queryKey }) => (topic ? queryKey[0] === topic : queryKey[0] !== "fixed") });
+
+/** The same for chosen queries. */
+export async function reread(filters: QueryFilters) {
+  const stale = cache.getQueryCache().findAll(filters);
   await Promise.all(
     stale.map(async (query) => {
       // A read under way may be from before the change. Cancelling it could starve a busy topic, so it ends first.

@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link, Navigate } from "@tanstack/react-router";
 import { MessageSquareOff } from "lucide-react";
-import { useMemo, useRef, useState } from "react";
-import { membersQuery } from "@/api/queries";
+import { useRef } from "react";
 import type { Agent, Conversation, EventPage } from "@/api/schema";
+import { linkToRun } from "@/runs/place";
 import { linkToAgent } from "@/shell/places";
 import { buttonClass } from "@/ui/Button";
 import { Empty, Loaded } from "@/ui/States";
@@ -11,10 +11,9 @@ import { Banner } from "./Banner";
 import { Controls } from "./composer/Controls";
 import { conversationQuery, isGone, tailQuery } from "./queries";
 import { STATUS_WORDS } from "./tabs/StatusDot";
-import { fold } from "./timeline/rows";
 import { SceneContext } from "./timeline/scene";
 import { Timeline, type TimelineHandle } from "./timeline/Timeline";
-import { useLog } from "./timeline/useLog";
+import { useTimeline } from "./timeline/useTimeline";
 
 export function ConversationView({ agent, id }: { agent: Agent; id: string }) {
   const conversation = useQuery(conversationQuery(id));
@@ -31,6 +30,7 @@ export function ConversationView({ agent, id }: { agent: Agent; id: string }) {
       </Empty>
     );
   }
+  if (conversation.data?.origin === "run") return <Navigate {...linkToRun(id)} replace />;
   if (conversation.data && conversation.data.agent !== agent.id)
     return <Navigate {...linkToAgent(conversation.data.agent, id)} replace />;
   return (
@@ -45,20 +45,7 @@ export function ConversationView({ agent, id }: { agent: Agent; id: string }) {
 }
 
 function Live({ agent, conversation, tail }: { agent: Agent; conversation: Conversation; tail: EventPage }) {
-  const log = useLog(conversation.id, tail);
-  const { pages, draft } = log;
-  const working = conversation.status === "working";
-  const rows = useMemo(
-    () => fold(pages).filter((row) => working || row.kind !== "reply" || row.awaitedSince === undefined),
-    [pages, working],
-  );
-  const members = useQuery(membersQuery(agent.project)).data;
-  const [opened] = useState(() => new Set<string>());
-  const scene = useMemo(() => {
-    const people = [...conversation.people, ...(members ?? []).map(({ person }) => person)];
-    const nameOf = (id: string) => people.find((person) => person.id === id)?.name ?? "Someone";
-    return { conversation, draft, opened, nameOf };
-  }, [conversation, draft, opened, members]);
+  const { rows, log, scene } = useTimeline(conversation, tail);
   const timeline = useRef<TimelineHandle>(null);
   const toEnd = () => timeline.current?.toEnd();
   return (
@@ -68,7 +55,7 @@ function Live({ agent, conversation, tail }: { agent: Agent; conversation: Conve
         {agent.name}: {STATUS_WORDS[conversation.status]}
       </p>
       <div className="mx-auto w-full max-w-3xl shrink-0 space-y-2 px-2 pb-2 @lg:px-4 @lg:pb-4">
-        <Banner conversation={conversation} events={pages.at(-1) ?? []} onContinue={toEnd} />
+        <Banner conversation={conversation} events={log.pages.at(-1) ?? []} onContinue={toEnd} />
         <Controls agent={agent} conversation={conversation} onSent={toEnd} />
       </div>
     </SceneContext>

@@ -1,5 +1,5 @@
 import { Eye, FolderLock, LockOpen } from "lucide-react";
-import type { Access } from "@/api/schema";
+import type { Access, Enforcement } from "@/api/schema";
 
 export const DEFAULT_ACCESS: Access = {
   profile: "workspace",
@@ -42,6 +42,13 @@ export const LEVEL_WORDS: Record<Level, Record<string, string>> & {
     "pull-request": "Open pull requests",
     full: "Everything",
   },
+};
+
+export const BACKEND_WORDS: Record<Enforcement["backend"], string> = {
+  bubblewrap: "Bubblewrap",
+  landlock: "Landlock (reduced)",
+  seatbelt: "Seatbelt",
+  none: "None",
 };
 
 export function needsOperator(access: Access) {

@@ -25,8 +25,8 @@ export const conversationsQuery = (project: string, agent: string, everyones = f
       ),
   });
 
-export function readPage(conversation: string, before?: number): Promise<EventPage> {
-  const params = { path: { conversation }, query: { before } };
+export function readPage(conversation: string, before?: number, limit?: number): Promise<EventPage> {
+  const params = { path: { conversation }, query: { before, limit } };
   return unwrap(api.GET("/api/v1/conversations/{conversation}/events", { params }));
 }
 

@@ -1,22 +1,78 @@
+import { useQuery } from "@tanstack/react-query";
 import { Outlet } from "@tanstack/react-router";
-import { Plus } from "lucide-react";
+import { Layers, Plus } from "lucide-react";
+import { Suspense } from "react";
+import type { Queue } from "@/api/schema";
 import { openOverlay } from "@/shell/overlays";
+import { useSession } from "@/shell/session";
 import { Button } from "@/ui/Button";
+import { Empty, Loaded } from "@/ui/States";
 import { Widget } from "@/ui/Widget";
+import { Board } from "./Board";
+import { History, useHistory } from "./History";
+import { NotifyButton } from "./NotifyButton";
+import { QueueControls } from "./QueueControls";
+import { queueQuery } from "./queries";
 import { Sections } from "./Sections";
 
+/** What is under way, above what has ended. The run that the URL names lies over it as a sheet. */
 export function Runs() {
-  const assign = (
-    <Button variant="primary" icon={Plus} onClick={() => openOverlay("assign")}>
-      Assign
-    </Button>
+  const { project } = useSession();
+  const queue = useQuery(queueQuery(project.id));
+  const history = useHistory();
+  const assigns = project.can.includes("assign");
+  const actions = (
+    <>
+      <NotifyButton />
+      {assigns && (
+        <Button variant="primary" icon={Plus} onClick={() => openOverlay("assign")} className="ml-1">
+          Assign
+        </Button>
+      )}
+    </>
   );
   return (
     <div className="relative flex min-w-0 flex-1">
-      <Widget label="Runs" header={<Sections />} actions={assign}>
-        {null}
+      <Widget label="Runs" header={<Sections />} actions={actions}>
+        <title>Runs · Workyard</title>
+        <h1 className="sr-only">Runs</h1>
+        <div className="flex flex-1 flex-col overflow-y-auto">
+          <div className="mx-auto flex w-full max-w-7xl flex-1 flex-col gap-3 @2xl:px-6 p-3 @2xl:pb-6">
+            <Loaded query={queue}>
+              {(queue) => (
+                <>
+                  <QueueControls queue={queue} />
+                  {isIdle(queue) && history.neverRan ? (
+                    <FirstTime assigns={assigns} />
+                  ) : (
+                    <>
+                      <Board queue={queue} />
+                      <History {...history} />
+                    </>
+                  )}
+                </>
+              )}
+            </Loaded>
+          </div>
+        </div>
       </Widget>
-      <Outlet />
+      <Suspense>
+        <Outlet />
+      </Suspense>
     </div>
+  );
+}
+
+const isIdle = ({ needs_you, working, up_next }: Queue) =>
+  needs_you.length + working.length + up_next.length === 0;
+
+function FirstTime({ assigns }: { assigns: boolean }) {
+  const action = assigns && <Button onClick={() => openOverlay("assign")}>Start the first run</Button>;
+  return (
+    <Empty icon={Layers} title="No runs yet" action={action}>
+      {assigns
+        ? "Hand a task to an agent and walk away. It asks here when it must, and you come back to every command it ran and every file it changed."
+        : "When someone hands a task to an agent, you can follow it here."}
+    </Empty>
   );
 }

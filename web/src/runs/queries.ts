@@ -1,6 +1,7 @@
 import { infiniteQueryOptions, queryOptions } from "@tanstack/react-query";
 import { refresh } from "@/api/cache";
 import { api, unwrap } from "@/api/client";
+import type { Run } from "@/api/schema";
 import type { Filters } from "./place";
 
 const PAGE = 25;
@@ -22,15 +23,18 @@ export const queueQuery = (project: string) =>
     queryFn: () => unwrap(api.GET("/api/v1/projects/{project}/queue", { params: { path: { project } } })),
   });
 
+function readEnded(project: string, filters: Filters = {}, before?: string) {
+  const params = { path: { project }, query: { ...filters, ended: true, before, limit: PAGE } };
+  return unwrap(api.GET("/api/v1/projects/{project}/runs", { params }));
+}
+
+export const lastEndedQuery = (project: string) =>
+  queryOptions({ queryKey: ["runs", "last ended", project], queryFn: () => readEnded(project), gcTime: 0 });
+
 export const historyQuery = (project: string, filters: Filters) =>
   infiniteQueryOptions({
     queryKey: ["runs", "history", project, filters],
-    queryFn: ({ pageParam: before }) =>
-      unwrap(
-        api.GET("/api/v1/projects/{project}/runs", {
-          params: { path: { project }, query: { ...filters, ended: true, before, limit: PAGE } },
-        }),
-      ),
+    queryFn: ({ pageParam }) => readEnded(project, filters, pageParam),
     initialPageParam: undefined as string | undefined,
     getNextPageParam: ({ next }) => next,
   });
@@ -40,3 +44,5 @@ export const tagsQuery = (project: string) =>
     queryKey: ["runs", "tags", project],
     queryFn: () => unwrap(api.GET("/api/v1/projects/{project}/run-tags", { params: { path: { project } } })),
   });
+
+export const isBlocked = ({ status }: Run) => status === "blocked";

@@ -3,16 +3,20 @@ import { Link } from "@tanstack/react-router";
 import { Inbox } from "lucide-react";
 import { agentsQuery, decisionsQuery } from "@/api/queries";
 import type { Decision } from "@/api/schema";
+import { isBlocked, queueQuery } from "@/runs/queries";
+import { RunRow } from "@/runs/RunRow";
 import { AgentAvatar } from "@/ui/Avatar";
 import { Badge } from "@/ui/Badge";
 import { ListPage, ROW_LINK, RowText } from "@/ui/ListPage";
 import { Empty } from "@/ui/States";
-import { linkToAgent } from "./places";
+import { linkToDecision } from "./places";
+import { requestOf } from "./requests";
 import { useSession } from "./session";
 
-/** What waits on this person. Each leads to its card, which has all that they need in order to answer. */
+/** What waits on this person. A decision leads to its card, and a blocked run to its sheet. */
 export function Decisions() {
   const decisions = useQuery(decisionsQuery);
+  const blocked = useQuery(queueQuery(useSession().project.id)).data?.needs_you.filter(isBlocked) ?? [];
   const empty = (
     <Empty icon={Inbox} title="Nothing needs you">
       When an agent asks for approval or has a question, it waits here.
@@ -22,7 +26,12 @@ export function Decisions() {
     <ListPage
       title="Decisions"
       query={decisions}
-      empty={empty}
+      empty={blocked.length === 0 && empty}
+      first={blocked.map((run) => (
+        <li key={run.id}>
+          <RunRow run={run} />
+        </li>
+      ))}
       row={(decision) => <Row decision={decision} />}
     />
   );
@@ -32,11 +41,12 @@ function Row({ decision }: { decision: Decision }) {
   const { me, project } = useSession();
   const agent = useQuery(agentsQuery(decision.project)).data?.find(({ id }) => id === decision.agent);
   const elsewhere = me.projects.find(({ id }) => id === decision.project && id !== project.id);
+  const [words, exact] = requestOf(decision);
   return (
-    <Link {...linkToAgent(decision.agent, decision.conversation)} className={ROW_LINK}>
+    <Link {...linkToDecision(decision)} className={ROW_LINK}>
       <AgentAvatar agent={agent ?? { id: decision.agent }} />
       <RowText facts={[elsewhere?.name, agent?.name, decision.title]}>
-        <Request subject={decision.subject} />
+        {words} {exact && <code>{exact}</code>}
       </RowText>
       {decision.kind === "approval" ? (
         <Badge tone="warning">Approval</Badge>
@@ -45,29 +55,4 @@ function Row({ decision }: { decision: Decision }) {
       )}
     </Link>
   );
-}
-
-function Request({ subject }: Pick<Decision, "subject">) {
-  switch (subject.kind) {
-    case "question":
-      return subject.question;
-    case "command":
-      return (
-        <>
-          Run <code>{subject.command}</code>
-        </>
-      );
-    case "file":
-      return (
-        <>
-          Change <code>{subject.path}</code>
-        </>
-      );
-    case "host":
-      return (
-        <>
-          Reach <code>{subject.host}</code>
-        </>
-      );
-  }
 }

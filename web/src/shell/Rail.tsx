@@ -1,14 +1,17 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link, type LinkOptions, useLocation, useParams, useSearch } from "@tanstack/react-router";
-import { Folder, Inbox, type LucideIcon, MessageSquare, Settings } from "lucide-react";
+import { Folder, Inbox, Layers, type LucideIcon, MessageSquare, Settings } from "lucide-react";
 import { decisionsQuery } from "@/api/queries";
+import { isBlocked, queueQuery } from "@/runs/queries";
 import { useCurrentAgent, useLinkBack } from "./places";
+import { useSession } from "./session";
 
 /** Down the left, or along the bottom of a phone. */
 export function Rail() {
   const agent = useCurrentAgent();
   const linkBack = useLinkBack();
-  const waiting = useQuery(decisionsQuery).data?.length;
+  const decisions = useQuery(decisionsQuery).data ?? [];
+  const needy = useQuery(queueQuery(useSession().project.id)).data?.needs_you ?? [];
   const { pathname } = useLocation();
   const atAgent = Boolean(useParams({ strict: false }).agent);
   const atFiles = useSearch({ strict: false }).view === "files";
@@ -20,6 +23,13 @@ export function Rail() {
         link={agent ? linkBack(agent.id, "chat") : { to: "/" }}
         current={atAgent && !atFiles}
       />
+      <Entry
+        icon={Layers}
+        label="Runs"
+        link={{ to: "/runs" }}
+        current={/^\/(runs|tasks)/.test(pathname)}
+        count={needy.length}
+      />
       {agent && (
         <Entry icon={Folder} label="Files" link={linkBack(agent.id, "files")} current={atAgent && atFiles} />
       )}
@@ -28,7 +38,7 @@ export function Rail() {
         label="Decisions"
         link={{ to: "/decisions" }}
         current={pathname === "/decisions"}
-        count={waiting}
+        count={decisions.length + needy.filter(isBlocked).length}
       />
       <Entry
         icon={Settings}

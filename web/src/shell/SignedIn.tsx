@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Outlet } from "@tanstack/react-router";
 import { Users } from "lucide-react";
-import { useEffect, useMemo } from "react";
+import { lazy, Suspense, useEffect, useMemo } from "react";
 import { stream, useReconnecting } from "@/api/live";
 import { meQuery } from "@/api/queries";
 import type { Me } from "@/api/schema";
@@ -9,8 +9,11 @@ import { Button } from "@/ui/Button";
 import { Spinner } from "@/ui/Spinner";
 import { Empty, Failed } from "@/ui/States";
 import { useSignOut } from "./AccountMenu";
+import { useNotifying } from "./notifying";
 import { Overlays } from "./overlays";
 import { projectOf, SessionContext, useChosenProject } from "./session";
+
+const Notifier = lazy(async () => ({ default: (await import("./Notifier")).Notifier }));
 
 /** Around every page that needs a person: finds out who they are, and keeps the stream open. */
 export function SignedIn() {
@@ -27,6 +30,7 @@ function Session({ me }: { me: Me }) {
   const project = projectOf(me, useChosenProject());
   const session = useMemo(() => project && { me, project }, [me, project]);
   const signOut = useSignOut();
+  const [notifying] = useNotifying(me.person.id);
   useEffect(() => {
     stream.connect();
     return () => stream.close();
@@ -46,6 +50,7 @@ function Session({ me }: { me: Me }) {
     <SessionContext value={session}>
       <Outlet />
       <Overlays />
+      <Suspense>{notifying && <Notifier />}</Suspense>
     </SessionContext>
   );
 }

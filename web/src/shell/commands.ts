@@ -5,10 +5,13 @@ import {
   Folder,
   FolderPlus,
   Inbox,
+  Layers,
   LayoutList,
+  ListTodo,
   LogOut,
   type LucideIcon,
   MessageSquare,
+  Play,
   Plus,
   Settings,
   Settings2,
@@ -60,6 +63,12 @@ export function useCommands(): Command[] {
         face: SquarePen,
         run: go(linkToAgent(agent.id, undefined, "chat")),
       },
+      project.can.includes("assign") && {
+        label: "Assign",
+        detail: "Start a run",
+        face: Play,
+        run: () => openOverlay("assign"),
+      },
       project.can.includes("create_agents") && {
         label: "New agent",
         face: Plus,
@@ -73,6 +82,8 @@ export function useCommands(): Command[] {
     ]),
     ...group("Go to", [
       agent && { label: "Chat", face: MessageSquare, run: go(linkBack(agent.id, "chat")) },
+      { label: "Runs", face: Layers, run: go({ to: "/runs" }) },
+      { label: "Tasks", face: ListTodo, run: go({ to: "/tasks" }) },
       agent && { label: "Files", face: Folder, run: go(linkBack(agent.id, "files")) },
       agent && {
         label: "Config",

@@ -2,6 +2,8 @@ import { useQuery } from "@tanstack/react-query";
 import { linkOptions, useParams } from "@tanstack/react-router";
 import { useEffect } from "react";
 import { agentsQuery } from "@/api/queries";
+import type { Decision } from "@/api/schema";
+import { linkToRun } from "@/runs/place";
 import { createStore } from "@/ui/store";
 import { readStored, writeStored } from "@/ui/stored";
 import { useSession } from "./session";
@@ -12,6 +14,10 @@ export function linkToAgent(agent: string, conversation?: string, view?: View) {
     ? linkOptions({ to: "/agents/$agent/c/$conversation", params: { agent, conversation }, search: { view } })
     : linkOptions({ to: "/agents/$agent", params: { agent }, search: { view } });
 }
+
+/** Where a decision's card is. */
+export const linkToDecision = ({ origin, agent, conversation }: Decision) =>
+  origin === "run" ? linkToRun(conversation) : linkToAgent(agent, conversation);
 
 const lastConversations = createStore<Record<string, string | undefined>>({});
 

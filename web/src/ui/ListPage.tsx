@@ -8,11 +8,20 @@ type ListPageProps<T> = {
   query: UseQueryResult<T[]>;
   actions?: ReactNode;
   empty: ReactNode;
+  /** List items that stand above the query's. */
+  first?: ReactNode;
   row: (item: T) => ReactNode;
 };
 
 /** A page in the shell that is one list. */
-export function ListPage<T extends { id: string }>({ title, query, actions, empty, row }: ListPageProps<T>) {
+export function ListPage<T extends { id: string }>({
+  title,
+  query,
+  actions,
+  empty,
+  first,
+  row,
+}: ListPageProps<T>) {
   return (
     <Widget label={title} header={<h1 className="font-medium">{title}</h1>} actions={actions}>
       <title>{`${title} · Workyard`}</title>
@@ -20,6 +29,7 @@ export function ListPage<T extends { id: string }>({ title, query, actions, empt
         {(items) => (
           <div className="overflow-y-auto @2xl:p-6">
             <ul className="mx-auto max-w-3xl divide-y overflow-hidden @2xl:rounded-lg @2xl:border">
+              {first}
               {items.map((item) => (
                 <li key={item.id} className="flex items-center gap-1 pr-2 hover:bg-hover">
                   {row(item)}

@@ -65,9 +65,9 @@ export function QuestionAnswers({ decision, question }: { decision: string; ques
             key={option}
             type="button"
             onClick={() => answer({ answer: "answered", text: option })}
-            className="flex min-h-8 items-center justify-between gap-2 rounded-md border border-line-strong px-2.5 py-1 text-left wrap-anywhere hover:bg-hover disabled:opacity-50"
+            className="flex min-h-8 flex-wrap items-center justify-between gap-x-2 gap-y-1 rounded-md border border-line-strong px-2.5 py-1 text-left wrap-anywhere hover:bg-hover disabled:opacity-50"
           >
-            {option}
+            <span className="min-w-0 whitespace-pre-wrap">{option}</span>
             {option === recommended && <Badge tone="accent">Recommended</Badge>}
           </button>
         ))}

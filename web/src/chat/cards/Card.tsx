@@ -21,6 +21,7 @@ const MARKS = {
   waiting: [CirclePause, "Waiting for an answer", "text-warning"],
   noted: [CircleDashed, "Under way", "text-muted"],
   ok: [Check, "Done", "text-success"],
+  assumed: [CircleHelp, "Assumed", "text-warning"],
   error: [X, "Failed", "text-danger"],
   refused: [Ban, "Refused", "text-danger"],
   denied: [Ban, "Denied", "text-muted"],

@@ -39,13 +39,18 @@ export function Uncovered({ paths }: { paths: string[] }) {
   return <Caption className="text-warning">Undo does not cover {paths.join(", ")}.</Caption>;
 }
 
+export function ChangeKind({ change }: Pick<FileChange, "change">) {
+  const [Icon, kind] = KINDS[change];
+  return <Icon role="img" aria-label={kind} className="text-muted" />;
+}
+
 function ChangedFile({ id, file }: { id: string; file: FileChange }) {
   const [open, toggle] = useOpened(`${id} file ${file.path}`);
-  const [Icon, kind] = KINDS[file.change];
+  const [, kind] = KINDS[file.change];
   const line = "flex w-full items-center gap-2 px-3 py-1.5 text-left";
   const heading = (
     <>
-      <Icon role="img" aria-label={kind} className="text-muted" />
+      <ChangeKind change={file.change} />
       <code className="min-w-0 flex-1 text-xs/5 wrap-anywhere">
         <Exact text={file.path} />
       </code>

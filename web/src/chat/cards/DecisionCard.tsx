@@ -18,7 +18,7 @@ const RULES: Record<Rule["kind"], string> = {
 export function DecisionCard({ asked, call }: { asked: Asked; call?: Call }) {
   const { conversation } = useScene();
   const { subject, verdict, decision } = asked.request;
-  const answerable = !asked.end && conversation.can.includes("send");
+  const answerable = !asked.end && conversation.can.includes("answer");
   const foot = asked.end ? (
     <Decided asked={asked} />
   ) : (
@@ -42,7 +42,7 @@ export function DecisionCard({ asked, call }: { asked: Asked; call?: Call }) {
       label={`Approval: ${title}`}
       icon={ShieldQuestion}
       status={statusOf(asked)}
-      title={<span className="font-medium">{title}</span>}
+      title={<span className="font-medium wrap-anywhere">{title}</span>}
     >
       <Proposal subject={subject} call={call} />
       {!asked.end && verdict && <Grounds verdict={verdict} />}

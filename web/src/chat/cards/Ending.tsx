@@ -1,10 +1,10 @@
 import { clsx } from "clsx";
 import { SquareTerminal } from "lucide-react";
-import type { CommandRecord, Usage } from "@/api/schema";
+import type { CommandRecord } from "@/api/schema";
 import { Badge } from "@/ui/Badge";
 import type { EndingRow } from "../timeline/rows";
 import { useOpened } from "../timeline/scene";
-import { cost, counted, duration } from "../words";
+import { cost, counted, duration, usageWords } from "../words";
 import { Caption, Disclosure, Mark } from "./Card";
 import { ChangeList } from "./ChangeList";
 import { LineCounts } from "./Diff";
@@ -62,11 +62,11 @@ export function Ending({ row: { key, event, undone } }: { row: EndingRow }) {
   );
 }
 
-function Command({ command, exit_code }: CommandRecord) {
+export function Command({ command, exit_code }: CommandRecord) {
   return (
     <div className="flex gap-2 px-3 py-1.5 text-xs/5">
       <SquareTerminal className="mt-0.5 text-muted" />
-      <code className="line-clamp-3 min-w-0 flex-1 wrap-anywhere">
+      <code className="min-w-0 flex-1 whitespace-pre-wrap wrap-anywhere">
         <Exact text={command} />
       </code>
       <span className={clsx("shrink-0", exit_code ? "text-danger" : "text-muted")}>
@@ -74,12 +74,4 @@ function Command({ command, exit_code }: CommandRecord) {
       </span>
     </div>
   );
-}
-
-function usageWords(usage: Usage) {
-  const { model, input_tokens, cache_read_tokens, output_tokens } = usage;
-  const cached = cache_read_tokens > 0 ? ` (${cache_read_tokens.toLocaleString("en")} cached)` : "";
-  const price = cost([usage]);
-  const tokens = `${counted(input_tokens, "token")} in${cached}, ${output_tokens.toLocaleString("en")} out`;
-  return `${model}: ${tokens}, ${price ? `${price} at list prices` : "price unknown"}`;
 }

@@ -1,3 +1,4 @@
+import { Paperclip } from "lucide-react";
 import { useSession } from "@/shell/session";
 import type { MessageRow } from "../timeline/rows";
 import { useOpened, useScene } from "../timeline/scene";
@@ -19,6 +20,12 @@ export function Message({ row: { key, event, waiting } }: { row: MessageRow }) {
     >
       {!mine && <p className="px-1 text-muted text-xs">{nameOf(event.by)}</p>}
       <Pictures images={event.images} className="justify-end" />
+      {event.attachments.map(({ name }) => (
+        <p key={name} className="flex max-w-[85%] items-center gap-1.5 rounded-md border px-2 py-1 text-xs">
+          <Paperclip role="img" aria-label="Attachment" className="size-3 text-muted" />
+          <span className="truncate">{name}</span>
+        </p>
+      ))}
       <div
         title={new Date(event.at).toLocaleString()}
         className="max-w-[85%] rounded-xl bg-selected px-3.5 py-2"

@@ -1,9 +1,12 @@
 import { clsx } from "clsx";
 import {
   BookOpen,
+  FolderGit2,
   GitFork,
   History,
+  Hourglass,
   type LucideIcon,
+  Paperclip,
   Redo2,
   RefreshCw,
   Repeat,
@@ -35,6 +38,20 @@ export function Note({ event }: { event: LogEvent }) {
           {diagnostic}
         </Line>
       ));
+    case "checkout_named":
+      return <Line icon={FolderGit2}>The model named its folder {event.name}.</Line>;
+    case "attachments_refused":
+      return (
+        <Line icon={Paperclip} warning>
+          The provider refused {event.names.join(", ")}, so the message went again without. {event.reason}
+        </Line>
+      );
+    case "workspace_awaited":
+      return (
+        <Line icon={Hourglass}>
+          Waiting for its turn in this folder, which another conversation is changing.
+        </Line>
+      );
     case "instructions_loaded":
       return <Opening id={event.seq} icon={BookOpen} title={`Following ${event.path}`} text={event.text} />;
     case "settings_changed":

@@ -1,16 +1,17 @@
 /** All of what would happen if an approval were given. Nothing here is folded or cut short. */
 
-import type { Call, CommandSubject, FileChange, FileSubject, HostSubject } from "@/api/schema";
+import type { ActSubject, Call, CommandSubject, FileChange, FileSubject, HostSubject } from "@/api/schema";
 import { useScene } from "../timeline/scene";
 import { within } from "../words";
 import { Caption, Mono } from "./Card";
 import { argument } from "./calls";
 import { Diff, LineCounts } from "./Diff";
 import { Exact } from "./Exact";
+import { Facts } from "./Facts";
 import { type DiffLine, diffLines } from "./hunks";
 import { Whereabouts } from "./ShellCard";
 
-type Proposed = CommandSubject | FileSubject | HostSubject;
+type Proposed = CommandSubject | FileSubject | HostSubject | ActSubject;
 
 export function proposalTitle(subject: Proposed) {
   switch (subject.kind) {
@@ -20,6 +21,8 @@ export function proposalTitle(subject: Proposed) {
       return subject.digest === null ? "Create this file?" : "Change this file?";
     case "host":
       return "Connect to this host for the rest of the conversation?";
+    case "act":
+      return `${subject.title}?`;
   }
 }
 
@@ -38,6 +41,8 @@ export function Proposal({ subject, call }: { subject: Proposed; call?: Call }) 
       return (
         <Verbatim text={[`${subject.host}, port ${subject.port}`, subject.url].filter(Boolean).join("\n")} />
       );
+    case "act":
+      return <Facts facts={subject.facts} />;
   }
 }
 

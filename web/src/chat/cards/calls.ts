@@ -1,12 +1,19 @@
 /** A call in words. Its arguments are whatever the model wrote, so any may be missing or of the wrong type. */
 
 import {
+  CloudDownload,
+  CloudUpload,
   FilePen,
   FileText,
   FolderSearch,
+  GitCommitHorizontal,
+  GitPullRequest,
   Globe,
   ListChecks,
+  ListPlus,
   MessageCircleQuestion,
+  NotebookPen,
+  Paperclip,
   Search,
   SquareTerminal,
   Wrench,
@@ -28,6 +35,15 @@ const TOOLS = new Map(
     web_fetch: { icon: Globe, verb: "Fetch", names: "url" },
     todos: { icon: ListChecks, verb: "Plan", names: "" },
     ask: { icon: MessageCircleQuestion, verb: "Ask", names: "" },
+    web_search: { icon: Search, verb: "Search the web for", names: "query" },
+    git_commit: { icon: GitCommitHorizontal, verb: "Commit", names: "message" },
+    git_fetch: { icon: CloudDownload, verb: "Fetch from the remote", names: "" },
+    git_push: { icon: CloudUpload, verb: "Push", names: "branch" },
+    pull_request: { icon: GitPullRequest, verb: "Open a pull request", names: "title" },
+    assign_task: { icon: ListPlus, verb: "Assign", names: "title" },
+    task_page: { icon: NotebookPen, verb: "Save to the task's page", names: "" },
+    view_attachment: { icon: Paperclip, verb: "Look at the attachment", names: "name" },
+    save_attachment: { icon: Paperclip, verb: "Save the attachment", names: "name" },
   }),
 );
 
@@ -36,10 +52,18 @@ export function argument(call: Call, name: string) {
   return typeof value === "string" || typeof value === "number" ? String(value) : "";
 }
 
+/** For a tool whose arguments change what it does. */
+function otherVerb({ tool, arguments: given }: Call) {
+  if (tool === "shell_job" && given.stop === true) return "Stop job";
+  if (tool === "git_push" && given.force === true) return "Force-push";
+  if (tool === "pull_request" && given.action === "status") return "Check on the pull request";
+  if (tool === "pull_request" && given.action === "merge") return "Merge the pull request";
+}
+
 export function describe(call: Call, root: string) {
   const tool = TOOLS.get(call.tool);
   if (!tool) return { icon: Wrench, verb: "Use", object: call.tool, label: `Use ${call.tool}` };
-  const verb = call.tool === "shell_job" && call.arguments.stop === true ? "Stop job" : tool.verb;
+  const verb = otherVerb(call) ?? tool.verb;
   const given = argument(call, tool.names);
   const object = tool.names === "path" ? within(root, given) : given;
   return { icon: tool.icon, verb, object, label: `${verb} ${object.slice(0, 200)}`.trim() };

@@ -14,7 +14,7 @@ const LOAD_WITHIN_ROWS = 20;
 
 export type TimelineHandle = { toEnd: () => void };
 
-export function Timeline({ rows, log, ref }: { rows: Row[]; log: Log; ref: Ref<TimelineHandle> }) {
+export function Timeline({ rows, log, ref }: { rows: Row[]; log: Log; ref?: Ref<TimelineHandle> }) {
   const scroller = useRef<HTMLDivElement>(null);
   const list = useVirtualizer({
     count: rows.length,

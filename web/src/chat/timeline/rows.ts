@@ -14,7 +14,10 @@ import type {
   TurnEnded,
 } from "@/api/schema";
 
-export type Asked = { request: DecisionRequested; end?: DecisionAnswered | DecisionExpired };
+export type Asked = {
+  request: Pick<DecisionRequested, "decision" | "subject" | "verdict">;
+  end?: DecisionAnswered | DecisionExpired;
+};
 
 export type MessageRow = { kind: "message"; key: string; event: MessageSent; waiting: boolean };
 export type ReplyRow = {

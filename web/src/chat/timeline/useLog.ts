@@ -9,14 +9,16 @@ import { readPage, refreshConversations } from "../queries";
 const NO_DRAFT = { after: -1, text: "", thinking: "" };
 
 /** The reply in progress. It lives outside React so that a token redraws only the row that shows it. */
-export type Draft = ReturnType<typeof createStore<typeof NO_DRAFT>>;
+export type Draft = ReturnType<typeof newDraft>;
+
+export const newDraft = () => createStore(NO_DRAFT);
 
 export type Log = ReturnType<typeof useLog>;
 
 /** A conversation's events from its tail onwards, and backwards as far as they are asked for. */
 export function useLog(id: string, tail: EventPage) {
   const [{ pages, more }, setLog] = useState({ pages: [tail.events], more: tail.more });
-  const [draft] = useState(() => createStore(NO_DRAFT));
+  const [draft] = useState(newDraft);
 
   useEffect(() => {
     return follow(id, tail.events.at(-1)?.seq ?? 0, (update) => {

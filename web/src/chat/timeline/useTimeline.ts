@@ -1,0 +1,31 @@
+import { useQuery } from "@tanstack/react-query";
+import { useMemo, useState } from "react";
+import { membersQuery } from "@/api/queries";
+import type { Conversation, EventPage } from "@/api/schema";
+import { fold } from "./rows";
+import type { Scene } from "./scene";
+import { type Draft, newDraft, useLog } from "./useLog";
+
+/** All that a Timeline needs, kept current. Events up to the `seq` of `after` are left out. */
+export function useTimeline(conversation: Conversation, tail: EventPage, after = 0) {
+  const log = useLog(conversation.id, tail);
+  const { pages } = log;
+  const working = conversation.status === "working";
+  const rows = useMemo(() => {
+    const shown = after ? pages.map((page) => page.filter(({ seq }) => seq > after)) : pages;
+    return fold(shown).filter((row) => working || row.kind !== "reply" || row.awaitedSince === undefined);
+  }, [pages, after, working]);
+  const scene = useSceneOf(conversation, log.draft);
+  return { rows, scene, log: { ...log, more: log.more && log.first > after + 1 } };
+}
+
+/** A card that stands outside any timeline has no draft. */
+export function useSceneOf(conversation: Conversation, draft?: Draft): Scene {
+  const members = useQuery(membersQuery(conversation.project)).data;
+  const [opened] = useState(() => new Set<string>());
+  return useMemo(() => {
+    const people = [...conversation.people, ...(members ?? []).map(({ person }) => person)];
+    const nameOf = (id: string) => people.find((person) => person.id === id)?.name ?? "Someone";
+    return { conversation, draft: draft ?? newDraft(), opened, nameOf };
+  }, [conversation, draft, opened, members]);
+}

@@ -1,0 +1,57 @@
+/** What can be done about a run that has not ended, on its card and in its sheet. */
+
+import { useMutation } from "@tanstack/react-query";
+import { Play, Square } from "lucide-react";
+import { useState } from "react";
+import { api, unwrap } from "@/api/client";
+import type { Run } from "@/api/schema";
+import { Button, IconButton } from "@/ui/Button";
+import { Confirm } from "@/ui/Dialog";
+import { Notice } from "@/ui/Notice";
+import { atRun, isBlocked, refreshRuns } from "./queries";
+
+export function StopButton({ run, compact }: { run: Run; compact?: boolean }) {
+  const [asking, setAsking] = useState(false);
+  if (!run.can.includes("stop")) return null;
+  const ask = { icon: Square, onClick: () => setAsking(true) };
+  return (
+    <>
+      {compact ? (
+        <IconButton {...ask} label="Stop" size="sm" className="relative -my-0.5 *:size-3.5" />
+      ) : (
+        <Button {...ask}>Stop</Button>
+      )}
+      {asking && (
+        <Confirm
+          title={`Stop “${run.title}”?`}
+          action="Stop run"
+          onConfirm={() => unwrap(api.POST("/api/v1/runs/{run}/stop", atRun(run.id))).then(refreshRuns)}
+          onClose={() => setAsking(false)}
+        >
+          {run.conversation
+            ? "Whatever it is running is killed, and its files are kept. A follow-up can go on from there."
+            : "It has not begun, and it will not. Its task can be assigned again."}
+        </Confirm>
+      )}
+    </>
+  );
+}
+
+export function Blocked({ run }: { run: Run }) {
+  const resume = useMutation({
+    mutationFn: () => unwrap(api.POST("/api/v1/runs/{run}/resume", atRun(run.id))),
+    onSuccess: refreshRuns,
+  });
+  const action = run.can.includes("answer") && (
+    <Button
+      size="sm"
+      icon={Play}
+      busy={resume.isPending}
+      onClick={() => resume.mutate()}
+      className="ml-auto bg-surface"
+    >
+      Resume
+    </Button>
+  );
+  return <Notice actions={action}>{isBlocked(run) && run.reason}</Notice>;
+}

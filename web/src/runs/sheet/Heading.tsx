@@ -1,0 +1,78 @@
+import { CornerDownRight, Ellipsis, RotateCcw, Trash2 } from "lucide-react";
+import { lazy, Suspense, useState } from "react";
+import { cache } from "@/api/cache";
+import { api, unwrap } from "@/api/client";
+import type { RunReport } from "@/api/schema";
+import { useSession } from "@/shell/session";
+import { Ago } from "@/ui/Ago";
+import { Button, IconButton } from "@/ui/Button";
+import { Confirm } from "@/ui/Dialog";
+import { Menu, MenuItem } from "@/ui/Menu";
+import { StopButton } from "../controls";
+import { atRun, refreshRuns, runQuery } from "../queries";
+import { StatusBadge } from "../Status";
+import { useByline } from "../words";
+
+const AssignDialog = lazy(async () => ({ default: (await import("../assign/AssignDialog")).AssignDialog }));
+
+type HeadingProps = { run: RunReport; onLeave: () => Promise<void> };
+
+/** Where the run stands, and what can be done with all of it. */
+export function Heading({ run, onLeave }: HeadingProps) {
+  const [dialog, setDialog] = useState<"follow up" | "again" | "delete">();
+  const close = () => setDialog(undefined);
+  const assigns = useSession().project.can.includes("assign");
+  const deletes = run.can.includes("delete");
+  const remove = async () => {
+    await unwrap(api.DELETE("/api/v1/runs/{run}", atRun(run.id)));
+    await onLeave();
+    cache.removeQueries({ queryKey: runQuery(run.id).queryKey });
+    await refreshRuns();
+  };
+  return (
+    <div className="flex shrink-0 flex-wrap items-center gap-x-2 gap-y-1.5 pr-1.5 pb-1 pl-4">
+      <div className="flex min-w-0 flex-1 basis-64 items-center gap-2">
+        <span role="status" className="flex">
+          <StatusBadge status={run.status} />
+        </span>
+        <p className="truncate text-muted text-xs">
+          {useByline(run)} · <Ago at={run.ended_at ?? run.created_at} />
+        </p>
+      </div>
+      <div className="flex items-center gap-1.5">
+        <StopButton run={run} />
+        {run.can.includes("continue") && (
+          <Button icon={CornerDownRight} onClick={() => setDialog("follow up")}>
+            Follow up
+          </Button>
+        )}
+        {(assigns || deletes) && (
+          <Menu align="end" trigger={<IconButton icon={Ellipsis} label="More" />}>
+            {assigns && (
+              <MenuItem icon={RotateCcw} onSelect={() => setDialog("again")}>
+                Assign the task again
+              </MenuItem>
+            )}
+            {deletes && (
+              <MenuItem icon={Trash2} danger onSelect={() => setDialog("delete")}>
+                Delete
+              </MenuItem>
+            )}
+          </Menu>
+        )}
+      </div>
+      <Suspense>
+        {dialog === "follow up" && <AssignDialog continues={run} onClose={close} />}
+        {dialog === "again" && <AssignDialog task={run.task} onClose={close} />}
+      </Suspense>
+      {dialog === "delete" && (
+        <Confirm title="Delete this run?" action="Delete run" onConfirm={remove} onClose={close}>
+          {run.ended_at ? "Its record goes for good. " : "Its work ends, and its record goes for good. "}
+          {run.kind === "folder"
+            ? "The folder that it worked in is left as it is."
+            : "So does its folder, with any work that is only there, unless another run or a chat is in it."}
+        </Confirm>
+      )}
+    </div>
+  );
+}

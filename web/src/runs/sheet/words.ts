@@ -1,0 +1,42 @@
+import type { RunSettings } from "@/api/schema";
+import type { Term } from "@/chat/access";
+import { counted } from "@/chat/words";
+import type { Choice } from "@/ui/Menu";
+import { chosenOf, GIT_LEVELS, MERGES, MODES, NETWORKS, OUTSIDES, SANDBOXES } from "../assign/words";
+
+export const WITHHELD =
+  "This run could see the operator's own machine, so its words, commands and diffs are for its author and the project's admins.";
+
+const labelOf = <T>(choices: readonly Choice<T>[], value: T) => chosenOf(choices, value)?.label ?? null;
+
+const listed = (...parts: (string | false | null)[]) => parts.filter(Boolean).join(", ");
+
+/** What does not apply to a run is left out. */
+export function settingsTerms(settings: RunSettings): Term[] {
+  const { model, git, base, budget, hosts } = settings;
+  const terms = {
+    Model: listed(
+      model.name,
+      model.effort && `${model.effort} thinking`,
+      model.long_context && "long context",
+      model.fast && "fast mode",
+    ),
+    Mode: labelOf(MODES, settings.mode),
+    Git: listed(labelOf(GIT_LEVELS, git), settings.approve_commits && "asks before each commit"),
+    Branch: settings.branch,
+    "Pull request":
+      git === "pull-request" &&
+      `Into ${base ?? "the default branch"}. ${chosenOf(MERGES, settings.merge)?.hint}`,
+    Sandbox: labelOf(SANDBOXES, settings.sandbox),
+    Network: listed(labelOf(NETWORKS, settings.network), ...hosts),
+    "Outside access": settings.outside !== "none" && labelOf(OUTSIDES, settings.outside),
+    Budget: listed(
+      budget.steps ? counted(budget.steps, "step") : null,
+      budget.tool_calls ? counted(budget.tool_calls, "call") : null,
+      budget.minutes ? counted(budget.minutes, "minute") : null,
+      budget.usd ? `$${budget.usd}` : null,
+    ),
+    "On success": settings.mark_done && "Marks the task done",
+  };
+  return Object.entries(terms).flatMap(([name, value]) => (value ? { name, value } : []));
+}
