@@ -28,7 +28,7 @@ export function Profiles() {
   return (
     <Section
       title="Run profiles"
-      description={`How your runs in ${project.name} start. The default is the starred one, or else the oldest that you saved.`}
+      description="What your runs in this project start from. The default is the starred one, or else the oldest that you saved."
       action={create}
     >
       <Loaded query={saved}>

@@ -59,7 +59,7 @@ export function AssignDialog({ task, continues, onClose }: AssignDialogProps) {
       <Form
         onSubmit={() => assign.isPending || assign.mutate(request)}
         onKeyDown={submitOnCtrlEnter}
-        className="flex flex-col gap-4"
+        className="flex flex-col gap-4 **:scroll-mb-32"
       >
         {!existing && <TaskFields {...assignment} />}
         {continues && instructions}

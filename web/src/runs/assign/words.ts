@@ -8,7 +8,7 @@ type Choices<K extends keyof RunSettings> = readonly Choice<RunSettings[K]>[];
 export const MODES: Choices<"mode"> = [
   { value: "ask", label: "Ask", hint: "It asks before every change." },
   { value: "review", label: "Review only", hint: "It works alone, and asks only before risky steps." },
-  { value: "unattended", label: "Unattended", hint: "It never asks. What would need you is refused." },
+  { value: "unattended", label: "Unattended", hint: "It never asks, and does all that its access allows." },
 ];
 
 export const GIT_LEVELS: Choices<"git"> = [
