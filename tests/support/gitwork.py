@@ -59,12 +59,12 @@ class Work:
     async def sign_in(self, host):
         await store_git_token(self.runtime, self.operator, NewGitToken(host=host.origin, token=TOKEN))
 
-    async def does(self, *replies):
+    async def does(self, *replies, by=None):
         """One turn of these calls. It returns their results, as far as it gets without a person."""
         self.model.then(calls(*replies), say("Done."))
         journal = await self.runtime.journal(self.id)
         self._since = journal.state.last.seq
-        await self.runtime.log.append(self.id, MessageSent(by=self.operator.person, text="Go on"))
+        await self.runtime.log.append(self.id, MessageSent(by=by or self.operator.person, text="Go on"))
         return await self._advance()
 
     async def decision(self):

@@ -89,7 +89,7 @@ def _git_facts(start: ConversationStarted) -> Iterator[str]:
         base = terms.base or "its default branch"
         yield f"The Git remote is {terms.remote}, and the base is {base}. Commands have no login there."
         if not terms.branch:
-            yield "Your own branch is one that the remote did not have before, and is never the base."
+            yield "Your own branch is any that is new to the remote. If the current one is, keep to it."
         if access.git == "full":
             yield "You may push any branch and merge, but do either only where the task calls for it."
         else:

@@ -5,15 +5,14 @@ A method that cannot do its job raises `WorkyardError` with a message meant for 
 """
 
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from datetime import datetime
-from math import inf
 from typing import Literal, Protocol
 
+from workyard.computer.snapshotting import Snapshots
 from workyard.policy.boundary import Boundary
 from workyard.policy.remotes import Remote
-from workyard.values import Changes, Enforcement, FileChange, Image, Span
+from workyard.values import Enforcement, FileChange, Image
 
 MAX_READ_LINES = 2_000
 MAX_READ_BYTES = 50_000
@@ -147,41 +146,6 @@ class Processes(Protocol):
 
     async def close(self) -> None:
         """End them all, and the sandbox. None can be started afterwards."""
-
-
-@dataclass(frozen=True)
-class Reversal:
-    changes: Changes
-    """What taking the spans back does to the workspace as it is now."""
-    caches: tuple[str, ...]
-    """Cache folders that the spans created, which go too."""
-    conflicts: tuple[str, ...]
-    """Paths that someone else has changed since, or between two of the spans."""
-    span: Span | None
-    """Brackets the reversal itself, once it is carried out."""
-
-
-class Snapshots(Protocol):
-    def exclusive(self, patience: float = inf) -> AbstractAsyncContextManager[None]:
-        """The workspace's write lock, across processes. `take`, `revert` and `collect` need it held.
-
-        If it is not free within `patience` seconds, that is a `Conflict`.
-        """
-
-    async def take(self, only: str | None = None) -> str:
-        """Durably record the workspace, or just one located file in it. Equal states get equal ids."""
-
-    async def retake(self, before: str, until: datetime | None = None) -> str:
-        """Record again whatever `before` covered, leaving out the changes made after `until`."""
-
-    async def changes(self, spans: Sequence[Span], *, diffs: bool) -> Changes:
-        """The net effect of the spans, oldest first, without what happened between them."""
-
-    async def revert(self, spans: Sequence[Span], *, apply: bool, skip_conflicts: bool = False) -> Reversal:
-        """Work out the reversal and, with `apply`, carry it out. Unless skipped, a conflict stops it all."""
-
-    async def collect(self, keep: Sequence[str]) -> int:
-        """Drop whatever the snapshots in `keep` do not need, and return the number of bytes freed."""
 
 
 @dataclass(frozen=True)

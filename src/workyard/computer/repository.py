@@ -121,7 +121,7 @@ def find_repository(root: Path, ceiling: Path) -> Repository | None:
 
 def _branch_in(file: Path, prefix: str) -> str | None:
     found = re.fullmatch(rf"ref: {prefix}(\S+)\s*", _read(file))
-    return found[1] if found else None
+    return found[1] if found and found[1].isprintable() else None
 
 
 def _pointer(file: Path) -> Path | None:

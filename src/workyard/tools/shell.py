@@ -83,8 +83,8 @@ async def shell_job(given: JobArguments, scene: Scene) -> Action:
 
 
 def _with_git_advice(result: Result, command: str, scene: Scene) -> Result:
-    """A pipe can hide Git's exit code, so its own word for a failure counts too."""
-    failed = result.outcome == "error" or "fatal: " in result.text
+    """A pipe can hide Git's exit code, and its words too."""
+    failed = result.outcome == "error" or "fatal: " in result.text or "|" in command
     verbs = {git or gh for git, gh in _GIT.findall(command)} if failed else set()
     access, advice = scene.start.access, ""
     if verbs & {"commit", "add"} and access.approve_commits and allows(access, "commit"):

@@ -1,9 +1,15 @@
 import pytest
+from sqlalchemy import insert
 
 from tests.support.githost import TOKEN, git
 from tests.support.gitwork import commits, outcomes, shell
 from tests.support.scripted import call
+from workyard.app import open_app
 from workyard.errors import InvalidInput
+from workyard.instance.tables import providers
+from workyard.projects.roles import founding_project
+from workyard.projects.tables import members, people
+from workyard.store.schema import now
 
 PUSH, FORCE, FETCH = call("git_push"), call("git_push", force=True), call("git_fetch")
 
@@ -51,6 +57,32 @@ async def test_force_replaces_its_own_commits_and_never_someone_elses(work, bare
     assert outcomes(results) == ["ok", "error", "ok", "error", "ok", "ok"]
     assert results[2].text == f"Fetched origin/workyard/fix at {theirs[:7]}."
     assert git(bare.path, "rev-parse", "workyard/fix^") == theirs
+
+
+async def test_after_a_restart_uncommitted_work_is_kept_and_its_branch_is_still_its_own(work, bare, yard):
+    await work.start(bare.url)
+    await work.does(commits("a"), PUSH, shell("echo b > b"))
+    await work.runtime.close()
+    async with open_app(work.runtime.settings, yard.environ) as (work.runtime, _):
+        assert outcomes(await work.does(call("git_commit", message="Add b"), PUSH)) == ["ok", "ok"]
+    assert git(bare.path, "show", "workyard/fix:b") == "b"
+
+
+async def test_a_members_turn_has_neither_the_operators_login_nor_their_local_remote(work, bare, host):
+    def add_member(db):
+        db.execute(insert(people).values(id="member", name="Member", operator=False, created_at=now()))
+        db.execute(insert(members).values(project=founding_project(db), person="member", role="admin"))
+        model = {"kind": "compatible", "url": work.model.url, "models": ["scripted"]}
+        db.execute(insert(providers).values(id="provider", created_at=now(), **model))
+
+    await work.runtime.database.write(add_member)
+    await work.sign_in(host)
+    for remote in bare.url, host.url:
+        await work.start(remote, sign_in=True)
+        host.secrets.clear()
+        [result] = await work.does(FETCH, by="member")
+        assert "nly the operator can use" in result.text
+    assert host.secrets == set()
 
 
 async def test_full_asks_about_another_branch_and_shows_where_it_goes(work, bare):

@@ -47,7 +47,9 @@ class LocalGit:
             if (commit := await commit_of(git, _HEADS + branch)) is None:
                 raise InvalidInput(f"There is no branch {branch} here with a commit to push.")
             new = (commit, "--not", "--remotes=origin", "--")
-            lines = await git("log", f"--max-count={MAX_LISTED_COMMITS}", "--format=%h %s", *new)
+            lines = await git(
+                "log", f"--max-count={MAX_LISTED_COMMITS}", "--format=%h %s", *new, limit=10_000
+            )
             count = int(await git("rev-list", "--count", *new))
             return Outgoing(
                 commit, committing.readable(lines), count, await commit_of(git, TRACKING + branch)

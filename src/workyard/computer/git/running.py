@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from shlex import quote
-from tempfile import mkdtemp
+from tempfile import NamedTemporaryFile, mkdtemp
 
 from workyard.computer.confining import Confined, confine
 from workyard.computer.folders import remove_folder
@@ -70,8 +70,9 @@ class Runner:
         `feed` is its input or a file of it, and `allow` an exit code that is no failure.
         """
         if isinstance(feed, str):
-            (self.scratch / "input").write_bytes(os.fsencode(feed))
-            feed = self.scratch / "input"
+            with NamedTemporaryFile(dir=self.scratch, delete=False) as file:
+                file.write(os.fsencode(feed))
+            feed = Path(file.name)
         given = {"LC_ALL": "C", "GIT_NO_REPLACE_OBJECTS": "1", **self.variables, **(variables or {})}
         options = [word for setting in (*_INERT, *self.settings) for word in ("-c", setting)]
         command = ["env", *(f"{name}={value}" for name, value in given.items()), "git", *options, *arguments]
