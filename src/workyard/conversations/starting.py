@@ -18,6 +18,8 @@ from workyard.events import ConversationStarted, Event, MessageSent, SettingsCha
 from workyard.operations import Caller, operation
 from workyard.projects.audit import record
 from workyard.store.schema import new_id
+from workyard.values import Access, GitTerms
+from workyard.workspaces.checkouts import terms_in_folder
 from workyard.workspaces.records import (
     Workspace,
     default_workspace,
@@ -108,6 +110,7 @@ async def _create(
         model=chosen.model_choice(),
         budget=chosen.budget(),
         forked_from=history[0].conversation if history else None,
+        git=await _git_terms(runtime, caller, workspace, access),
     )
     # A fork's history holds its source's changes of settings, which this overrides.
     settings = SettingsChanged(
@@ -132,3 +135,11 @@ async def _create(
         await runtime.database.read(lambda db: find_agent(db, caller, agent.id, "use"))
         raise
     return await get_conversation(runtime, caller, started.conversation)
+
+
+async def _git_terms(runtime: Runtime, caller: Caller, workspace: Workspace, access: Access) -> GitTerms:
+    """In a chat, choosing a level that pushes is what lends the helper one's sign-in."""
+    if access.git in ("local", "commit") or (workspace.managed and not workspace.remote):
+        return GitTerms()
+    terms = GitTerms(remote=workspace.remote, sign_in=True)
+    return await terms_in_folder(runtime, caller, workspace.root, terms)

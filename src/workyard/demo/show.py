@@ -22,8 +22,9 @@ from workyard.settings import load_settings
 from workyard.values import ModelChoice
 from workyard.workspaces.records import default_workspace
 
-_SCRIPT = ModelChoice(name=MODEL_NAME, base_url="http://scripted.invalid")
+_SCRIPT_URL = "http://scripted.invalid"
 """Nothing is ever sent to that address."""
+_SCRIPT = ModelChoice(name=MODEL_NAME, base_url=_SCRIPT_URL)
 
 
 async def run_demo(environ: Mapping[str, str], port: int, announce: Callable[[str, str], None]) -> None:
@@ -36,9 +37,8 @@ async def run_demo(environ: Mapping[str, str], port: int, announce: Callable[[st
         if not name.startswith("WORKYARD_") or name == "WORKYARD_WEB_DIR"
     }
     with tempfile.TemporaryDirectory(prefix="workyard-demo-") as home:
-        await serve(
-            load_settings(kept | {"WORKYARD_HOME": home}), kept, "127.0.0.1", port, on_ready, _open_model
-        )
+        settings = load_settings(kept | {"WORKYARD_HOME": home, "WORKYARD_BASE_URL": _SCRIPT_URL})
+        await serve(settings, kept, "127.0.0.1", port, on_ready, _open_model)
 
 
 def _open_model(choice: ModelChoice, environ: Mapping[str, str]) -> Model:

@@ -49,9 +49,11 @@ def settle(settings: RunSettings, asked: Collection[str], place: Place) -> RunSe
             settings.approve_commits
             and (level == "local" or settings.sandbox == "read-only" or not place.is_repository)
         ),
-        "With no sandbox, nothing keeps a command from committing, so commits cannot be held for approval.": (
-            settings.approve_commits and (settings.sandbox == "unconfined" or place.backend == "none")
+        "Without the full sandbox a command could commit unasked, so commits cannot be held for approval.": (
+            settings.approve_commits
+            and (settings.sandbox == "unconfined" or place.backend in ("none", "landlock"))
         ),
+        "A pull request needs your Git sign-in.": pushes and level == "pull-request" and not settings.sign_in,
         "This machine has no sandbox, so each command needs approval, and Unattended asks nobody.": (
             unattended and place.backend == "none" and settings.sandbox != "unconfined"
         ),

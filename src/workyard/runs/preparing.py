@@ -89,7 +89,7 @@ async def _prepare(runtime: Runtime, row: Row[Any]) -> None:
             if row.kind == "checkout":
                 suggestion = await naming.suggested_name(await station.model(settings.model, keys), words)
             slug = naming.slug_for(suggestion[0] if suggestion else None, row.title, row.id)
-            workspace, folder = await _reserve(runtime, author, agent, row.id, slug)
+            workspace, folder = await _reserve(runtime, author, agent, row, slug)
             if suggestion:
                 opening.append(CheckoutNamed(name=Path(folder).name, usage=suggestion[1]))
         await asyncio.to_thread(_empty, Path(folder))
@@ -130,7 +130,9 @@ async def _prepare(runtime: Runtime, row: Row[Any]) -> None:
     await runtime.log.create(started, history, [*opening, message], begin)
 
 
-async def _reserve(runtime: Runtime, author: Caller, agent: Agent, run: str, slug: str) -> tuple[str, str]:
+async def _reserve(
+    runtime: Runtime, author: Caller, agent: Agent, run: Row[Any], slug: str
+) -> tuple[str, str]:
     """Making the folder claims its name. One that is only on record, being gone, is not used again."""
     parent = runtime.settings.runs
     alike = select(workspaces.c.root).where(workspaces.c.root.startswith(f"{parent}/{slug[:30]}"))
@@ -140,8 +142,8 @@ async def _reserve(runtime: Runtime, author: Caller, agent: Agent, run: str, slu
     folder, workspace = next(f for f in folders if str(f) not in known and _made(f)), new_id("w")
 
     def note(db: Connection) -> None:
-        add_managed(db, runtime.settings, author, agent, workspace, f"runs/{folder.name}", folder)
-        _change_live(db, run, workspace=workspace)
+        add_managed(db, author, agent, workspace, folder, f"runs/{folder.name}", run.repository)
+        _change_live(db, run.id, workspace=workspace)
 
     try:
         await runtime.database.write(note)

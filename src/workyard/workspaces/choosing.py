@@ -108,7 +108,7 @@ async def _create_managed(services: Services, caller: Caller, agent: str, new: N
     def add(db: Connection) -> Workspace:
         user = find_agent(db, caller, agent, "use")  # again, since a clone takes time
         record(db, caller, user.project, "workspace.created", f"{name} from {remote.url}" if remote else name)
-        return add_managed(db, services.settings, caller, user, workspace_id, name)
+        return add_managed(db, caller, user, workspace_id, root, name, remote.url if remote else None)
 
     root.parent.mkdir(parents=True, exist_ok=True)
     try:

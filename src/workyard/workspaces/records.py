@@ -33,6 +33,8 @@ class Workspace(Value):
     owner: str
     agent: str | None
     """The one agent that works in a managed workspace."""
+    remote: str | None
+    """What a managed workspace was cloned from."""
     default: bool
     """Whether it is the one that its owner gets with that agent by choosing none."""
     used_at: datetime
@@ -75,9 +77,9 @@ def default_workspace(db: Connection, settings: Settings, caller: Caller, agent:
     if "use" not in agent.can:
         raise NotFound("There is no such agent, or you may not use it.")
     workspace_id = _default_id(caller.person, agent.id)
-    managed_root(settings, workspace_id).mkdir(parents=True, exist_ok=True)
+    (root := managed_root(settings, workspace_id)).mkdir(parents=True, exist_ok=True)
     if db.scalar(select(workspaces.c.id).filter_by(id=workspace_id)) is None:
-        return add_managed(db, settings, caller, agent, workspace_id, DEFAULT_NAME)
+        return add_managed(db, caller, agent, workspace_id, root, DEFAULT_NAME)
     return find_workspace(db, caller, workspace_id)
 
 
@@ -87,17 +89,15 @@ def managed_root(settings: Settings, workspace_id: str) -> Path:
 
 def add_managed(
     db: Connection,
-    settings: Settings,
     caller: Caller,
     agent: Agent,
     workspace_id: str,
+    root: Path,
     name: str,
-    folder: Path | None = None,
+    remote: str | None = None,
 ) -> Workspace:
-    root = str((folder or managed_root(settings, workspace_id)).resolve())
-    _add(
-        db, caller, id=workspace_id, project=agent.project, root=root, name=name, managed=True, agent=agent.id
-    )
+    where = {"id": workspace_id, "project": agent.project, "root": str(root.resolve()), "remote": remote}
+    _add(db, caller, **where, name=name, managed=True, agent=agent.id)
     return find_workspace(db, caller, workspace_id)
 
 

@@ -12,6 +12,7 @@ workspaces = Table(
     Column("managed", Boolean, nullable=False),
     Column("owner", ForeignKey("people.id"), nullable=False),
     Column("agent", ForeignKey("agents.id")),  # null for a host folder, which serves any agent
+    Column("remote", Text),  # what a managed one was cloned from
     Column("defaults", JSON, nullable=False),
     Column("used_at", Moment, nullable=False),
     UniqueConstraint("project", "root"),

@@ -81,6 +81,7 @@ def upgrade() -> None:
         Column("managed", Boolean, nullable=False),
         refers("workspaces", "owner", "people"),
         Column("agent", Text, ForeignKey("agents.id", name="fk_workspaces_agent")),
+        Column("remote", Text),
         Column("defaults", JSON, nullable=False),
         moment("used_at"),
         UniqueConstraint("project", "root", name="uq_workspaces_project_root"),
