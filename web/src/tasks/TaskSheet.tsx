@@ -1,0 +1,110 @@
+import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
+import { useNavigate } from "@tanstack/react-router";
+import { Play, SearchX, Trash2 } from "lucide-react";
+import { useEffect, useState } from "react";
+import { ApiError, api } from "@/api/client";
+import type { Task } from "@/api/schema";
+import { AssignDialog } from "@/runs/assign/AssignDialog";
+import { QuickAssign } from "@/runs/assign/QuickAssign";
+import { RunRow } from "@/runs/RunRow";
+import { chooseProject } from "@/shell/session";
+import { Button, IconButton } from "@/ui/Button";
+import { Confirm } from "@/ui/Dialog";
+import { Sheet } from "@/ui/Sheet";
+import { Empty, Loaded } from "@/ui/States";
+import { Attachments, DropZone, useAttach } from "./Attachments";
+import { Properties, Title } from "./Heading";
+import { Links } from "./Links";
+import { Page } from "./Page";
+import { BOX, More, Part } from "./parts";
+import { atTask, refreshTasks, runsQuery, taskQuery } from "./queries";
+
+export function TaskSheet({ id }: { id: string }) {
+  const query = useQuery(taskQuery(id));
+  const navigate = useNavigate();
+  const [deleting, setDeleting] = useState(false);
+  const gone = query.error instanceof ApiError && query.error.status === 404;
+  const task = gone ? undefined : query.data;
+  const project = task?.project;
+  useEffect(() => void (project && chooseProject(project)), [project]);
+
+  const close = () => navigate({ to: "/tasks" });
+  const remove = async () => {
+    await api.DELETE("/api/v1/tasks/{task}", atTask(id));
+    await close();
+    await refreshTasks();
+  };
+  const actions = task?.can.includes("delete") && (
+    <IconButton icon={Trash2} label="Delete task" onClick={() => setDeleting(true)} />
+  );
+  return (
+    <Sheet name="task" title="Task" actions={actions} onClose={close}>
+      {gone ? (
+        <Empty icon={SearchX} title="There is no such task">
+          It may have been deleted, or belong to a project that you are not in.
+        </Empty>
+      ) : (
+        <Loaded query={query}>{(task) => <Body task={task} />}</Loaded>
+      )}
+      {deleting && task && (
+        <Confirm
+          title="Delete this task?"
+          action="Delete task"
+          onConfirm={remove}
+          onClose={() => setDeleting(false)}
+        >
+          “{task.title}” goes for good, with its attachments, its runs and their checkouts. A run that is
+          under way is stopped. Your own folders are left alone.
+        </Confirm>
+      )}
+    </Sheet>
+  );
+}
+
+function Body({ task }: { task: Task }) {
+  const [assigning, setAssigning] = useState(false);
+  const attach = useAttach(task);
+  return (
+    <DropZone onDrop={task.can.includes("edit") ? attach.send : undefined}>
+      <div className="mx-auto flex max-w-3xl flex-col gap-6 @2xl:px-6 p-4 pb-10">
+        <div className="flex flex-col gap-4">
+          <Title task={task} />
+          <Properties task={task} />
+          {task.can.includes("assign") && (
+            <div className="flex flex-wrap gap-2">
+              <Button variant="primary" icon={Play} onClick={() => setAssigning(true)}>
+                Assign…
+              </Button>
+              <QuickAssign task={task.id} />
+            </div>
+          )}
+        </div>
+        <Page task={task} />
+        <Links task={task} />
+        <Attachments task={task} attach={attach} />
+        <Runs task={task} />
+      </div>
+      {assigning && <AssignDialog task={task.id} onClose={() => setAssigning(false)} />}
+    </DropZone>
+  );
+}
+
+function Runs({ task }: { task: Task }) {
+  const query = useInfiniteQuery(runsQuery(task));
+  return (
+    <Part label="Runs">
+      <Loaded query={query} empty={<p className="text-muted">None yet. Assigning the task starts one.</p>}>
+        {(runs) => (
+          <ul className={BOX}>
+            {runs.map((run) => (
+              <li key={run.id}>
+                <RunRow run={run} />
+              </li>
+            ))}
+          </ul>
+        )}
+      </Loaded>
+      <More query={query} />
+    </Part>
+  );
+}
