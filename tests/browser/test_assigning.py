@@ -68,7 +68,9 @@ def test_a_refusal_loses_nothing_and_the_run_can_be_continued(server, model, pag
     assert (second["title"], second["continues"], second["settings"]) == ("Sweep up", first["id"], settings)
 
 
-def test_a_profile_is_saved_from_the_dialog_and_kept_in_settings(server, open_page, axe):
+def test_profiles_are_kept_from_the_dialog_and_settings_and_the_default_assigns(
+    server, model, open_page, axe
+):
     owner = server.owner
     [scout] = owner.ok("POST", f"/projects/{owner.project}/agents", {"agents": [{"name": "scout"}]})
     page = open_page(owner, phone=True)
@@ -114,3 +116,15 @@ def test_a_profile_is_saved_from_the_dialog_and_kept_in_settings(server, open_pa
     page.get_by_role("button", name="Delete profile").click()
     expect(page.get_by_role("dialog")).to_have_count(0)
     expect(rows).to_have_count(1)
+
+    task = owner.ok("POST", f"/projects/{owner.project}/tasks", {"title": "Look around"})
+    model.then(say("Looked."), say("Looked again."))
+    page.goto(f"/tasks/{task['id']}")
+    page.get_by_role("button", name="Quick assign · Quick").click()
+    expect(
+        page.get_by_text("“Look around” is assigned to assistant, with Quick.", exact=True)
+    ).to_be_visible()
+    page.get_by_role("button", name=re.compile("^Assign")).click()
+    expect(dialog.get_by_role("button", name="Assign", exact=True)).to_be_focused()
+    page.keyboard.press("Enter")
+    assert assigned(page, owner)["task"] == task["id"]

@@ -48,16 +48,17 @@ def profiles_of(db: Connection, caller: Caller, project: str) -> list[RunProfile
     star = db.execute(select(run_profile_stars).filter_by(**theirs)).first()
     starred = (star.profile or QUICK) if star else None
     default = starred or (saved[0].id if saved else QUICK)
+    known = [(row.id, row.name, ProfileSettings.model_validate(row.settings)) for row in saved]
     return [
         RunProfile(
             id=profile,
             name=name,
-            settings=ProfileSettings.model_validate(settings),
+            settings=settings,
             built_in=profile == QUICK,
             starred=profile == starred,
             default=profile == default,
         )
-        for profile, name, settings in [(QUICK, "Quick", {}), *((r.id, r.name, r.settings) for r in saved)]
+        for profile, name, settings in [(QUICK, "Quick", ProfileSettings()), *known]
     ]
 
 
@@ -67,7 +68,7 @@ def settings_in(db: Connection, caller: Caller, project: str, profile: str | Non
     if profile is None:
         found = [one for one in known if one.default]
     else:
-        found = [one for one in known if one.id == profile] or [o for o in known if is_named(o, profile)]
+        found = [one for one in known if one.id == profile or is_named(one, profile)]
     if not found:
         names = ", ".join(one.name for one in known)
         raise InvalidInput(f"There is no run profile {profile!r}. You have: {names}.")

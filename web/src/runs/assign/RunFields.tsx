@@ -4,13 +4,14 @@ import { type ReactNode, useState } from "react";
 import { ModelPicker } from "@/setup/ModelPicker";
 import { Badge } from "@/ui/Badge";
 import { Button } from "@/ui/Button";
-import { Checkbox, Field } from "@/ui/Field";
+import { Field } from "@/ui/Field";
 import { Skeleton } from "@/ui/Spinner";
 import { Failed } from "@/ui/States";
 import { profilePart } from "./draft";
 import { AgentField, COLUMNS, ModeField } from "./fields";
 import { MoreOptions } from "./MoreOptions";
 import { ProfileField } from "./ProfileField";
+import { SendReview } from "./SendReview";
 import type { Assignment } from "./useAssignment";
 import { Where } from "./Where";
 
@@ -32,11 +33,10 @@ export function RunFields({ of, children }: { of: Assignment; children?: ReactNo
         ownMachine={offer.own_machine}
       />
       {earlier && (
-        <Checkbox
-          label="Send its review"
-          hint="Any comments and rejected changes on that run that have not been sent yet."
-          checked={draft.sendReview}
-          onChange={({ target }) => edit({ sendReview: target.checked })}
+        <SendReview
+          run={earlier.id}
+          value={draft.sendReview}
+          onChange={(sendReview) => edit({ sendReview })}
         />
       )}
       <div className={COLUMNS}>
