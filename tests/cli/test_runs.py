@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.scripted import call, say
 from tests.support.works import repository
 
@@ -35,3 +37,69 @@ def test_a_run_that_waits_on_a_person_goes_on_with_a_second_wait(yard):
     assert f"workyard runs wait {run}" in yard("approve", decision["id"]).out
     assert yard("runs", "wait", run, "--json").code == 0
     assert (yard.root / "f").exists()
+
+
+def test_only_what_was_given_is_sent_and_a_follow_up_keeps_the_rest(yard):
+    (notes := yard.root / "notes.txt").write_text("Mind the gap.")
+    flags = ["--mode", "unattended", "--max-tool-calls", 1, "--no-sign-in", "--allow-host", "docs.example"]
+    yard.env["WORKYARD_BASE_URL"] = None
+    script = [call("ask", question="Which?", recommended="Left"), call("fs_glob", pattern="*")]
+    yard.model.then(*script)
+    first = yard("assign", "Do it", *flags, "--base-url", yard.model.url, "--attach", notes, "--wait")
+    assert first.code == 4
+    assert "Which? → Left" in first.out
+    assert "notes.txt" in str(yard.model.requests[0].body)
+
+    [run] = yard("runs", "list", "--json").json
+    again = yard("runs", "follow-up", run["id"], "Go on", "--max-steps", 9, "--wait", "--json")
+    assert (again.code, again.json["continues"]) == (0, run["id"])
+    assert again.json["settings"] == run["settings"] | {"budget": run["settings"]["budget"] | {"steps": 9}}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "told"),
+    [
+        ([], "Give either a TITLE"),
+        ([" "], "TITLE:"),
+        (["Do it", "--repo", ".", "--folder", "."], "one of --repo and --folder"),
+        (["Do it", "--max-tool-calls", "0"], "--max-tool-calls:"),
+        (["Do it", "--attach", "missing.txt"], "no file missing.txt"),
+        (["Do it", "--attach", __file__, "--profile", "Nope"], "no run profile"),
+    ],
+)
+def test_a_refused_assignment_names_its_cause_and_leaves_no_task(yard, arguments, told):
+    refused = yard("assign", *arguments)
+    assert (refused.code, refused.out) == (2, "")
+    assert told in refused.err
+    assert yard("tasks", "list", "--json").json == []
+
+
+def test_waiting_ends_for_a_paused_queue_a_missing_folder_and_a_stop(yard):
+    run = assign(yard, "--folder", yard.root)
+    yard("runs", "pause")
+    paused = yard("runs", "wait", run)
+    assert (paused.code, "workyard runs resume" in paused.out) == (3, True)
+
+    yard("runs", "resume")
+    yard.root.rmdir()
+    blocked = yard("runs", "wait", run, "--json")
+    assert (blocked.code, blocked.json["status"], "is missing" in blocked.err) == (1, "blocked", True)
+    assert yard("runs", "retry", run, "--json").json["status"] == "queued"
+    assert yard("runs", "stop", run, "--json").json["status"] == "stopped"
+    assert yard("runs", "wait", run).code == 130
+    assert yard.model.requests == []
+
+
+def test_tasks_and_runs_are_managed_and_their_words_stay_text(yard):
+    task = yard("tasks", "create", "Plan", "--description", "Clear \x1b[2J it", "--json").json["id"]
+    edited = yard("tasks", "edit", task, "--tier", "high", "--owner", "assistant", "--json").json
+    assert (edited["tier"], edited["owner_name"], edited["page"]) == ("high", "assistant", "Clear \x1b[2J it")
+    run = yard("assign", "--task", task, "--json").json["id"]
+    assert yard("runs", "tag", run, "nightly", "docs").out == "Its tags: docs, nightly.\n"
+    assert yard("runs", "list", "--tag", "docs").out.startswith(f"{run}\tqueued")
+    shown = yard("tasks", "show", task).out
+    assert (f"{run} · queued" in shown, "Clear \\x1b[2J it" in shown) == (True, True)
+    assert yard("runs", "slots", 5, "--json").json["slots"] == 5
+    assert yard("runs", "profiles").out.startswith("Quick (default)\tauto")
+    assert yard("tasks", "delete", task, "--yes").code == 0
+    assert yard("runs", "list", "--json").json == []

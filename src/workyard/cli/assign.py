@@ -1,14 +1,13 @@
 """`assign` and `runs follow-up`: the two ways to put a run in the queue."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from workyard.cli.command import Json, RunId
 from workyard.cli.run_flags import RunFlags, with_run_flags
+from workyard.cli.task_input import Attach, Description, TierFlag, attach_all, page_in, present, read_uploads
 from workyard.errors import InvalidInput
-from workyard.words import Tier
 
 if TYPE_CHECKING:
     from workyard.cli.target import Target
@@ -22,16 +21,10 @@ async def assign(
     at: "Target",
     flags: RunFlags,
     title: Annotated[str | None, Argument(metavar="TITLE", help="The new task's title.")] = None,
-    description: Annotated[
-        str | None, Option(metavar="TEXT", help="Its page, in Markdown, or - to read it from stdin.")
-    ] = None,
-    tier: Annotated[Tier | None, Option(help="How strong a model it needs. [default: medium]")] = None,
-    task: Annotated[
-        str | None, Option(metavar="ID", help="Assign a task that exists, with no TITLE.")
-    ] = None,
-    attach: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="Attach a file to the task. Repeatable.")
-    ] = None,
+    description: Description = None,
+    tier: TierFlag = None,
+    task: Annotated[str | None, Option(metavar="ID", help="A task that exists, in place of TITLE.")] = None,
+    attach: Attach = None,
     repo: Annotated[str | None, Option(metavar="URL", help="Work in a new checkout of this.")] = None,
     folder: Annotated[str | None, Option(metavar="DIR", help="Work in this folder itself.")] = None,
     branch: Annotated[str | None, Option(metavar="NAME", help="An existing or a new branch.")] = None,
@@ -51,10 +44,10 @@ async def assign(
       workyard assign "Update the changelog" --folder . --mode unattended --wait
       workyard assign --task t_5d8h2n6w0rzc --profile Careful
     """
-    from workyard.cli.work import read_stdin
-    from workyard.runs.assigning import MAX_BODY_BYTES, assign_run
+    from workyard.runs.assigning import assign_run, plan_run
     from workyard.runs.planning import NewRun
     from workyard.tasks.records import NewTask
+    from workyard.tasks.writing import create_task
 
     if (title is None) == (task is None):
         raise InvalidInput("Give either a TITLE for a new task, or --task ID for one that exists.")
@@ -62,17 +55,20 @@ async def assign(
         raise InvalidInput(f"--description and --tier are for a new task. Use `workyard tasks edit {task}`.")
     if repo is not None and folder is not None:
         raise InvalidInput("Choose one of --repo and --folder.")
-    page = read_stdin(MAX_BODY_BYTES + 1) if description == "-" else description
-    given = {
-        "task": task if title is None else NewTask(title=title, **_present(page=page, tier=tier)),
-        "repository": None if repo is None else at.repository(repo),
-        "folder": None if folder is None else at.path(folder),
-        "agent": None if agent is None else await at.agent(agent),
-    }
-    project = await at.project()
-    new = await flags.set_up(
-        at, project, NewRun(**_present(**given, branch=branch), instructions=instructions)
+    given = present(
+        task=task if title is None else NewTask(title=title, **present(page=page_in(description), tier=tier)),
+        repository=None if repo is None else at.repository(repo),
+        folder=None if folder is None else at.path(folder),
+        agent=None if agent is None else await at.agent(agent),
+        branch=branch,
     )
+    project = await at.project()
+    new = await flags.set_up(at, project, NewRun(**given, instructions=instructions))
+    if uploads := read_uploads(attach):  # they must be there before a server can start the run
+        await at.api(plan_run, project, new)
+        task = task or (await at.api(create_task, project, given["task"])).id
+        await attach_all(at.api, task, uploads)
+        new = new.model_copy(update={"task": task})
     return await _queued(at, await at.api(assign_run, project, new), wait=wait, as_json=json)
 
 
@@ -107,10 +103,6 @@ async def follow_up(
     new = NewRun(continues=run, instructions=instructions, send_review=send_review)
     new = await flags.set_up(at, earlier.project, new, earlier.settings)
     return await _queued(at, await at.api(assign_run, earlier.project, new), wait=wait, as_json=json)
-
-
-def _present(**values: Any) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value is not None}
 
 
 async def _queued(at: "Target", run: "RunReport", *, wait: bool, as_json: bool) -> int:

@@ -163,10 +163,12 @@ def git_line(record: GitRecord) -> Text:
     return plain(record.text + f" {record.url}" * bool(record.url and record.url not in record.text))
 
 
-def assumption_line(assumed: Assumption) -> Text:
-    return plain(
-        f"{one_line(assumed.question, 200)} → {one_line(assumed.answer or 'left to the agent', 200)}"
-    )
+def assumed_words(assumed: Assumption) -> str:
+    return one_line(assumed.answer or "whatever the agent thinks best", 200)
+
+
+def _assumption_line(assumed: Assumption) -> Text:
+    return plain(f"{one_line(assumed.question, 200)} → {assumed_words(assumed)}")
 
 
 def cost_words(spent: Sequence[Usage]) -> str:
@@ -202,7 +204,7 @@ def evidence_sections(evidence: Evidence) -> dict[str, list[Text]]:
         or [plain("none changed", "dim")],
         "Commands": commands,
         "Git": first_of([*map(git_line, evidence.git)], MAX_EVIDENCE_ROWS, "Git step"),
-        "Assumed": first_of([*map(assumption_line, evidence.assumptions)], MAX_EVIDENCE_ROWS, "answer"),
+        "Assumed": first_of([*map(_assumption_line, evidence.assumptions)], MAX_EVIDENCE_ROWS, "answer"),
         "Refused": [plain(", ".join(evidence.refused_hosts), "yellow")] * bool(evidence.refused_hosts),
         "Usage": [plain(_usage_words(usage)) for usage in evidence.usage],
     }

@@ -24,6 +24,8 @@ Project = Annotated[str | None, typer.Option(metavar="NAME", help="[default: you
 ConversationId = Annotated[str, typer.Argument(metavar="ID", help="The conversation.")]
 RunId = Annotated[str, typer.Argument(metavar="ID", help="The run.")]
 
+_TYPED_AS = {"title": "TITLE", "page": "--description", "hosts": "--allow-host", "tags": "NAME"}
+
 
 class Exit(IntEnum):
     DONE = 0
@@ -89,7 +91,7 @@ async def _run(command: Command, arguments: dict[str, Any]) -> int:
         async with connect(server, os.environ) as api:
             return await command(at=Target(api, project), **arguments) or Exit.DONE
     except ValidationError as error:
-        complain("; ".join(f"--{str(e['loc'][0]).replace('_', '-')}: {e['msg']}" for e in error.errors()))
+        complain("; ".join(f"{_as_typed(str(e['loc'][0]))}: {e['msg']}" for e in error.errors()))
         return Exit.USAGE
     except WorkyardError as error:
         complain(str(error))
@@ -99,6 +101,10 @@ async def _run(command: Command, arguments: dict[str, Any]) -> int:
     except OSError as error:
         complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         return Exit.FAILED
+
+
+def _as_typed(field: str) -> str:
+    return _TYPED_AS.get(field, f"--{field.replace('_', '-')}")
 
 
 def _require_utf8(value: str) -> None:

@@ -18,6 +18,7 @@ from workyard.cli import (
     rules,
     runs,
     serve,
+    tasks,
     undo,
     work,
 )
@@ -38,6 +39,7 @@ add(app, work.run, work.resume, assign.assign)
 add(app, decisions.decisions, decisions.approve, decisions.deny, decisions.answer)
 add(app, undo.undo, doctor.doctor, doctor.clean, serve.serve, serve.demo)
 app.add_typer(runs.app, name="runs")
+app.add_typer(tasks.app, name="tasks")
 app.add_typer(conversations.app, name="conversations")
 app.add_typer(rules.app, name="rules")
 app.add_typer(people.tokens, name="tokens")

@@ -10,8 +10,6 @@ from workyard.cli.command import Exit, Json, RunId, Yes, add, group
 if TYPE_CHECKING:
     from workyard.cli.target import Target
 
-PAGE = 200
-
 
 async def list_(
     at: "Target",
@@ -19,7 +17,7 @@ async def list_(
     task: Annotated[str | None, Option(metavar="ID", help="Only this task's.")] = None,
     tag: Annotated[str | None, Option(metavar="NAME", help="Only those with this tag.")] = None,
     search: Annotated[str | None, Option(metavar="TEXT", help="Only those with this in the title.")] = None,
-    limit: Annotated[int, Option(metavar="N", min=1, max=PAGE, help="How many to list.")] = 50,
+    limit: Annotated[int, Option(metavar="N", min=1, max=200, help="How many to list.")] = 50,
     json: Json = False,
 ) -> None:
     """List runs, latest first."""
@@ -175,6 +173,29 @@ async def slots(
     report(queue, words + " The queue is paused." * queue.paused, json)
 
 
+async def profiles(at: "Target", json: Json = False) -> None:
+    """List your run profiles, for `assign --profile`. They are made in the web app's Settings."""
+    from workyard.cli.output import complain, print_json, print_table
+    from workyard.runs.profile_keeping import list_run_profiles
+
+    found = (await at.api(list_run_profiles, await at.project())).profiles
+    if json:
+        print_json(found)
+        return
+    rows = (
+        (
+            profile.name + " (default)" * profile.default,
+            profile.settings.model.name if profile.settings.model else "auto",
+            *(getattr(profile.settings, name) for name in ("mode", "git", "sandbox", "network")),
+        )
+        for profile in found
+    )
+    print_table(("name", "model", "mode", "git", "sandbox", "network"), rows, empty="None.")
+    for profile in found:
+        if profile.remedy:
+            complain(f"{profile.name}: {profile.remedy}", "warning")
+
+
 app = group(
     "Follow, review and manage the runs that `assign` queues.\n\n\b\nExamples:\n"
     "  workyard runs list\n"
@@ -182,4 +203,4 @@ app = group(
     "  workyard runs diff r_7c1v5b9n3mqx\n"
     "  workyard runs apply r_7c1v5b9n3mqx -C ~/code/app"
 )
-add(app, list_, show, wait, stop, follow_up, retry, tag, delete, pause, resume, slots)
+add(app, list_, show, wait, stop, follow_up, retry, tag, delete, pause, resume, slots, profiles)

@@ -14,7 +14,7 @@ from workyard.cli.screen import Screen
 from workyard.conversations.decisions import Decision
 from workyard.conversations.listing import Conversation
 from workyard.conversations.stream import Drafted
-from workyard.values import Access, Call, JobDetails, Todos
+from workyard.values import Access, Assumption, Call, GitRecord, JobDetails, Todos
 from workyard.values import Text as TextPart
 
 _READS = {"fs_read": ("read", "path"), "fs_glob": ("listed", "pattern"), "fs_grep": ("searched", "pattern")}
@@ -26,7 +26,17 @@ _OTHERS = {
     "web_fetch": ("Fetch", "url"),
     "todos": ("Plan", "goal"),
     "ask": ("Asked", "question"),
+    "web_search": ("Search the web for", "query"),
+    "git_commit": ("Commit", "message"),
+    "git_fetch": ("Fetch from the remote", ""),
+    "git_push": ("Push", "branch"),
+    "pull_request": ("Open the pull request", "title"),
+    "assign_task": ("Assign", "title"),
+    "task_page": ("Save the result on the task", ""),
+    "view_attachment": ("View the attachment", "name"),
+    "save_attachment": ("Save the attachment", "name"),
 }
+_PULL_REQUEST = {"status": "Check the pull request", "merge": "Merge the pull request"}
 _MARKS = {"ok": ("✓", "green"), "error": ("✗", "red"), "refused": ("✗", "red")}
 _ANSWERS = {"approved": "Approved", "always": "Always allowed", "denied": "Denied", "answered": "Answered"}
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")
@@ -73,6 +83,8 @@ class Timeline(Screen):
             case ev.MessageSent():
                 lines = [plain(line, "bold") for line in event.text.strip().splitlines()]
                 self._add(Text("\n") + stack(first_of(lines, 10, "line"), "> "))
+                if names := ", ".join(attached.name for attached in event.attachments):
+                    self._note(one_line(f"Attached: {names}", 400))
             case ev.ModelReplied():
                 self.note_calls(event)
                 if text := "".join(part.text for part in event.parts if isinstance(part, TextPart)):
@@ -81,6 +93,8 @@ class Timeline(Screen):
             case ev.ModelRetried():
                 self.drop_draft()
                 self._note(f"! {event.reason} Trying again in {event.wait_s:g} s.", "yellow")
+            case ev.AttachmentsRefused():
+                self._note(f"! The model goes on without {', '.join(event.names)}. {event.reason}", "yellow")
             case ev.ToolStarted():
                 self.activity = self._label(event.call, event.tool)
             case ev.ToolFinished():
@@ -112,7 +126,11 @@ class Timeline(Screen):
         body: list[Text] = []
         if isinstance(event.details, Todos):
             body = blocks.todo_lines(event.details)
-        elif isinstance(event.details, JobDetails) or event.outcome != "ok":
+        elif isinstance(event.details, GitRecord) and event.outcome == "ok":
+            body = [blocks.git_line(event.details)]
+        elif isinstance(event.details, Assumption):
+            body = [plain(f"Nobody was asked. Assumed: {blocks.assumed_words(event.details)}", "dim")]
+        elif isinstance(event.details, JobDetails) or event.outcome != "ok" or event.tool == "assign_task":
             lines = _COLOUR_CODE.sub("", event.text).splitlines()
             lines = lines[:-1] if lines[-1:] == ["[Exit code 0.]"] else lines
             body = [plain(line[:400], "dim") for line in lines[-OUTPUT_LINES:]]
@@ -141,6 +159,8 @@ class Timeline(Screen):
     def _label(self, call: str, tool: str) -> str:
         verb, argument = (_READS | _OTHERS).get(tool, (tool, ""))
         arguments = self._calls[call].arguments if call in self._calls else {}
+        if tool == "pull_request":
+            verb = _PULL_REQUEST.get(str(arguments.get("action")), verb)
         return one_line(f"{verb} {arguments.get(argument) or ''}", 200)
 
     def _note(self, words: str, style: str = "dim") -> None:
@@ -164,6 +184,8 @@ def _aside(event: ev.Event) -> str | None:
     match event:
         case ev.InstructionsLoaded(text=text) if text:
             return f"Following {event.path}"
+        case ev.CheckoutNamed():
+            return f"Named its checkout {event.name}."
         case ev.TurnResumed(recovered=True):
             return "Recovered a turn that was cut off."
         case ev.TurnInterrupted():

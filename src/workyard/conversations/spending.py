@@ -1,14 +1,100 @@
-"""Spending limits."""
+"""What each person has spent in a project, and whether they may spend more. No deletion resets the ledger."""
 
-from sqlalchemy import Connection
+from typing import Literal
 
-from workyard.events import Event
+from sqlalchemy import Connection, case, func, select, text
+
+from workyard.conversations.spending_tables import spending, spending_limits
+from workyard.events import Event, usage_in
+from workyard.projects.people import person_of
+from workyard.store.schema import now
+from workyard.values import Value
+
+Period = Literal["month", "day"]
+PERIODS: tuple[Period, ...] = ("month", "day")
+"""The longer comes first, since it is the one to tell of when both are used up."""
+
+PROJECT, MEMBERS = "project", "members"
+"""The holders of a limit, besides a person: the whole project, and each member who has none of their own."""
+
+_RESETS = {"month": "on the 1st of next month (UTC)", "day": "at midnight UTC"}
+_EVERY = {"month": "monthly", "day": "daily"}
+_ADD = text("""
+    INSERT INTO spending (project, day, person, usd)
+    SELECT agents.project, :day, conversations.author, :usd
+    FROM conversations JOIN agents ON agents.id = conversations.agent
+    WHERE conversations.id = :conversation
+    ON CONFLICT (project, day, person) DO UPDATE SET usd = spending.usd + excluded.usd
+""")
+
+
+class Spent(Value):
+    """Dollars, estimated at list prices, in this UTC day and month."""
+
+    day: float = 0
+    month: float = 0
+
+
+class Limits(Value):
+    """Dollars. A null is no limit."""
+
+    day: float | None = None
+    month: float | None = None
+
+    def over(self, default: "Limits") -> "Limits":
+        return default.model_copy(update=self.model_dump(exclude_none=True))
+
+    def reached_by(self, spent: Spent) -> Period | None:
+        limits = self.model_dump(exclude_none=True)
+        return next((p for p in PERIODS if p in limits and getattr(spent, p) >= limits[p]), None)
 
 
 def note_spending(db: Connection, event: Event, inherited: bool) -> None:
-    pass
+    if not inherited and (usage := usage_in(event)) and usage.estimated_usd:
+        day = now().date().isoformat()
+        db.execute(_ADD, {"conversation": event.conversation, "day": day, "usd": usage.estimated_usd})
 
 
 def limit_reached(db: Connection, project: str, person: str) -> str | None:
-    """In words, the limit that allows this person no more in this project for now."""
-    return None
+    """In words, the limit that allows this person no more in this project for now.
+
+    The whole project can read these words on a run, so they hold no amount.
+    """
+    if not (limits := limits_in(db, project)):
+        return None
+    spent = spent_in(db, project)
+    if period := limits.get(PROJECT, Limits()).reached_by(total(spent)):
+        who, whose = "The project", "its"
+    elif period := limits_for(limits, person).reached_by(spent.get(person, Spent())):
+        who, whose = person_of(db, person).name, "their"
+    else:
+        return None
+    return (
+        f"{who} has reached {whose} {_EVERY[period]} spending limit. "
+        f"It resets {_RESETS[period]}, and an admin can raise it in Settings."
+    )
+
+
+def limits_in(db: Connection, project: str) -> dict[str, Limits]:
+    """By holder."""
+    found: dict[str, dict[str, float]] = {}
+    for row in db.execute(select(spending_limits).filter_by(project=project)):
+        found.setdefault(row.holder, {})[row.period] = row.usd
+    return {holder: Limits(**amounts) for holder, amounts in found.items()}
+
+
+def limits_for(limits: dict[str, Limits], person: str) -> Limits:
+    return limits.get(person, Limits()).over(limits.get(MEMBERS, Limits()))
+
+
+def spent_in(db: Connection, project: str) -> dict[str, Spent]:
+    """By person, those who have left included."""
+    today, row = now().date(), spending.c
+    of_today = func.sum(case((row.day == today.isoformat(), row.usd), else_=0))
+    query = select(row.person, of_today, func.sum(row.usd)).group_by(row.person)
+    query = query.where(row.project == project, row.day >= today.replace(day=1).isoformat())
+    return {person: Spent(day=day, month=month) for person, day, month in db.execute(query)}
+
+
+def total(spent: dict[str, Spent]) -> Spent:
+    return Spent(day=sum(s.day for s in spent.values()), month=sum(s.month for s in spent.values()))

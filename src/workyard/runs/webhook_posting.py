@@ -1,0 +1,129 @@
+"""One attempt to post a message, signed as the Standard Webhooks specification has it."""
+
+import asyncio
+import hmac
+import json
+import secrets
+import time
+from base64 import b64decode, b64encode
+from contextlib import suppress
+from datetime import datetime
+from typing import Any, Literal
+
+import httpx2
+from pydantic import JsonValue
+from sqlalchemy import Row
+
+from workyard.computer.network import Refused, resolve
+from workyard.computer.protocol import Admission
+from workyard.errors import WorkyardError
+from workyard.instance.vault import unseal
+from workyard.settings import Settings
+from workyard.store.schema import now
+from workyard.values import Value
+
+TIMEOUT_S = 15
+ONLY_OPERATOR = "Only the operator can set a webhook that leads to a private address."
+
+MessageType = Literal["decision.requested", "run.ended", "webhook.test"]
+
+_SECRET_PREFIX = "whsec_"
+
+
+class Message(Value):
+    type: MessageType
+    timestamp: datetime
+    text: str
+    data: dict[str, JsonValue]
+
+
+class Attempt(Value):
+    at: datetime
+    type: MessageType
+    ok: bool
+    status: int | None
+    """The receiver's, if it answered."""
+    words: str
+
+
+def new_secret() -> str:
+    return _SECRET_PREFIX + b64encode(secrets.token_bytes(32)).decode()
+
+
+def signature(secret: str, message_id: str, timestamp: int, body: bytes) -> str:
+    key, signed = b64decode(secret.removeprefix(_SECRET_PREFIX)), f"{message_id}.{timestamp}.".encode() + body
+    return "v1," + b64encode(hmac.digest(key, signed, "sha256")).decode()
+
+
+async def post(
+    settings: Settings, webhook: Row[Any], message_id: str, message: Message, seconds: float = TIMEOUT_S
+) -> Attempt:
+    """What comes back is shown to people, so it holds neither the URL nor any of the receiver's words."""
+    status = None
+    try:
+        url, secret = (unseal(settings.state, each) for each in (webhook.sealed_url, webhook.sealed_secret))
+    except WorkyardError:
+        words = "Its stored URL cannot be decrypted. Set it again."
+        return Attempt(at=now(), type=message.type, ok=False, status=None, words=words)
+    body, timestamp = _body(message, settings.public_url), int(time.time())
+    headers = {
+        "Content-Type": "application/json",
+        "User-Agent": "Workyard",
+        "webhook-id": message_id,
+        "webhook-timestamp": str(timestamp),
+        "webhook-signature": signature(secret, message_id, timestamp, body),
+    }
+    try:
+        async with asyncio.timeout(seconds):
+            status = await _send(httpx2.URL(url), headers, body, private=webhook.by_operator)
+        words = f"It answered {status} {httpx2.codes.get_reason_phrase(status)}".strip() + "."
+        words += " Redirects are not followed." * httpx2.codes.is_redirect(status)
+    except Refused:
+        words = ONLY_OPERATOR
+    except WorkyardError as error:
+        words = str(error)
+    except (TimeoutError, httpx2.TimeoutException):
+        words = "It did not answer in time."
+    except httpx2.ConnectError as error:
+        words = f"Could not connect: {error}"
+    except httpx2.HTTPError:
+        words = "It gave no valid answer."
+    ok = status is not None and httpx2.codes.is_success(status)
+    return Attempt(at=now(), type=message.type, ok=ok, status=status, words=words)
+
+
+def _body(message: Message, public_url: str | None) -> bytes:
+    payload, run = message.model_dump(mode="json"), message.data.get("run")
+    if run:
+        payload["data"]["url"] = link = public_url and f"{public_url.rstrip('/')}/runs/{run}"
+        payload["text"] += f" {link}" if link else ""
+    return json.dumps(payload, separators=(",", ":")).encode()
+
+
+async def _send(url: httpx2.URL, headers: dict[str, str], body: bytes, *, private: bool) -> int:
+    """Connects to an address that was checked, and reads no more of the answer than its status."""
+
+    async def admit(host: str, port: int) -> Admission:
+        return Admission(allowed=True, reason="", private=private)
+
+    host = url.raw_host.decode()
+    addresses = await resolve(host, url.port or (443 if url.scheme == "https" else 80), admit)
+    timeout = httpx2.Timeout(None, connect=TIMEOUT_S / 3)
+    async with httpx2.AsyncClient(
+        verify=httpx2.create_ssl_context(), trust_env=False, timeout=timeout
+    ) as http:
+
+        async def to(address: str) -> int:
+            async with http.stream(
+                "POST",
+                url.copy_with(host=address),
+                content=body,
+                headers=headers | {"Host": url.netloc.decode()},
+                extensions={"sni_hostname": host},
+            ) as response:
+                return response.status_code
+
+        for address in addresses[:-1]:
+            with suppress(httpx2.ConnectError, httpx2.ConnectTimeout):
+                return await to(address)
+        return await to(addresses[-1])
