@@ -17,7 +17,6 @@ import { Missing } from "./shell/Missing";
 import { Shell } from "./shell/Shell";
 import { SignedIn } from "./shell/SignedIn";
 import { projectOf } from "./shell/session";
-import { Workbench } from "./shell/Workbench";
 import { VIEWS, type View } from "./shell/widgets";
 import { Failed } from "./ui/States";
 
@@ -91,7 +90,7 @@ const workbench = createRoute({
     ...parsePlace(search),
   }),
   loader: ({ params }) => void prefetchWorkbench(params.agent).catch(() => {}),
-  component: Workbench,
+  component: lazy(() => import("./shell/Workbench"), "Workbench"),
 });
 
 async function prefetchRuns(filters: Filters) {

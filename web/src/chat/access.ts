@@ -8,6 +8,7 @@ export const DEFAULT_ACCESS: Access = {
   outside: "none",
   folders: [],
   git: "commit",
+  approve_commits: false,
   env: [],
 };
 
@@ -21,6 +22,7 @@ export const PART_NAMES: Record<keyof Access, string> = {
   network: "Network",
   outside: "Outside the workspace",
   git: "Git",
+  approve_commits: "Commits",
   hosts: "Extra hosts",
   folders: "Extra folders",
   env: "Variables",
@@ -71,6 +73,7 @@ export function widened(access: Access, needs: Access): Access {
     git: wider("git"),
     hosts: [...new Set([...access.hosts, ...needs.hosts])],
     folders: [...access.folders, ...needs.folders.filter((folder) => !isOpen(folder))],
+    approve_commits: access.approve_commits,
     env: access.env,
   };
 }
@@ -87,5 +90,7 @@ export function termsOf(access: Access, over?: Access): Term[] {
     name: PART_NAMES[list],
     value: access[list].filter((item) => !over?.[list].includes(item)).join(", "),
   }));
-  return [...levels, ...lists].filter(({ value }) => value);
+  const asks = access.approve_commits && !over?.approve_commits;
+  const commits = { name: PART_NAMES.approve_commits, value: asks ? "Each needs approval" : "" };
+  return [...levels, commits, ...lists].filter(({ value }) => value);
 }

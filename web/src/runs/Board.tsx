@@ -75,7 +75,7 @@ function RunCard({ run }: { run: Run }) {
   const title = useId();
   return (
     <article aria-labelledby={title} className="@container rounded-lg border bg-raised shadow-xs">
-      <div className="relative flex items-start gap-2.5 rounded-[7px] py-2.5 pr-2 pl-3 hover:bg-hover">
+      <div className="relative flex items-start gap-2.5 rounded-[7px] py-2.5 pr-1.5 pl-3 hover:bg-hover">
         <StatusMark status={run.status} className="mt-0.5" />
         <div className="min-w-0 flex-1 text-muted text-xs">
           <Link

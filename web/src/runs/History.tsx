@@ -1,7 +1,7 @@
 import { keepPreviousData, useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { History as HistoryIcon, Search, SearchX } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useCallback, useEffect, useState } from "react";
 import { useSession } from "@/shell/session";
 import { Button } from "@/ui/Button";
 import { Input } from "@/ui/Field";
@@ -29,8 +29,11 @@ export function useHistory() {
 
 function useSetFilters() {
   const navigate = useNavigate();
-  return (change: Filters) =>
-    navigate({ to: ".", search: (search) => ({ ...search, ...change }), replace: true });
+  return useCallback(
+    (change: Filters) =>
+      navigate({ to: ".", search: (rest: Filters) => ({ ...rest, ...change }), replace: true }),
+    [navigate],
+  );
 }
 
 /** The runs that have ended, the latest first. */
@@ -82,17 +85,14 @@ export function History({ query, filtered }: ReturnType<typeof useHistory>) {
 /** What is typed reaches the URL after a pause. Until then the box holds it. */
 function SearchBox() {
   const { search = "" } = useFilters();
-  const navigate = useNavigate();
+  const setFilters = useSetFilters();
   const [typed, setTyped] = useState<string>();
   useEffect(() => {
     if (typed === undefined) return;
     if (typed === search) return setTyped(undefined);
-    const timer = setTimeout(
-      () => navigate({ to: ".", search: (rest) => ({ ...rest, search: typed || undefined }), replace: true }),
-      TYPING_PAUSE_MS,
-    );
+    const timer = setTimeout(() => setFilters({ search: typed || undefined }), TYPING_PAUSE_MS);
     return () => clearTimeout(timer);
-  }, [typed, search, navigate]);
+  }, [typed, search, setFilters]);
   return (
     <span className="relative @2xl:w-60 w-full">
       <Search className="pointer-events-none absolute top-2 left-2.5 text-muted" />

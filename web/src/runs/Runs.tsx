@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Outlet } from "@tanstack/react-router";
 import { Layers, Plus } from "lucide-react";
-import { Suspense } from "react";
+import { Suspense, useState } from "react";
 import type { Queue } from "@/api/schema";
 import { openOverlay } from "@/shell/overlays";
 import { useSession } from "@/shell/session";
@@ -20,6 +20,9 @@ export function Runs() {
   const { project } = useSession();
   const queue = useQuery(queueQuery(project.id));
   const history = useHistory();
+  // The first run leaves the queue a moment before the history has it.
+  const [begun, setBegun] = useState(false);
+  if (!begun && queue.data && !isIdle(queue.data)) setBegun(true);
   const assigns = project.can.includes("assign");
   const actions = (
     <>
@@ -42,7 +45,7 @@ export function Runs() {
               {(queue) => (
                 <>
                   <QueueControls queue={queue} />
-                  {isIdle(queue) && history.neverRan ? (
+                  {!begun && history.neverRan ? (
                     <FirstTime assigns={assigns} />
                   ) : (
                     <>

@@ -1,26 +1,25 @@
 /** What can be done about a run that has not ended, on its card and in its sheet. */
 
 import { useMutation } from "@tanstack/react-query";
-import { Play, Square } from "lucide-react";
+import { CircleStop, Play } from "lucide-react";
 import { useState } from "react";
 import { api, unwrap } from "@/api/client";
 import type { Run } from "@/api/schema";
-import { Button, IconButton } from "@/ui/Button";
+import { Button } from "@/ui/Button";
 import { Confirm } from "@/ui/Dialog";
 import { Notice } from "@/ui/Notice";
 import { atRun, isBlocked, refreshRuns } from "./queries";
 
+const COMPACT = { variant: "ghost", size: "sm", className: "relative -my-1" } as const;
+
 export function StopButton({ run, compact }: { run: Run; compact?: boolean }) {
   const [asking, setAsking] = useState(false);
   if (!run.can.includes("stop")) return null;
-  const ask = { icon: Square, onClick: () => setAsking(true) };
   return (
     <>
-      {compact ? (
-        <IconButton {...ask} label="Stop" size="sm" className="relative -my-0.5 *:size-3.5" />
-      ) : (
-        <Button {...ask}>Stop</Button>
-      )}
+      <Button {...(compact ? COMPACT : { icon: CircleStop })} onClick={() => setAsking(true)}>
+        Stop
+      </Button>
       {asking && (
         <Confirm
           title={`Stop “${run.title}”?`}

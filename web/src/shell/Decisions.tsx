@@ -2,12 +2,12 @@ import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { Inbox } from "lucide-react";
 import { agentsQuery, decisionsQuery } from "@/api/queries";
-import type { Decision } from "@/api/schema";
+import type { Decision, Run } from "@/api/schema";
+import { linkToRun } from "@/runs/place";
 import { isBlocked, queueQuery } from "@/runs/queries";
-import { RunRow } from "@/runs/RunRow";
 import { AgentAvatar } from "@/ui/Avatar";
 import { Badge } from "@/ui/Badge";
-import { ListPage, ROW_LINK, RowText } from "@/ui/ListPage";
+import { ListPage, ROW, ROW_LINK, RowText } from "@/ui/ListPage";
 import { Empty } from "@/ui/States";
 import { linkToDecision } from "./places";
 import { requestOf } from "./requests";
@@ -28,8 +28,8 @@ export function Decisions() {
       query={decisions}
       empty={blocked.length === 0 && empty}
       first={blocked.map((run) => (
-        <li key={run.id}>
-          <RunRow run={run} />
+        <li key={run.id} className={ROW}>
+          <BlockedRow run={run} />
         </li>
       ))}
       row={(decision) => <Row decision={decision} />}
@@ -53,6 +53,17 @@ function Row({ decision }: { decision: Decision }) {
       ) : (
         <Badge tone="accent">Question</Badge>
       )}
+    </Link>
+  );
+}
+
+function BlockedRow({ run }: { run: Run }) {
+  const agent = useQuery(agentsQuery(run.project)).data?.find(({ id }) => id === run.agent);
+  return (
+    <Link {...linkToRun(run.id)} className={ROW_LINK}>
+      <AgentAvatar agent={agent ?? { id: run.agent }} />
+      <RowText facts={[run.agent_name, run.title]}>{run.reason}</RowText>
+      <Badge tone="danger">Blocked</Badge>
     </Link>
   );
 }

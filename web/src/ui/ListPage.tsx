@@ -31,7 +31,7 @@ export function ListPage<T extends { id: string }>({
             <ul className="mx-auto max-w-3xl divide-y overflow-hidden @2xl:rounded-lg @2xl:border">
               {first}
               {items.map((item) => (
-                <li key={item.id} className="flex items-center gap-1 pr-2 hover:bg-hover">
+                <li key={item.id} className={ROW}>
                   {row(item)}
                 </li>
               ))}
@@ -42,6 +42,8 @@ export function ListPage<T extends { id: string }>({
     </Widget>
   );
 }
+
+export const ROW = "flex items-center gap-1 pr-2 hover:bg-hover";
 
 /** For the link that fills a row. */
 export const ROW_LINK = "flex min-w-0 flex-1 items-center gap-3 rounded-lg p-3 -outline-offset-2";

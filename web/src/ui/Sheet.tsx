@@ -13,13 +13,12 @@ type SheetProps = {
   /** Under which this browser remembers its size. */
   name: string;
   title: string;
-  actions?: ReactNode;
   onClose: () => void;
   children: ReactNode;
 };
 
 /** A panel over the right of the nearest positioned box, which stays usable. A phone gives it the whole screen. */
-export function Sheet({ name, title, actions, onClose, children }: SheetProps) {
+export function Sheet({ name, title, onClose, children }: SheetProps) {
   const [opener] = useState(document.activeElement);
   const [stored, store] = useStored(`sheet.${name}`);
   const [dragged, setDragged] = useState<number>();
@@ -67,10 +66,12 @@ export function Sheet({ name, title, actions, onClose, children }: SheetProps) {
         )}
       >
         <div className="flex min-h-11 shrink-0 items-center gap-0.5 pr-1.5 pl-4">
-          <Radix.Title title={title} className="min-w-0 flex-1 truncate font-semibold text-lg">
+          <Radix.Title
+            title={title}
+            className="my-2 line-clamp-2 min-w-0 flex-1 wrap-anywhere font-semibold text-lg"
+          >
             {title}
           </Radix.Title>
-          {actions}
           {!phone && (
             <IconButton
               icon={enlarged ? Minimize2 : Maximize2}

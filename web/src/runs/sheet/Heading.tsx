@@ -31,7 +31,7 @@ export function Heading({ run, onLeave }: HeadingProps) {
   };
   return (
     <div className="flex shrink-0 flex-wrap items-center gap-x-2 gap-y-1.5 pr-1.5 pb-1 pl-4">
-      <div className="flex min-w-0 flex-1 basis-64 items-center gap-2">
+      <div className="flex min-w-0 flex-1 basis-44 items-center gap-2">
         <span role="status" className="flex">
           <StatusBadge status={run.status} />
         </span>
