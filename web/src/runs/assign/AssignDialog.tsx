@@ -59,13 +59,14 @@ export function AssignDialog({ task, continues, onClose }: AssignDialogProps) {
       <Form
         onSubmit={() => assign.isPending || assign.mutate(request)}
         onKeyDown={submitOnCtrlEnter}
-        className="flex flex-col gap-4 **:scroll-mb-32"
+        // The overlay is what scrolls, and it must bring a focused control clear of the sticky footer.
+        className="flex flex-col gap-4 [:has(>*>&)]:scroll-pb-32"
       >
         {!existing && <TaskFields {...assignment} />}
         {continues && instructions}
         <RunFields of={assignment}>{!continues && instructions}</RunFields>
         <div className="sticky -bottom-3 -mx-5 -mb-5 flex flex-col gap-x-4 gap-y-2 rounded-b-lg border-t bg-raised px-5 py-3 sm:flex-row sm:items-center">
-          <div className="min-w-0 flex-1">
+          <div className="max-h-32 min-w-0 flex-1 overflow-y-auto">
             <Notice>{refusal?.message}</Notice>
             <p role="status" className="text-muted text-xs wrap-anywhere">
               {!refusal && plan && agent && planInWords(plan, agent.name)}
