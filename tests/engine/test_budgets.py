@@ -73,7 +73,7 @@ def test_neither_waiting_on_a_person_nor_lying_dead_counts_as_time():
     state = State(ev.ConversationStarted(by="u", model=ModelChoice(name="m"), budget=Budget(), **where))
     for event in [
         ev.MessageSent(seq=2, at=at(0), by="u", text="Go"),
-        ev.TurnStarted(at=at(0), turn=1, message=2),
+        ev.TurnStarted(at=at(0), turn=1, message=2, author="u"),
         asked(1, "first"),
         ev.DecisionAnswered(at=at(100), by="u", decision="first", answer="answered", text="Yes"),
         ev.TurnResumed(at=at(200), recovered=False),

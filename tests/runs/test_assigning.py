@@ -32,7 +32,7 @@ async def test_an_impossible_combination_is_refused_with_its_cause_and_leaves_no
         ({"git": "push"}, "this run has no repository"),
         ({"git": "push", "folder": local}, "the folder has no remote"),
         ({"git": "pull-request", "repository": local}, "on a Git host"),
-        ({"git": "push", "repository": URL, "sandbox": "read-only"}, "nothing to push"),
+        ({"git": "push", "repository": URL, "sandbox": "read-only"}, "nothing to commit or push"),
         ({"branch": "topic", "folder": folder}, "needs a repository"),
         ({"branch": "topic", "folder": local}, "does not switch your folder"),
         ({"branch": "main", "base": "main", "git": "pull-request", "repository": URL}, "into itself"),

@@ -157,6 +157,7 @@ async def test_an_unattended_run_assumes_answers_and_lists_refused_hosts_for_a_r
     again = await works.finish(continues=run.id, hosts=run.refused_hosts, script=[fetch])
     assert (again.refused_hosts, again.assumptions) == ((), [])
     assert f"from {public_site.url}" in works.model.requests[-1].results[-1]
+    assert (await works.finish(continues=again.id, network="none")).settings.hosts == ()
 
 
 async def test_an_unattended_run_that_goes_in_circles_fails_and_asks_nobody(works):

@@ -43,7 +43,7 @@ def test_a_conversation_is_private_to_its_starter_those_invited_and_admins(team)
 
     for person in (other, viewer):
         starter.ok("PUT", f"{path}/people/{person.id}")
-    assert [person.ok("GET", path)["can"] for person in (other, viewer)] == [["send", "stop"], []]
+    assert [person.ok("GET", path)["can"] for person in (other, viewer)] == [["send", "answer", "stop"], []]
     assert viewer.post(f"{path}/messages", json={"text": "Hi"}).status_code == 404
 
     with other.stream("GET", "/stream", params={"follow": f"{path.split('/')[-1]}:0"}) as response:

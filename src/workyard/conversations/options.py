@@ -7,7 +7,7 @@ from pydantic import Field, field_validator
 
 from workyard.errors import InvalidInput
 from workyard.models.endpoints import PROVIDERS
-from workyard.models.providers import NO_MODEL
+from workyard.models.providers import HOW_TO_SET_A_MODEL
 from workyard.operations import Body, Caller
 from workyard.policy.hosts import parse_entry
 from workyard.values import Access, Budget, ModelChoice
@@ -88,7 +88,7 @@ class Options(Body):
 
     def model_choice(self) -> ModelChoice:
         if not self.model:
-            raise InvalidInput(NO_MODEL)
+            raise InvalidInput("No model is set up.", tip=HOW_TO_SET_A_MODEL)
         given = {name: value for name, value in self.given().items() if name in ModelChoice.model_fields}
         if self.effort == "default":
             del given["effort"]

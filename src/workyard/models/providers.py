@@ -6,9 +6,9 @@ from workyard.models.endpoints import COMPATIBLE_KEY, PROVIDERS, find_endpoint
 from workyard.models.protocol import Model
 from workyard.values import ModelChoice
 
-NO_MODEL = "\n".join(
+HOW_TO_SET_A_MODEL = "\n".join(
     [
-        "No model is set up. Choose one of these, then run the command again:",
+        "Choose one of these, then run the command again:",
         "",
         *(
             f"  export WORKYARD_MODEL={name}:{provider.example}"

@@ -21,6 +21,7 @@ VERSION = "1"
 async def through_dbos(deliveries: Deliveries, database: Path) -> AsyncIterator[None]:
     advance: Advance = deliveries.carrier
     carried: dict[str, asyncio.Future[asyncio.Task[None]]] = {}
+    unfinished: set[asyncio.Task[None]] = set()
 
     @DBOS.step(name="advance")
     async def step(conversation: str) -> None:
@@ -39,7 +40,9 @@ async def through_dbos(deliveries: Deliveries, database: Path) -> AsyncIterator[
     async def carry(conversation: str) -> None:
         """It waits on the task itself, so that a failure keeps its type and a cancellation reaches it."""
         carried[conversation] = started = asyncio.get_running_loop().create_future()
-        await DBOS.start_workflow_async(workflow, conversation)
+        handle = await DBOS.start_workflow_async(workflow, conversation)
+        unfinished.add(finishing := asyncio.create_task(handle.get_result()))
+        finishing.add_done_callback(unfinished.remove)
         await (await started)
 
     config: DBOSConfig = {
@@ -56,7 +59,9 @@ async def through_dbos(deliveries: Deliveries, database: Path) -> AsyncIterator[
         yield
     finally:
         await deliveries.cancel()
-        await asyncio.to_thread(DBOS.destroy, destroy_registry=True, workflow_completion_timeout_sec=2)
+        if unfinished:  # DBOS's own wait for them would take a second, even with none
+            await asyncio.wait(unfinished, timeout=2)
+        await asyncio.to_thread(DBOS.destroy, destroy_registry=True)
         # DBOS made its own pool the loop's default, and has now shut it down.
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor())
 

@@ -65,14 +65,17 @@ def assign_tools(runtime: Runtime) -> Package:
             task = find_task(db, caller, given.task, "assign") if given.task else new
             profile, access = settings_in(db, caller, project, None), scene.start.access
             mode = next(mode for mode, guard in GUARDS.items() if guard == scene.guard)
-            git = _least(GitLevel, profile.git, access.git)
+            sandbox = _least(Profile, profile.sandbox, access.profile)
+            possible: GitLevel = (
+                "local" if sandbox == "read-only" else "full" if task.repository else "commit"
+            )
             run = NewRun(
                 task=given.task or new,
                 agent=agent_named(db, caller, project, given.agent).id if given.agent else scene.start.agent,
                 model=profile.model or platform_settings(db).tiers.get(task.tier) or model,
                 mode=_least(RunMode, profile.mode, mode),
-                git=git if task.repository else _least(GitLevel, git, "commit"),
-                sandbox=_least(Profile, profile.sandbox, access.profile),
+                git=_least(GitLevel, profile.git, access.git, possible),
+                sandbox=sandbox,
                 network=_least(Network, profile.network, access.network),
                 approve_commits=bool(task.repository) and access.approve_commits,
                 sign_in=scene.start.git.sign_in or bool(given.task),

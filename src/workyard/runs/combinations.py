@@ -1,7 +1,7 @@
 """Which settings can go together, and where.
 
-What was asked for by name must hold, or the run is refused. What came from a profile is only a ceiling, so
-that Quick, at Git level `full`, also serves a folder that is no repository.
+What was asked for by name must hold, or the run is refused. A profile's Git level is only a ceiling, so
+that Quick also serves a folder that is no repository. So is `full`, which allows much and promises nothing.
 """
 
 from collections.abc import Collection
@@ -23,14 +23,15 @@ def settle(settings: RunSettings, asked: Collection[str], place: Place) -> RunSe
     level, unattended = settings.git, settings.mode == "unattended"
     pushes = "git" in asked and level in ("push", "pull-request")
     nowhere = "the folder has no remote" if place.is_repository else "this run has no repository"
+    on_a_host = not (place.remote or "/").startswith("/")
     chose_merge = "merge" in asked
     refusals = {
         f"Git level `{level}` needs somewhere to push to, and {nowhere}.": pushes and not place.remote,
         "A pull request needs a repository on a Git host, and this one is a folder of this machine.": (
-            pushes and level == "pull-request" and (place.remote or "").startswith(("/", "file:"))
+            pushes and level == "pull-request" and not on_a_host
         ),
-        f"A read-only run has nothing to push. Use Git level `local`, not `{level}`.": (
-            pushes and settings.sandbox == "read-only"
+        f"A read-only run has nothing to commit or push. Use Git level `local`, not `{level}`.": (
+            "git" in asked and level != "local" and settings.sandbox == "read-only"
         ),
         "A branch needs a repository, and this run has none.": (
             bool(settings.branch or settings.base) and not place.is_repository
@@ -69,5 +70,7 @@ def settle(settings: RunSettings, asked: Collection[str], place: Place) -> RunSe
         level = "local"
     elif not place.remote and level != "local":
         level = "commit"
+    elif level == "pull-request" and not (on_a_host and settings.sign_in):
+        level = "push"
     merge = "leave" if unattended and settings.merge == "ask" else settings.merge
     return settings.model_copy(update={"git": level, "merge": merge})

@@ -11,7 +11,7 @@ from workyard.conversations import choosing
 from workyard.conversations.options import Options
 from workyard.conversations.rights import check_access
 from workyard.conversations.runtime import Runtime
-from workyard.errors import InvalidInput
+from workyard.errors import InvalidInput, NotFound
 from workyard.instance.platform import platform_settings
 from workyard.operations import Body, Caller
 from workyard.policy.hosts import parse_entry
@@ -100,7 +100,9 @@ async def plan(runtime: Runtime, caller: Caller, project: str, new: NewRun) -> R
         if new.profile or not earlier:
             below |= dict(settings_in(db, caller, project, new.profile))
         agent = _agent(db, caller, project, new.agent, earlier, below.pop("agent", None) or task.owner)
-        chosen = below | new.chosen() | {"hosts": tuple(dict.fromkeys(below.get("hosts", ()) + new.hosts))}
+        chosen = below | new.chosen()
+        kept_hosts = () if chosen["network"] == "none" else below.get("hosts", ())
+        chosen["hosts"] = tuple(dict.fromkeys(kept_hosts + new.hosts))
         chosen["model"] = chosen["model"] or _auto(db, runtime, caller, agent, task.tier)
         return earlier, task.repository, agent, RunSettings(**chosen)
 
@@ -173,7 +175,15 @@ def _agent(
         raise InvalidInput(f"A run that continues another keeps its agent, {earlier.agent_name}.")
     if (wanted := earlier.agent if earlier else named or usual) is None:
         return usable_agent(db, caller, project)
-    if (agent := find_agent(db, caller, wanted, "use")).project != project:
+    try:
+        agent = find_agent(db, caller, wanted, "use")
+    except NotFound:
+        if earlier or named:
+            raise
+        raise InvalidInput(
+            "The agent that the profile or the task names is gone, or you may not use it. Choose another."
+        ) from None
+    if agent.project != project:
         raise InvalidInput(f"{agent.name} is an agent of another project.")
     return agent
 
