@@ -1178,6 +1178,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/projects/{project}/spending": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Spending
+         * @description Estimates at list prices, in this UTC day and month. A model with no known price counts as nothing.
+         */
+        get: operations["get_spending"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{project}/spending-limits/{holder}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Set Spending Limits
+         * @description `holder` is `project` for all together, `members` for each one by default, or a member's id.
+         */
+        put: operations["set_spending_limits"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/projects/{project}/tasks": {
         parameters: {
             query?: never;
@@ -1196,6 +1236,48 @@ export interface paths {
          * @description Nothing starts until it is assigned.
          */
         post: operations["create_task"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{project}/webhook": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Webhook */
+        get: operations["get_webhook"];
+        /**
+         * Set Webhook
+         * @description It takes the place of any other, whose secret and unsent messages go with it.
+         */
+        put: operations["set_webhook"];
+        post?: never;
+        /** Delete Webhook */
+        delete: operations["delete_webhook"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{project}/webhook/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Check Webhook
+         * @description It sends one `webhook.test` message, which is not tried again.
+         */
+        post: operations["check_webhook"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1360,6 +1442,141 @@ export interface paths {
         patch: operations["update_run"];
         trace?: never;
     };
+    "/api/v1/runs/{run}/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Run Changes */
+        get: operations["get_run_changes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{run}/changes/{file}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Run Diff
+         * @description `file` is an id from the run's changes.
+         */
+        get: operations["get_run_diff"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{run}/comments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Add Comment */
+        post: operations["add_comment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{run}/comments/{comment}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Edit Comment
+         * @description One that was sent to a follow-up will be sent to the next, too.
+         */
+        put: operations["edit_comment"];
+        post?: never;
+        /** Delete Comment */
+        delete: operations["delete_comment"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{run}/patch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Patch
+         * @description The same for `git apply` or `patch -p1`. The latter takes binary files only as `text`.
+         */
+        get: operations["download_patch"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{run}/reject": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Reject Change
+         * @description It is a conflict if the file has changed since, or if another run has the folder.
+         */
+        post: operations["reject_change"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{run}/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Restore Change
+         * @description Take back a rejection. Restoring a file restores all its hunks.
+         */
+        post: operations["restore_change"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/runs/{run}/resume": {
         parameters: {
             query?: never;
@@ -1380,6 +1597,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/runs/{run}/review": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Review */
+        get: operations["get_review"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/runs/{run}/stop": {
         parameters: {
             query?: never;
@@ -1394,6 +1628,26 @@ export interface paths {
          * @description Its processes are killed and its files are kept. One that is at work ends a moment later.
          */
         post: operations["stop_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{run}/work": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Run Work
+         * @description The content of the files that it changed and, unless `alone`, that the runs it continues did.
+         */
+        get: operations["get_run_work"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1863,6 +2117,25 @@ export interface components {
             /** Reason */
             reason: string;
         };
+        /** Attempt */
+        Attempt: {
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * Type
+             * @enum {string}
+             */
+            type: "decision.requested" | "run.ended" | "webhook.test";
+            /** Ok */
+            ok: boolean;
+            /** Status */
+            status: number | null;
+            /** Words */
+            words: string;
+        };
         /** AuditEntry */
         AuditEntry: {
             /** Id */
@@ -1946,6 +2219,13 @@ export interface components {
                 [key: string]: components["schemas"]["JsonValue"];
             };
         };
+        /** ChangePart */
+        ChangePart: {
+            /** File */
+            file: string;
+            /** Hunk */
+            hunk?: string | null;
+        };
         /** Changed */
         Changed: {
             /**
@@ -1960,6 +2240,26 @@ export interface components {
             topic: "projects" | "agents" | "workspaces" | "conversations" | "providers" | "platform" | "sessions" | "tasks" | "runs";
             /** Project */
             project: string | null;
+        };
+        /** ChangedFile */
+        ChangedFile: {
+            /** Id */
+            id: string;
+            /** Path */
+            path: string;
+            /**
+             * Change
+             * @enum {string}
+             */
+            change: "added" | "modified" | "deleted";
+            /** Lines Added */
+            lines_added: number | null;
+            /** Lines Removed */
+            lines_removed: number | null;
+            /** Note */
+            note: string | null;
+            /** Secret */
+            secret: boolean;
         };
         /**
          * Changes
@@ -2101,6 +2401,39 @@ export interface components {
              * @default false
              */
             background: boolean;
+        };
+        /** Comment */
+        Comment: {
+            /** File */
+            file: string;
+            /** Path */
+            path: string;
+            author: components["schemas"]["Person"];
+            /** Sent To */
+            sent_to: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Id */
+            id: string;
+            /**
+             * Side
+             * @enum {string}
+             */
+            side: "old" | "new";
+            /** Line */
+            line: number;
+            /** Text */
+            text: string;
+            /** Can */
+            can: ("edit" | "delete")[];
+        };
+        /** CommentText */
+        CommentText: {
+            /** Text */
+            text: string;
         };
         /**
          * ContextCompacted
@@ -2399,6 +2732,18 @@ export interface components {
             /** Token */
             token: string;
         };
+        /** CreatedWebhook */
+        CreatedWebhook: {
+            /** Origin */
+            origin: string;
+            /** Gone */
+            gone: boolean;
+            last: components["schemas"]["Attempt"] | null;
+            /** Unsent */
+            unsent: number;
+            /** Secret */
+            secret: string;
+        };
         /** Decision */
         Decision: {
             /** Id */
@@ -2558,6 +2903,27 @@ export interface components {
              */
             live: boolean;
         };
+        /** DiffHunk */
+        DiffHunk: {
+            /** Id */
+            id: string;
+            /** Lines */
+            lines: components["schemas"]["DiffLine"][];
+        };
+        /** DiffLine */
+        DiffLine: {
+            /** Old */
+            old: number | null;
+            /** New */
+            new: number | null;
+            /** Text */
+            text: string;
+            /**
+             * End
+             * @enum {string}
+             */
+            end: "lf" | "crlf" | "none";
+        };
         /**
          * Drafted
          * @description More of a reply in progress. It is void after `model_replied`, `model_retried` or `turn_ended`.
@@ -2673,6 +3039,17 @@ export interface components {
             /** Digest */
             digest: string;
         };
+        /** FileDiff */
+        FileDiff: {
+            /** Binary */
+            binary: boolean;
+            /** Divisible */
+            divisible: boolean;
+            /** Hunks */
+            hunks: components["schemas"]["DiffHunk"][];
+            /** Cut */
+            cut: boolean;
+        };
         /** FileEntry */
         FileEntry: {
             /** Name */
@@ -2732,6 +3109,13 @@ export interface components {
             change: components["schemas"]["FileChange"] | null;
             /** Digest */
             digest: string | null;
+        };
+        /** FileVersion */
+        FileVersion: {
+            /** Mode */
+            mode: number;
+            /** Base64 */
+            base64: string;
         };
         /** Flag */
         Flag: {
@@ -2973,6 +3357,16 @@ export interface components {
         /** Layout */
         Layout: {
             value: components["schemas"]["JsonValue"];
+        };
+        /**
+         * Limits
+         * @description Dollars. A null is no limit.
+         */
+        Limits: {
+            /** Day */
+            day: number | null;
+            /** Month */
+            month: number | null;
         };
         /** LinkToken */
         LinkToken: {
@@ -3284,6 +3678,21 @@ export interface components {
             /** Agents */
             agents: components["schemas"]["NewAgent"][];
         };
+        /** NewComment */
+        NewComment: {
+            /** Text */
+            text: string;
+            /** File */
+            file: string;
+            /** Line */
+            line: number;
+            /**
+             * Side
+             * @default new
+             * @enum {string}
+             */
+            side?: "old" | "new";
+        };
         /**
          * NewConversation
          * @description With neither a workspace nor a folder, it is in the caller's default workspace with that agent.
@@ -3345,6 +3754,16 @@ export interface components {
              * @default 7
              */
             days?: number;
+        };
+        /**
+         * NewLimits
+         * @description Both are replaced. With a null there is no limit or, for a person, that of each member.
+         */
+        NewLimits: {
+            /** Day */
+            day?: number | null;
+            /** Month */
+            month?: number | null;
         };
         /** NewLink */
         NewLink: {
@@ -3527,6 +3946,11 @@ export interface components {
              */
             days?: number;
         };
+        /** NewWebhook */
+        NewWebhook: {
+            /** Url */
+            url: string;
+        };
         /**
          * NewWorkspace
          * @description With neither `url` nor `folder`, it starts empty.
@@ -3668,6 +4092,13 @@ export interface components {
             /** Email */
             email: string | null;
         };
+        /** PersonSpending */
+        PersonSpending: {
+            person: components["schemas"]["Person"];
+            spent: components["schemas"]["Spent"];
+            limits: components["schemas"]["Limits"];
+            own_limits: components["schemas"]["Limits"];
+        };
         /** Platform */
         Platform: {
             model: components["schemas"]["ModelChoice-Output"] | null;
@@ -3804,6 +4235,16 @@ export interface components {
             /** Grantable Roles */
             grantable_roles: ("viewer" | "member" | "manager" | "admin" | "owner")[];
         };
+        /** ProjectSpending */
+        ProjectSpending: {
+            spent: components["schemas"]["Spent"];
+            limits: components["schemas"]["Limits"];
+            each_member: components["schemas"]["Limits"];
+        };
+        /** ProjectWebhook */
+        ProjectWebhook: {
+            webhook: components["schemas"]["Webhook"] | null;
+        };
         /** Provider */
         Provider: {
             /** Id */
@@ -3919,6 +4360,25 @@ export interface components {
              */
             kind: "ready";
         };
+        /** Rejection */
+        Rejection: {
+            /** File */
+            file: string;
+            /** Path */
+            path: string;
+            author: components["schemas"]["Person"];
+            /** Sent To */
+            sent_to: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Hunk */
+            hunk: string | null;
+            /** Lives On */
+            lives_on: ("committed" | "pushed") | null;
+        };
         /** ResetLink */
         ResetLink: {
             /** Link */
@@ -3964,6 +4424,13 @@ export interface components {
              * @enum {string}
              */
             type: "resume_requested";
+        };
+        /** Review */
+        Review: {
+            /** Rejections */
+            rejections: components["schemas"]["Rejection"][];
+            /** Comments */
+            comments: components["schemas"]["Comment"][];
         };
         /** RoleChange */
         RoleChange: {
@@ -4067,6 +4534,15 @@ export interface components {
         RunChange: {
             /** Tags */
             tags: string[];
+        };
+        /** RunChanges */
+        RunChanges: {
+            /** Files */
+            files: components["schemas"]["ChangedFile"][];
+            /** More Files */
+            more_files: number;
+            /** Uncovered */
+            uncovered: string[];
         };
         /**
          * RunChoices
@@ -4309,6 +4785,26 @@ export interface components {
              */
             mark_done: boolean;
         };
+        /** RunWork */
+        RunWork: {
+            /** Runs */
+            runs: string[];
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "checkout" | "folder" | "research";
+            /** Folder */
+            folder: string | null;
+            /** Files */
+            files: components["schemas"]["WorkFile"][];
+            /** Rejections */
+            rejections: number;
+            /** Flags */
+            flags: components["schemas"]["Flag"][];
+            /** Left Out */
+            left_out: string[];
+        };
         /**
          * SandboxReported
          * @description Comes before the first turn, and again whenever the computer can enforce more or less.
@@ -4425,6 +4921,32 @@ export interface components {
             before: string;
             /** After */
             after: string;
+        };
+        /** Spending */
+        Spending: {
+            project: components["schemas"]["ProjectSpending"] | null;
+            /** People */
+            people: components["schemas"]["PersonSpending"][];
+            /** Reached */
+            reached: string | null;
+            /** Can */
+            can: "limit"[];
+        };
+        /**
+         * Spent
+         * @description Dollars, estimated at list prices, in this UTC day and month.
+         */
+        Spent: {
+            /**
+             * Day
+             * @default 0
+             */
+            day: number;
+            /**
+             * Month
+             * @default 0
+             */
+            month: number;
         };
         /** StopRequested */
         StopRequested: {
@@ -5072,6 +5594,25 @@ export interface components {
         WebSearch: {
             provider: components["schemas"]["SearchProvider"] | null;
         };
+        /** Webhook */
+        Webhook: {
+            /** Origin */
+            origin: string;
+            /** Gone */
+            gone: boolean;
+            last: components["schemas"]["Attempt"] | null;
+            /** Unsent */
+            unsent: number;
+        };
+        /** WorkFile */
+        WorkFile: {
+            /** Path */
+            path: string;
+            /** Path Base64 */
+            path_base64: string;
+            /** Versions */
+            versions: (components["schemas"]["FileVersion"] | null)[];
+        };
         /** Workspace */
         Workspace: {
             /** Id */
@@ -5150,12 +5691,15 @@ export type Assumption = components['schemas']['Assumption'];
 export type Attached = components['schemas']['Attached'];
 export type Attachment = components['schemas']['Attachment'];
 export type AttachmentsRefused = components['schemas']['AttachmentsRefused'];
+export type Attempt = components['schemas']['Attempt'];
 export type AuditEntry = components['schemas']['AuditEntry'];
 export type AuditPage = components['schemas']['AuditPage'];
 export type BudgetInput = components['schemas']['Budget-Input'];
 export type BudgetOutput = components['schemas']['Budget-Output'];
 export type Call = components['schemas']['Call'];
+export type ChangePart = components['schemas']['ChangePart'];
 export type Changed = components['schemas']['Changed'];
+export type ChangedFile = components['schemas']['ChangedFile'];
 export type Changes = components['schemas']['Changes'];
 export type ChangesUndone = components['schemas']['ChangesUndone'];
 export type Check = components['schemas']['Check'];
@@ -5163,6 +5707,8 @@ export type CheckoutNamed = components['schemas']['CheckoutNamed'];
 export type Cleaned = components['schemas']['Cleaned'];
 export type CommandRecord = components['schemas']['CommandRecord'];
 export type CommandSubject = components['schemas']['CommandSubject'];
+export type Comment = components['schemas']['Comment'];
+export type CommentText = components['schemas']['CommentText'];
 export type ContextCompacted = components['schemas']['ContextCompacted'];
 export type ContextOverflowed = components['schemas']['ContextOverflowed'];
 export type ContextSummarized = components['schemas']['ContextSummarized'];
@@ -5171,11 +5717,14 @@ export type ConversationChange = components['schemas']['ConversationChange'];
 export type ConversationStarted = components['schemas']['ConversationStarted'];
 export type CreatedInvitation = components['schemas']['CreatedInvitation'];
 export type CreatedToken = components['schemas']['CreatedToken'];
+export type CreatedWebhook = components['schemas']['CreatedWebhook'];
 export type Decision = components['schemas']['Decision'];
 export type DecisionAnswer = components['schemas']['DecisionAnswer'];
 export type DecisionAnswered = components['schemas']['DecisionAnswered'];
 export type DecisionExpired = components['schemas']['DecisionExpired'];
 export type DecisionRequested = components['schemas']['DecisionRequested'];
+export type DiffHunk = components['schemas']['DiffHunk'];
+export type DiffLine = components['schemas']['DiffLine'];
 export type Drafted = components['schemas']['Drafted'];
 export type Enforcement = components['schemas']['Enforcement'];
 export type EventPage = components['schemas']['EventPage'];
@@ -5183,10 +5732,12 @@ export type Evidence = components['schemas']['Evidence'];
 export type Fact = components['schemas']['Fact'];
 export type FileChange = components['schemas']['FileChange'];
 export type FileDetails = components['schemas']['FileDetails'];
+export type FileDiff = components['schemas']['FileDiff'];
 export type FileEntry = components['schemas']['FileEntry'];
 export type FileList = components['schemas']['FileList'];
 export type FilePreview = components['schemas']['FilePreview'];
 export type FileSubject = components['schemas']['FileSubject'];
+export type FileVersion = components['schemas']['FileVersion'];
 export type Flag = components['schemas']['Flag'];
 export type GitRecord = components['schemas']['GitRecord'];
 export type GitTerms = components['schemas']['GitTerms'];
@@ -5203,6 +5754,7 @@ export type InvitationPreview = components['schemas']['InvitationPreview'];
 export type JobDetails = components['schemas']['JobDetails'];
 export type JsonValue = components['schemas']['JsonValue'];
 export type Layout = components['schemas']['Layout'];
+export type Limits = components['schemas']['Limits'];
 export type LinkToken = components['schemas']['LinkToken'];
 export type LongContext = components['schemas']['LongContext'];
 export type LoopNoticed = components['schemas']['LoopNoticed'];
@@ -5221,9 +5773,11 @@ export type Naming = components['schemas']['Naming'];
 export type NewAccount = components['schemas']['NewAccount'];
 export type NewAgent = components['schemas']['NewAgent'];
 export type NewAgents = components['schemas']['NewAgents'];
+export type NewComment = components['schemas']['NewComment'];
 export type NewConversation = components['schemas']['NewConversation'];
 export type NewGitToken = components['schemas']['NewGitToken'];
 export type NewInvitation = components['schemas']['NewInvitation'];
+export type NewLimits = components['schemas']['NewLimits'];
 export type NewLink = components['schemas']['NewLink'];
 export type NewMessage = components['schemas']['NewMessage'];
 export type NewProvider = components['schemas']['NewProvider'];
@@ -5233,12 +5787,14 @@ export type NewRunProfile = components['schemas']['NewRunProfile'];
 export type NewSearchProvider = components['schemas']['NewSearchProvider'];
 export type NewTask = components['schemas']['NewTask'];
 export type NewToken = components['schemas']['NewToken'];
+export type NewWebhook = components['schemas']['NewWebhook'];
 export type NewWorkspace = components['schemas']['NewWorkspace'];
 export type OptionsInput = components['schemas']['Options-Input'];
 export type OptionsOutput = components['schemas']['Options-Output'];
 export type PasswordChange = components['schemas']['PasswordChange'];
 export type PasswordReset = components['schemas']['PasswordReset'];
 export type Person = components['schemas']['Person'];
+export type PersonSpending = components['schemas']['PersonSpending'];
 export type Platform = components['schemas']['Platform'];
 export type PlatformChange = components['schemas']['PlatformChange'];
 export type Price = components['schemas']['Price'];
@@ -5246,6 +5802,8 @@ export type Problem = components['schemas']['Problem'];
 export type ProfileSettingsInput = components['schemas']['ProfileSettings-Input'];
 export type ProfileSettingsOutput = components['schemas']['ProfileSettings-Output'];
 export type Project = components['schemas']['Project'];
+export type ProjectSpending = components['schemas']['ProjectSpending'];
+export type ProjectWebhook = components['schemas']['ProjectWebhook'];
 export type Provider = components['schemas']['Provider'];
 export type ProviderChange = components['schemas']['ProviderChange'];
 export type ProviderKind = components['schemas']['ProviderKind'];
@@ -5253,13 +5811,16 @@ export type Question = components['schemas']['Question'];
 export type Queue = components['schemas']['Queue'];
 export type QueueChange = components['schemas']['QueueChange'];
 export type Ready = components['schemas']['Ready'];
+export type Rejection = components['schemas']['Rejection'];
 export type ResetLink = components['schemas']['ResetLink'];
 export type ResetRequest = components['schemas']['ResetRequest'];
 export type ResumeRequested = components['schemas']['ResumeRequested'];
+export type Review = components['schemas']['Review'];
 export type RoleChange = components['schemas']['RoleChange'];
 export type Rule = components['schemas']['Rule'];
 export type Run = components['schemas']['Run'];
 export type RunChange = components['schemas']['RunChange'];
+export type RunChanges = components['schemas']['RunChanges'];
 export type RunChoices = components['schemas']['RunChoices'];
 export type RunPage = components['schemas']['RunPage'];
 export type RunPlan = components['schemas']['RunPlan'];
@@ -5268,6 +5829,7 @@ export type RunProfileChange = components['schemas']['RunProfileChange'];
 export type RunProfiles = components['schemas']['RunProfiles'];
 export type RunReport = components['schemas']['RunReport'];
 export type RunSettings = components['schemas']['RunSettings'];
+export type RunWork = components['schemas']['RunWork'];
 export type SandboxReported = components['schemas']['SandboxReported'];
 export type SearchProvider = components['schemas']['SearchProvider'];
 export type SearchTest = components['schemas']['SearchTest'];
@@ -5276,6 +5838,8 @@ export type SettingsChanged = components['schemas']['SettingsChanged'];
 export type Shortened = components['schemas']['Shortened'];
 export type SignIn = components['schemas']['SignIn'];
 export type Span = components['schemas']['Span'];
+export type Spending = components['schemas']['Spending'];
+export type Spent = components['schemas']['Spent'];
 export type StopRequested = components['schemas']['StopRequested'];
 export type StoredRule = components['schemas']['StoredRule'];
 export type SummaryRequest = components['schemas']['SummaryRequest'];
@@ -5301,6 +5865,8 @@ export type UndoRequest = components['schemas']['UndoRequest'];
 export type Usage = components['schemas']['Usage'];
 export type Verdict = components['schemas']['Verdict'];
 export type WebSearch = components['schemas']['WebSearch'];
+export type Webhook = components['schemas']['Webhook'];
+export type WorkFile = components['schemas']['WorkFile'];
 export type Workspace = components['schemas']['Workspace'];
 export type WorkspaceAwaited = components['schemas']['WorkspaceAwaited'];
 export type $defs = Record<string, never>;
@@ -8033,6 +8599,73 @@ export interface operations {
             };
         };
     };
+    get_spending: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Spending"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_spending_limits: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project: string;
+                holder: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewLimits"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Spending"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_tasks: {
         parameters: {
             query?: {
@@ -8091,6 +8724,132 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Task"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_webhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProjectWebhook"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_webhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewWebhook"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CreatedWebhook"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_webhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    check_webhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Attempt"];
                 };
             };
             /** @description Client Error */
@@ -8476,6 +9235,277 @@ export interface operations {
             };
         };
     };
+    get_run_changes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunChanges"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_run_diff: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run: string;
+                file: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileDiff"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_comment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewComment"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Review"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    edit_comment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run: string;
+                comment: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CommentText"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Review"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_comment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run: string;
+                comment: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Review"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_patch: {
+        parameters: {
+            query?: {
+                alone?: boolean;
+                text?: boolean;
+            };
+            header?: never;
+            path: {
+                run: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
+                    "application/octet-stream": unknown;
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    reject_change: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChangePart"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Review"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    restore_change: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChangePart"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Review"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     resume_run: {
         parameters: {
             query?: never;
@@ -8507,6 +9537,37 @@ export interface operations {
             };
         };
     };
+    get_review: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Review"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     stop_run: {
         parameters: {
             query?: never;
@@ -8525,6 +9586,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["RunReport"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_run_work: {
+        parameters: {
+            query?: {
+                alone?: boolean;
+            };
+            header?: never;
+            path: {
+                run: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunWork"];
                 };
             };
             /** @description Client Error */

@@ -1,0 +1,118 @@
+import { useMutation } from "@tanstack/react-query";
+import { useNavigate } from "@tanstack/react-router";
+import { Copy, CornerDownRight, Download } from "lucide-react";
+import { useState } from "react";
+import { api, unwrap } from "@/api/client";
+import type { Review, RunReport } from "@/api/schema";
+import { counted } from "@/chat/words";
+import { Button, IconButton } from "@/ui/Button";
+import { Dialog, DialogActions } from "@/ui/Dialog";
+import { Field, Textarea } from "@/ui/Field";
+import { Form } from "@/ui/Form";
+import { Notice } from "@/ui/Notice";
+import { toast } from "@/ui/toast";
+import { useLinkToRun } from "../place";
+import { atRun, refreshRuns } from "../queries";
+
+type Props = { run: RunReport; review: Review };
+
+/** Where the work goes from here: home, or into a follow-up. */
+export function Onward({ run, review }: Props) {
+  const [sending, setSending] = useState(false);
+  const local = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
+  const command = `workyard runs apply ${run.id}${local ? "" : ` --server ${location.origin}`}`;
+  const download = useMutation({ mutationFn: () => downloadPatch(run.id) });
+  return (
+    <div className="space-y-2">
+      <div className="flex flex-wrap items-center gap-2">
+        <div className="flex min-h-8 min-w-0 flex-1 basis-72 items-center gap-1 rounded-md bg-hover pr-1 pl-2.5">
+          <code className="min-w-0 flex-1 select-all py-1 text-xs wrap-anywhere">{command}</code>
+          {/* A page has no clipboard over plain HTTP, except on localhost. */}
+          {isSecureContext && (
+            <IconButton
+              size="sm"
+              icon={Copy}
+              label="Copy the command"
+              onClick={() =>
+                navigator.clipboard.writeText(command).then(() => toast("Copied. Run it in your folder."))
+              }
+            />
+          )}
+        </div>
+        <div className="flex flex-wrap gap-2">
+          <Button icon={Download} busy={download.isPending} onClick={() => download.mutate()}>
+            Download patch
+          </Button>
+          {run.can.includes("continue") && (
+            <Button variant="primary" icon={CornerDownRight} onClick={() => setSending(true)}>
+              Send to a follow-up
+            </Button>
+          )}
+        </div>
+      </div>
+      <p className="text-muted text-xs">
+        The command and the patch {run.continues && "include the runs that this one continues, and "}leave out
+        what is rejected.
+        {run.can.includes("review") &&
+          " Rejecting takes a change back in the run's folder. To comment, pick a line's number."}
+      </p>
+      {sending && <FollowUp run={run} review={review} onClose={() => setSending(false)} />}
+    </div>
+  );
+}
+
+/** Fetched rather than linked, so that a refusal is shown in words. */
+async function downloadPatch(run: string) {
+  const patch = await unwrap(api.GET("/api/v1/runs/{run}/patch", { ...atRun(run), parseAs: "blob" }));
+  const href = URL.createObjectURL(patch);
+  Object.assign(document.createElement("a"), { href, download: `${run}.patch` }).click();
+  URL.revokeObjectURL(href);
+}
+
+function FollowUp({ run, review, onClose }: Props & { onClose: () => void }) {
+  const [instructions, setInstructions] = useState("");
+  const navigate = useNavigate();
+  const linkToRun = useLinkToRun();
+  const notes = Object.entries({ comment: review.comments, rejection: review.rejections })
+    .map(([noun, all]) => [noun, all.filter(({ sent_to }) => !sent_to).length] as const)
+    .flatMap(([noun, count]) => (count > 0 ? counted(count, noun) : []));
+  const send = useMutation({
+    mutationFn: () =>
+      unwrap(
+        api.POST("/api/v1/projects/{project}/runs", {
+          params: { path: { project: run.project } },
+          body: { continues: run.id, send_review: true, instructions },
+        }),
+      ),
+    onSuccess: ({ id }) => Promise.all([refreshRuns(), navigate(linkToRun(id))]),
+    meta: { inline: true },
+  });
+  const told =
+    notes.length > 0 ? `It is sent ${notes.join(" and ")}.` : "There is no new comment or rejection to send.";
+  return (
+    <Dialog
+      title="Send to a follow-up"
+      description={`A new run goes on in the same folder, with the same settings. ${told}`}
+      onClose={onClose}
+    >
+      <Form onSubmit={send.mutate} className="flex flex-col gap-4">
+        <Field label={notes.length > 0 ? "Instructions (optional)" : "Instructions"}>
+          <Textarea
+            autoFocus
+            rows={4}
+            required={notes.length === 0}
+            value={instructions}
+            onChange={({ target }) => setInstructions(target.value)}
+          />
+        </Field>
+        <Notice>{send.error?.message}</Notice>
+        <DialogActions>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button type="submit" variant="primary" busy={send.isPending}>
+            Start the follow-up
+          </Button>
+        </DialogActions>
+      </Form>
+    </Dialog>
+  );
+}
