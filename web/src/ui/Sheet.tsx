@@ -13,12 +13,13 @@ type SheetProps = {
   /** Under which this browser remembers its size. */
   name: string;
   title: string;
+  actions?: ReactNode;
   onClose: () => void;
   children: ReactNode;
 };
 
 /** A panel over the right of the nearest positioned box, which stays usable. A phone gives it the whole screen. */
-export function Sheet({ name, title, onClose, children }: SheetProps) {
+export function Sheet({ name, title, actions, onClose, children }: SheetProps) {
   const [opener] = useState(document.activeElement);
   const [stored, store] = useStored(`sheet.${name}`);
   const [dragged, setDragged] = useState<number>();
@@ -72,6 +73,7 @@ export function Sheet({ name, title, onClose, children }: SheetProps) {
           >
             {title}
           </Radix.Title>
+          {actions}
           {!phone && (
             <IconButton
               icon={enlarged ? Minimize2 : Maximize2}
