@@ -1,7 +1,9 @@
+import pexpect
 import pytest
 
-from tests.support.scripted import call, say
+from tests.support.scripted import call, hang, say
 from tests.support.works import repository
+from tests.support.yard import PATIENCE_S, WORKYARD
 
 
 def assign(yard, *flags, script=(), title="Do it"):
@@ -33,6 +35,8 @@ def test_a_run_that_waits_on_a_person_goes_on_with_a_second_wait(yard):
     waiting = yard("runs", "wait", run)
     [decision] = yard("decisions", "--json").json
     assert waiting.code == 3
+    behind = yard("runs", "wait", assign(yard, "--folder", yard.root))
+    assert (behind.code, f"workyard runs wait {run}" in behind.out) == (3, True)
     assert f"workyard approve {decision['id']}" in waiting.out
     assert f"workyard runs wait {run}" in yard("approve", decision["id"]).out
     assert yard("runs", "wait", run, "--json").code == 0
@@ -48,7 +52,7 @@ def test_only_what_was_given_is_sent_and_a_follow_up_keeps_the_rest(yard):
     first = yard("assign", "Do it", *flags, "--base-url", yard.model.url, "--attach", notes, "--wait")
     assert first.code == 4
     assert "Which? → Left" in first.out
-    assert "notes.txt" in str(yard.model.requests[0].body)
+    assert "notes.txt" in yard.model.requests[0].text
 
     [run] = yard("runs", "list", "--json").json
     again = yard("runs", "follow-up", run["id"], "Go on", "--max-steps", 9, "--wait", "--json")
@@ -103,3 +107,18 @@ def test_tasks_and_runs_are_managed_and_their_words_stay_text(yard):
     assert yard("runs", "profiles").out.startswith("Quick (default)\tauto")
     assert yard("tasks", "delete", task, "--yes").code == 0
     assert yard("runs", "list", "--json").json == []
+
+
+def test_at_a_terminal_a_run_asks_in_place_and_ctrl_c_stops_it(yard):
+    script = [call("shell", command="touch f"), say("Half done") + hang()]
+    run = assign(yard, "--folder", yard.root, "--mode", "ask", script=script)
+    argv, env = [*WORKYARD[1:], "runs", "wait", run], yard.environ | {"TERM": "xterm"}
+    with pexpect.spawn(WORKYARD[0], argv, PATIENCE_S, env=env, encoding="utf-8") as child:
+        child.expect_exact("Allow?")
+        child.sendline("y")
+        child.expect_exact("Half done")
+        child.sendintr()
+        child.expect(pexpect.EOF)
+        assert child.wait() == 130
+    stopped = yard("runs", "show", run, "--json").json
+    assert (stopped["status"], stopped["changed_files"][0]["path"]) == ("stopped", "f")

@@ -67,6 +67,7 @@ def next_moves(run: RunReport) -> dict[str, str]:
     changed, may_continue = bool(run.ended_at and run.changed_files), run.ended_at and "continue" in run.can
     allow = shlex.join(word for host in run.refused_hosts for word in ("--allow-host", host))
     moves = {
+        "First": run.behind and f"runs wait {run.behind}",
         "Follow": run.status in ("queued", "preparing", "working", "interrupted") and f"runs wait {run.id}",
         "Retry": run.status == "blocked" and "answer" in run.can and f"runs retry {run.id}",
         "Resume": run.reason == PAUSED and "runs resume",

@@ -6,6 +6,7 @@ from typer import Argument, Option
 
 from workyard.cli.assign import follow_up
 from workyard.cli.command import Exit, Json, RunId, Yes, add, group
+from workyard.cli.review import apply, diff
 
 if TYPE_CHECKING:
     from workyard.cli.target import Target
@@ -203,4 +204,4 @@ app = group(
     "  workyard runs diff r_7c1v5b9n3mqx\n"
     "  workyard runs apply r_7c1v5b9n3mqx -C ~/code/app"
 )
-add(app, list_, show, wait, stop, follow_up, retry, tag, delete, pause, resume, slots, profiles)
+add(app, list_, show, wait, stop, diff, apply, follow_up, retry, tag, delete, pause, resume, slots, profiles)

@@ -40,6 +40,7 @@ _PULL_REQUEST = {"status": "Check the pull request", "merge": "Merge the pull re
 _MARKS = {"ok": ("✓", "green"), "error": ("✗", "red"), "refused": ("✗", "red")}
 _ANSWERS = {"approved": "Approved", "always": "Always allowed", "denied": "Denied", "answered": "Answered"}
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")
+_FOR_THE_MODEL = "\n<workyard>\n"
 OUTPUT_LINES = 5
 DIFF_LINES = 30
 FILES = 5
@@ -81,7 +82,9 @@ class Timeline(Screen):
                 for diagnostic in enforcement.diagnostics:
                     self._note(f"! {diagnostic}", "yellow")
             case ev.MessageSent():
-                lines = [plain(line, "bold") for line in event.text.strip().splitlines()]
+                is_brief = self._conversation.origin == "run"
+                text = event.text.partition(_FOR_THE_MODEL)[0] if is_brief else event.text
+                lines = [plain(line, "bold") for line in text.strip().splitlines()]
                 self._add(Text("\n") + stack(first_of(lines, 10, "line"), "> "))
                 if names := ", ".join(attached.name for attached in event.attachments):
                     self._note(one_line(f"Attached: {names}", 400))
@@ -161,7 +164,9 @@ class Timeline(Screen):
         arguments = self._calls[call].arguments if call in self._calls else {}
         if tool == "pull_request":
             verb = _PULL_REQUEST.get(str(arguments.get("action")), verb)
-        return one_line(f"{verb} {arguments.get(argument) or ''}", 200)
+        about = str(arguments.get(argument) or "")
+        about = about.strip().partition("\n")[0] if tool == "git_commit" else about
+        return one_line(f"{verb} {about}", 200)
 
     def _note(self, words: str, style: str = "dim") -> None:
         self._add(plain(words, style))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from workyard.cli.command import ConversationId, Exit, Json, Yes
-from workyard.errors import Conflict
+from workyard.errors import Conflict, InvalidInput
 
 if TYPE_CHECKING:
     from workyard.cli.target import Target
@@ -34,7 +34,11 @@ async def undo(
     """
     from workyard.cli.output import print_json, report, say
     from workyard.cli.prompts import confirm
+    from workyard.conversations.rights import is_run
     from workyard.conversations.upkeep import UndoRequest, undo_changes
+
+    if is_run(conversation):
+        raise InvalidInput(f"{conversation} is a run. Reject its changes on its page in the web app.")
 
     async def take_back(previewed: "Undo | None") -> "Undo":
         found = await at.api(

@@ -61,13 +61,18 @@ async def _until_begun(api: Api, run: RunReport, *, as_json: bool) -> RunReport:
 
 
 async def _follow(api: Api, run: RunReport, *, as_json: bool) -> RunReport:
-    try:
-        if as_json:
-            await until_at_rest(api, run.id, run.traces_after, lambda _: None)
-        else:
-            with Timeline(await api(get_conversation, run.id), animate=True, endings=False) as timeline:
-                await show_until_at_rest(api, timeline, run.id, run.traces_after)
-    except WorkyardError:
-        if (run := await api(get_run, run.id)).status != "blocked":
-            raise
-    return await api(get_run, run.id)
+    """Its conversation may be at rest for a moment, before a server takes it up again."""
+    conversation, seen = await api(get_conversation, run.id), run.traces_after
+    with Timeline(conversation, animate=not as_json, endings=False) as timeline:
+        while True:
+            try:
+                if as_json:
+                    seen = (await until_at_rest(api, run.id, seen, lambda _: None)).seq
+                else:
+                    seen = (await show_until_at_rest(api, timeline, run.id, seen)).seq
+            except WorkyardError:
+                if (await api(get_run, run.id)).status != "blocked":
+                    raise
+            if (run := await api(get_run, run.id)).status != "working":
+                return run
+            await asyncio.sleep(POLL_SECONDS)

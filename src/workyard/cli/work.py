@@ -45,6 +45,7 @@ async def run(
     """
     from workyard.cli.follow import follow
     from workyard.conversations.listing import get_conversation
+    from workyard.conversations.rights import is_run
     from workyard.conversations.starting import NewConversation, fork_conversation, start_conversation
     from workyard.conversations.talk import MAX_MESSAGE_CHARS, NewMessage, send_message
 
@@ -52,6 +53,8 @@ async def run(
         raise InvalidInput("The conversation's id is empty.")
     if continue_ and fork:
         raise InvalidInput("Choose one of --continue and --fork.")
+    if continue_ and is_run(continue_):
+        raise InvalidInput(f'{continue_} is a run. Use `workyard runs follow-up {continue_} "…"`.')
     if queue and not continue_:
         raise InvalidInput("--queue goes with --continue.")
     text = read_stdin(MAX_MESSAGE_CHARS + 1) if prompt == "-" else prompt
@@ -85,6 +88,7 @@ async def resume(at: "Target", conversation: ConversationId, json: Json = False)
     Example:
       workyard approve d_8f2m4k7q9xcv && workyard resume c_k3v9x2m7q1ab
     """
+    from workyard.cli import runs
     from workyard.cli.follow import follow
     from workyard.cli.output import complain
     from workyard.conversations.listing import get_conversation
@@ -92,7 +96,9 @@ async def resume(at: "Target", conversation: ConversationId, json: Json = False)
     from workyard.conversations.talk import resume_conversation
 
     if is_run(conversation):
-        raise InvalidInput(f"{conversation} is a run. Go on with `workyard runs wait {conversation}`.")
+        if json:  # which promises events here, and a run there
+            raise InvalidInput(f"{conversation} is a run. Use `workyard runs wait {conversation} --json`.")
+        return await runs.wait(at, conversation)
     seen = (await at.api(get_conversation, conversation)).seq
     resumed = await at.api(resume_conversation, conversation)
     if resumed.seq == seen:

@@ -79,6 +79,7 @@ async def set_spending_limits(
 
     changed = await services.database.write(change)
     services.hub.changed("runs", project)
+    services.hub.changed("conversations", project)
     return changed
 
 
