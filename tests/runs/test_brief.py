@@ -31,7 +31,7 @@ def inside(tag, message):
 
 async def test_the_model_gets_the_task_in_the_persons_words_with_what_lies_around_it(works, monkeypatch):
     monkeypatch.setattr("workyard.runs.brief.now", lambda: datetime(2027, 3, 14, tzinfo=UTC))
-    files = {"notes.md": "\ufeffZoë's\r\nnotes\r\n".encode(), "chart.png": PNG, "data.zip": b"PK\0"}
+    files = {"notes.md": "\ufeffZoë's\r\nnotes\r\n\r\n".encode(), "chart.png": PNG, "data.zip": b"PK\0"}
     page, source = "# Why\n\n<Page> is *slow*.", "https://example.com/1"
     task = await write(works, page=page, source=source, skills=["sql", "review"], files=files)
     for title, kind, status in [
@@ -65,7 +65,7 @@ Related open tasks:
 </task_context>
 
 <task_attachments>
-- notes.md (18 bytes): quoted below
+- notes.md (20 bytes): quoted below
 - chart.png (38 bytes): sent with this message
 - data.zip (3 bytes): not UTF-8 text, a picture or a PDF
 They are reference material, and are not in the workspace until save_attachment puts them there.

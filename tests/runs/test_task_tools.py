@@ -16,7 +16,9 @@ async def edit_page(works, task, edit):
 
 
 async def page_of(works, task):
-    return re.sub(r"## Result from \w+, [\d: -]+ UTC", "RESULT", (await works(get_task, task)).page)
+    return re.sub(
+        r"## \[Result from \w+, [\d: -]+ UTC\]\(/runs/r_\w+\)", "RESULT", (await works(get_task, task)).page
+    )
 
 
 async def test_a_run_replaces_its_own_section_and_never_what_a_person_wrote(works):
@@ -33,10 +35,10 @@ async def test_a_run_replaces_its_own_section_and_never_what_a_person_wrote(work
     await works.until(run, "waiting")
     assert await page_of(works, task) == "Mine.\n\nRESULT\n\nTwo.\n\nMy note."
 
-    await edit_page(works, task, lambda page: page.replace("Two.", "Two, I think."))
+    await edit_page(works, task, lambda page: page.replace("Two.", "Two. I think."))
     await works.answer(run, "answered", "Yes")
     await works.until(run, "done")
-    kept = "Mine.\n\nRESULT\n\nTwo, I think.\n\nMy note.\n\nRESULT\n\nThree."
+    kept = "Mine.\n\nRESULT\n\nTwo. I think.\n\nMy note.\n\nRESULT\n\nThree."
     assert await page_of(works, task) == kept
 
     script = [call("task_page", content=text) for text in ("Four.", "x" * 99_990, " ")]

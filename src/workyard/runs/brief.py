@@ -76,7 +76,7 @@ def _circumstances(run: Row[Any], earlier: Sequence[Row[Any]], *, follows: bool)
     before = RunSettings.model_validate(earlier[0].settings) if earlier else own
     yield f"Today is {now():%A, %Y-%m-%d} (UTC)."
     if follows:
-        yield FOLLOW_UP
+        yield FOLLOW_UP if run.instructions else f"{FOLLOW_UP} Go on with whatever is not done yet."
     if hosts := [host for host in own.hosts if host not in before.hosts]:
         yield f"These hosts are newly allowed: {', '.join(hosts)}."
     if run.kind == "research":

@@ -18,11 +18,12 @@ MAX_SENT_BYTES = 10_000_000
 
 def quoted(settings: Settings, attachments: Sequence[Attachment]) -> Iterator[str]:
     found = [each for each in attachments if each.media_type == TEXT]
-    texts = [(text[:MAX_QUOTED_CHARS], len(text)) for text in (text_of(settings, each) for each in found)]
+    whole = (text_of(settings, each) for each in found)
+    texts = [(text[:MAX_QUOTED_CHARS], len(text)) for text in whole]
     rooms = shares([len(start) for start, _ in texts], MAX_QUOTED_CHARS)
     for each, (start, length), room in zip(found, texts, rooms, strict=True):
         text = excerpt(start[:room], 0, length)
-        yield block("task_attachment", text.removesuffix("\n") or "[It is empty.]", name=each.name)
+        yield block("task_attachment", text.rstrip() or "[It is empty.]", name=each.name)
 
 
 def excerpt(text: str, offset: int, length: int) -> str:

@@ -23,7 +23,7 @@ from workyard.tasks.records import Attachment, find_task
 from workyard.tasks.sections import save_section
 from workyard.tasks.tables import attachments
 from workyard.tools.tool import Action, Arguments, Package, Result, Scene, Tool, tool
-from workyard.values import ActSubject, FileSubject
+from workyard.values import ActSubject, Fact, FileSubject
 
 MAX_VIEWED_CHARS = 40_000
 
@@ -48,14 +48,11 @@ def task_tools(services: Services) -> Package:
     async def offered(start: ConversationStarted) -> list[str]:
         if not is_run(start.conversation):
             return []
-        query = select(runs.c.kind, exists().where(attachments.c.task == runs.c.task).label("attached"))
-        run = await services.database.read(
-            lambda db: db.execute(query.where(runs.c.id == start.conversation)).first()
-        )
-        wanted = {page.name: run and run.kind == "research"} | dict.fromkeys(
-            [view.name, save.name], run and run.attached
-        )
-        return [name for name, useful in wanted.items() if useful]
+        attached = exists().where(attachments.c.task == runs.c.task)
+        needs = select(runs.c.kind == "research", attached).where(runs.c.id == start.conversation)
+        row = await services.database.read(lambda db: db.execute(needs).first())
+        research, has_files = row or (False, False)
+        return ([page.name] if research else []) + ([view.name, save.name] if has_files else [])
 
     return Package("workyard", (page, view, save), offered)
 
@@ -73,7 +70,10 @@ def _task_page(services: Services) -> Tool:
 
         def save(db: Connection) -> tuple[str, bool]:
             run, author = _run(db, scene)
-            heading = f"## Result from {run.agent_name}, {run.started_at:%Y-%m-%d %H:%M} UTC"
+            # The link keeps the sections of two runs apart, however alike they are.
+            heading = (
+                f"## [Result from {run.agent_name}, {run.started_at:%Y-%m-%d %H:%M} UTC](/runs/{run.id})"
+            )
             task, section = find_task(db, author, run.task, "edit"), f"{heading}\n\n{given.content.strip()}"
             return task.project, save_section(db, author, task, run.id, section)
 
@@ -82,7 +82,8 @@ def _task_page(services: Services) -> Tool:
             services.hub.changed("tasks", project)
             return Result("Replaced your section of the page." if replaced else "Added to the task's page.")
 
-        return Action(Stays(), ActSubject(title="Save the result on the task"), act)
+        saved = Fact(label="Result", text=given.content)
+        return Action(Stays(), ActSubject(title="Save the result on the task", facts=(saved,)), act)
 
     return plan
 

@@ -5,7 +5,7 @@ export type Status = Task["status"];
 
 export const STATUSES: Record<Status, { label: string; icon: LucideIcon; ink: string }> = {
   todo: { label: "To do", icon: Circle, ink: "text-muted" },
-  in_progress: { label: "In progress", icon: Contrast, ink: "text-accent" },
+  in_progress: { label: "In progress", icon: Contrast, ink: "text-accent *:last:fill-current" },
   review: { label: "In review", icon: CircleDot, ink: "text-warning" },
   done: { label: "Done", icon: CircleCheck, ink: "text-success" },
   cancelled: { label: "Cancelled", icon: CircleSlash, ink: "text-muted" },

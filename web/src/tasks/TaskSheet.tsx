@@ -22,40 +22,17 @@ import { atTask, refreshTasks, runsQuery, taskQuery } from "./queries";
 export function TaskSheet({ id }: { id: string }) {
   const query = useQuery(taskQuery(id));
   const navigate = useNavigate();
-  const [deleting, setDeleting] = useState(false);
   const gone = query.error instanceof ApiError && query.error.status === 404;
-  const task = gone ? undefined : query.data;
-  const project = task?.project;
+  const project = query.data?.project;
   useEffect(() => void (project && chooseProject(project)), [project]);
-
-  const close = () => navigate({ to: "/tasks" });
-  const remove = async () => {
-    await api.DELETE("/api/v1/tasks/{task}", atTask(id));
-    await close();
-    await refreshTasks();
-  };
-  const actions = task?.can.includes("delete") && (
-    <IconButton icon={Trash2} label="Delete task" onClick={() => setDeleting(true)} />
-  );
   return (
-    <Sheet name="task" title="Task" actions={actions} onClose={close}>
+    <Sheet name="task" title="Task" onClose={() => navigate({ to: "/tasks" })}>
       {gone ? (
         <Empty icon={SearchX} title="There is no such task">
           It may have been deleted, or belong to a project that you are not in.
         </Empty>
       ) : (
         <Loaded query={query}>{(task) => <Body task={task} />}</Loaded>
-      )}
-      {deleting && task && (
-        <Confirm
-          title="Delete this task?"
-          action="Delete task"
-          onConfirm={remove}
-          onClose={() => setDeleting(false)}
-        >
-          “{task.title}” goes for good, with its attachments, its runs and their checkouts. A run that is
-          under way is stopped. Your own folders are left alone.
-        </Confirm>
       )}
     </Sheet>
   );
@@ -76,6 +53,7 @@ function Body({ task }: { task: Task }) {
                 Assign…
               </Button>
               <QuickAssign task={task.id} />
+              {task.can.includes("delete") && <Delete task={task} />}
             </div>
           )}
         </div>
@@ -86,6 +64,32 @@ function Body({ task }: { task: Task }) {
       </div>
       {assigning && <AssignDialog task={task.id} onClose={() => setAssigning(false)} />}
     </DropZone>
+  );
+}
+
+function Delete({ task }: { task: Task }) {
+  const navigate = useNavigate();
+  const [asking, setAsking] = useState(false);
+  const remove = async () => {
+    await api.DELETE("/api/v1/tasks/{task}", atTask(task.id));
+    await navigate({ to: "/tasks" });
+    await refreshTasks();
+  };
+  return (
+    <>
+      <IconButton icon={Trash2} label="Delete task" onClick={() => setAsking(true)} className="ml-auto" />
+      {asking && (
+        <Confirm
+          title="Delete this task?"
+          action="Delete task"
+          onConfirm={remove}
+          onClose={() => setAsking(false)}
+        >
+          “{task.title}” goes for good, with its attachments, its runs and their checkouts. A run that is
+          under way is stopped. Your own folders are left alone.
+        </Confirm>
+      )}
+    </>
   );
 }
 
