@@ -10,7 +10,7 @@ import pytest
 from tests.models.exchange import KEY, calls_of
 from tests.support.scripted import call, chunk, chunks, fail, say
 from workyard.models.protocol import ModelError
-from workyard.models.providers import NO_MODEL, open_model
+from workyard.models.providers import HOW_TO_SET_A_MODEL, open_model
 from workyard.values import ModelChoice
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
@@ -141,7 +141,7 @@ async def test_a_configured_window_outranks_the_catalog(serve):
 
 
 async def test_each_suggested_hosted_model_is_in_the_catalog():
-    suggestions = re.findall(r"WORKYARD_MODEL=(\S+) (\w+_API_KEY)=", NO_MODEL)
+    suggestions = re.findall(r"WORKYARD_MODEL=(\S+) (\w+_API_KEY)=", HOW_TO_SET_A_MODEL)
     assert len(suggestions) == 4
     for name, variable in suggestions:
         model = open_model(ModelChoice(name=name), {variable: KEY})

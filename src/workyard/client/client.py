@@ -17,6 +17,7 @@ from workyard.conversations import (
     defaults,
     deleting,
     health,
+    limiting,
     listing,
     rules,
     sharing,
@@ -26,11 +27,27 @@ from workyard.conversations import (
 )
 from workyard.conversations.stream import Appended, Notice
 from workyard.errors import WorkyardError
-from workyard.instance import platform, providers, setup
+from workyard.instance import picking, platform, providers, search, setup
 from workyard.projects import accounts, audit, directory, invitations, members, tokens
+from workyard.runs import (
+    assigning,
+    changes,
+    comments,
+    control,
+    evidence,
+    profile_keeping,
+    rejecting,
+    review,
+    webhook_setup,
+    work,
+)
+from workyard.runs import deleting as run_deleting
+from workyard.runs import listing as run_listing
 from workyard.settings import load_settings
 from workyard.sockets import address_of
-from workyard.workspaces import choosing, files
+from workyard.tasks import attachments, links, writing
+from workyard.tasks import listing as task_listing
+from workyard.workspaces import choosing, files, git_tokens
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -118,12 +135,18 @@ class Client:
     list_tokens = _method(tokens.list_tokens)
     revoke_token = _method(tokens.revoke_token)
 
+    check_model_choice = _method(picking.check_model_choice)
+    describe_models = _method(picking.describe_models)
     get_platform = _method(platform.get_platform)
     update_platform = _method(platform.update_platform)
     create_provider = _method(providers.create_provider)
     delete_provider = _method(providers.delete_provider)
     list_providers = _method(providers.list_providers)
     update_provider = _method(providers.update_provider)
+    check_web_search = _method(search.check_web_search)
+    delete_web_search = _method(search.delete_web_search)
+    get_web_search = _method(search.get_web_search)
+    set_web_search = _method(search.set_web_search)
     check_provider = _method(setup.check_provider)
     list_models = _method(setup.list_models)
     list_provider_kinds = _method(setup.list_provider_kinds)
@@ -149,6 +172,9 @@ class Client:
     list_files = _method(files.list_files)
     preview_file = _method(files.preview_file)
     upload_file = _method(files.upload_file)
+    list_git_tokens = _method(git_tokens.list_git_tokens)
+    remove_git_token = _method(git_tokens.remove_git_token)
+    store_git_token = _method(git_tokens.store_git_token)
 
     clean_up = _method(cleaning.clean_up)
     answer_decision = _method(decisions.answer_decision)
@@ -158,6 +184,8 @@ class Client:
     delete_agent = _method(deleting.delete_agent)
     delete_conversation = _method(deleting.delete_conversation)
     check_health = _method(health.check_health)
+    get_spending = _method(limiting.get_spending)
+    set_spending_limits = _method(limiting.set_spending_limits)
     get_conversation = _method(listing.get_conversation)
     list_conversations = _method(listing.list_conversations)
     list_events = _method(listing.list_events)
@@ -175,3 +203,47 @@ class Client:
     compact_conversation = _method(upkeep.compact_conversation)
     summarize_conversation = _method(upkeep.summarize_conversation)
     undo_changes = _method(upkeep.undo_changes)
+
+    add_attachment = _method(attachments.add_attachment)
+    download_attachment = _method(attachments.download_attachment)
+    remove_attachment = _method(attachments.remove_attachment)
+    link_tasks = _method(links.link_tasks)
+    unlink_tasks = _method(links.unlink_tasks)
+    get_task = _method(task_listing.get_task)
+    list_tasks = _method(task_listing.list_tasks)
+    create_task = _method(writing.create_task)
+    update_task = _method(writing.update_task)
+
+    assign_run = _method(assigning.assign_run)
+    get_run_choices = _method(assigning.get_run_choices)
+    plan_run = _method(assigning.plan_run)
+    get_run_changes = _method(changes.get_run_changes)
+    get_run_diff = _method(changes.get_run_diff)
+    add_comment = _method(comments.add_comment)
+    delete_comment = _method(comments.delete_comment)
+    edit_comment = _method(comments.edit_comment)
+    list_run_tags = _method(control.list_run_tags)
+    resume_run = _method(control.resume_run)
+    stop_run = _method(control.stop_run)
+    update_queue = _method(control.update_queue)
+    update_run = _method(control.update_run)
+    delete_run = _method(run_deleting.delete_run)
+    delete_task = _method(run_deleting.delete_task)
+    get_run = _method(evidence.get_run)
+    get_queue = _method(run_listing.get_queue)
+    list_runs = _method(run_listing.list_runs)
+    create_run_profile = _method(profile_keeping.create_run_profile)
+    delete_run_profile = _method(profile_keeping.delete_run_profile)
+    list_run_profiles = _method(profile_keeping.list_run_profiles)
+    star_run_profile = _method(profile_keeping.star_run_profile)
+    unstar_run_profile = _method(profile_keeping.unstar_run_profile)
+    update_run_profile = _method(profile_keeping.update_run_profile)
+    reject_change = _method(rejecting.reject_change)
+    restore_change = _method(rejecting.restore_change)
+    get_review = _method(review.get_review)
+    check_webhook = _method(webhook_setup.check_webhook)
+    delete_webhook = _method(webhook_setup.delete_webhook)
+    get_webhook = _method(webhook_setup.get_webhook)
+    set_webhook = _method(webhook_setup.set_webhook)
+    download_patch = _method(work.download_patch)
+    get_run_work = _method(work.get_run_work)

@@ -7,16 +7,20 @@ from workyard.agents.templates import AgentTemplate
 from workyard.conversations.cleaning import Cleaned
 from workyard.conversations.decisions import Decision, DecisionAnswer
 from workyard.conversations.health import Check, HealthRequest
+from workyard.conversations.limiting import NewLimits, PersonSpending, ProjectSpending, Spending
 from workyard.conversations.listing import Conversation, EventPage
 from workyard.conversations.options import Options
 from workyard.conversations.rules import NewRule, StoredRule
+from workyard.conversations.spending import Limits, Spent
 from workyard.conversations.starting import NewConversation
 from workyard.conversations.stream import Appended, Changed, Drafted, Gone, Heartbeat, Notice, Ready
 from workyard.conversations.talk import ConversationChange, NewMessage
 from workyard.conversations.upkeep import Shortened, SummaryRequest, Undo, UndoRequest
 from workyard.errors import Conflict, InvalidInput, NotFound, NotSignedIn, TooLarge, TooOften, WorkyardError
 from workyard.events import (
+    AttachmentsRefused,
     ChangesUndone,
+    CheckoutNamed,
     ContextCompacted,
     ContextOverflowed,
     ContextSummarized,
@@ -43,9 +47,12 @@ from workyard.events import (
     TurnSteered,
     WorkspaceAwaited,
 )
+from workyard.instance.picking import ModelCheck, ModelOptions
 from workyard.instance.platform import Platform, PlatformChange
 from workyard.instance.providers import ModelOption, NewProvider, Provider, ProviderChange
-from workyard.instance.setup import ModelOptions, ProviderKind
+from workyard.instance.search import NewSearchProvider, SearchProvider, SearchTest, WebSearch
+from workyard.instance.setup import ProviderKind
+from workyard.models.facts import LongContext, ModelFacts, Price
 from workyard.operations import Blob
 from workyard.projects.accounts import ResetLink, ResetRequest
 from workyard.projects.audit import AuditEntry, AuditPage
@@ -54,8 +61,31 @@ from workyard.projects.invitations import CreatedInvitation, Invitation, LinkTok
 from workyard.projects.members import Membership, RoleChange
 from workyard.projects.people import Person
 from workyard.projects.tokens import CreatedToken, NewToken, Token
+from workyard.runs.assigning import RunChoices
+from workyard.runs.changes import ChangedFile, DiffHunk, DiffLine, FileDiff, RunChanges
+from workyard.runs.comments import CommentText, NewComment
+from workyard.runs.control import QueueChange, RunChange
+from workyard.runs.evidence import RunReport
+from workyard.runs.flags import Flag
+from workyard.runs.listing import Queue, Run, RunPage
+from workyard.runs.planning import NewRun, RunPlan
+from workyard.runs.profile_keeping import NewRunProfile, RunProfileChange, RunProfiles
+from workyard.runs.profiles import ProfileSettings, RunProfile
+from workyard.runs.rejecting import ChangePart
+from workyard.runs.review import Comment, Rejection, Review
+from workyard.runs.settings import RunSettings
+from workyard.runs.webhook_posting import Attempt
+from workyard.runs.webhook_setup import CreatedWebhook, NewWebhook, ProjectWebhook, Webhook
+from workyard.runs.work import FileVersion, RunWork, WorkFile
+from workyard.tasks.links import NewLink
+from workyard.tasks.listing import TaskList
+from workyard.tasks.records import Attachment, NewTask, Task, TaskLink, TaskSummary
+from workyard.tasks.writing import TaskChange
 from workyard.values import (
     Access,
+    ActSubject,
+    Assumption,
+    Attached,
     Budget,
     Call,
     Changes,
@@ -63,9 +93,12 @@ from workyard.values import (
     CommandSubject,
     Enforcement,
     Evidence,
+    Fact,
     FileChange,
     FileDetails,
     FileSubject,
+    GitRecord,
+    GitTerms,
     HostSubject,
     Image,
     JobDetails,
@@ -82,27 +115,39 @@ from workyard.values import (
 )
 from workyard.workspaces.choosing import HostFolder, NewWorkspace
 from workyard.workspaces.files import FileEntry, FileList, FilePreview
+from workyard.workspaces.git_tokens import GitToken, NewGitToken
 from workyard.workspaces.records import Workspace
 
 __all__ = [
     "Access",
+    "ActSubject",
     "Agent",
     "AgentChange",
     "AgentTemplate",
     "Appended",
     "Assignees",
+    "Assumption",
+    "Attached",
+    "Attachment",
+    "AttachmentsRefused",
+    "Attempt",
     "AuditEntry",
     "AuditPage",
     "Blob",
     "Budget",
     "Call",
+    "ChangePart",
     "Changed",
+    "ChangedFile",
     "Changes",
     "ChangesUndone",
     "Check",
+    "CheckoutNamed",
     "Cleaned",
     "CommandRecord",
     "CommandSubject",
+    "Comment",
+    "CommentText",
     "Conflict",
     "ContextCompacted",
     "ContextOverflowed",
@@ -112,22 +157,32 @@ __all__ = [
     "ConversationStarted",
     "CreatedInvitation",
     "CreatedToken",
+    "CreatedWebhook",
     "Decision",
     "DecisionAnswer",
     "DecisionAnswered",
     "DecisionExpired",
     "DecisionRequested",
+    "DiffHunk",
+    "DiffLine",
     "Drafted",
     "Enforcement",
     "Event",
     "EventPage",
     "Evidence",
+    "Fact",
     "FileChange",
     "FileDetails",
+    "FileDiff",
     "FileEntry",
     "FileList",
     "FilePreview",
     "FileSubject",
+    "FileVersion",
+    "Flag",
+    "GitRecord",
+    "GitTerms",
+    "GitToken",
     "Gone",
     "HealthRequest",
     "Heartbeat",
@@ -139,12 +194,16 @@ __all__ = [
     "Invitation",
     "JobDetails",
     "Layout",
+    "Limits",
     "LinkToken",
+    "LongContext",
     "LoopNoticed",
     "Me",
     "Membership",
     "MessageSent",
+    "ModelCheck",
     "ModelChoice",
+    "ModelFacts",
     "ModelOption",
     "ModelOptions",
     "ModelReplied",
@@ -152,38 +211,77 @@ __all__ = [
     "Naming",
     "NewAgent",
     "NewAgents",
+    "NewComment",
     "NewConversation",
+    "NewGitToken",
     "NewInvitation",
+    "NewLimits",
+    "NewLink",
     "NewMessage",
     "NewProvider",
     "NewRule",
+    "NewRun",
+    "NewRunProfile",
+    "NewSearchProvider",
+    "NewTask",
     "NewToken",
+    "NewWebhook",
     "NewWorkspace",
     "NotFound",
     "NotSignedIn",
     "Notice",
     "Options",
     "Person",
+    "PersonSpending",
     "Platform",
     "PlatformChange",
+    "Price",
+    "ProfileSettings",
     "Project",
+    "ProjectSpending",
+    "ProjectWebhook",
     "Provider",
     "ProviderChange",
     "ProviderKind",
     "Question",
+    "Queue",
+    "QueueChange",
     "Ready",
+    "Rejection",
     "ResetLink",
     "ResetRequest",
     "ResumeRequested",
+    "Review",
     "RoleChange",
     "Rule",
+    "Run",
+    "RunChange",
+    "RunChanges",
+    "RunChoices",
+    "RunPage",
+    "RunPlan",
+    "RunProfile",
+    "RunProfileChange",
+    "RunProfiles",
+    "RunReport",
+    "RunSettings",
+    "RunWork",
     "SandboxReported",
+    "SearchProvider",
+    "SearchTest",
     "SettingsChanged",
     "Shortened",
     "Span",
+    "Spending",
+    "Spent",
     "StopRequested",
     "StoredRule",
     "SummaryRequest",
+    "Task",
+    "TaskChange",
+    "TaskLink",
+    "TaskList",
+    "TaskSummary",
     "Text",
     "Thinking",
     "Todo",
@@ -202,6 +300,9 @@ __all__ = [
     "UndoRequest",
     "Usage",
     "Verdict",
+    "WebSearch",
+    "Webhook",
+    "WorkFile",
     "Workspace",
     "WorkspaceAwaited",
     "WorkyardError",

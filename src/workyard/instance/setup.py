@@ -5,8 +5,7 @@ from sqlalchemy import Connection, select, update
 from workyard.errors import Conflict
 from workyard.instance.accounts import LABELS, Account, Kind, needs_key, variables_set
 from workyard.instance.keys import account_of
-from workyard.instance.picking import ModelOptions as ModelOptions
-from workyard.instance.picking import model_options
+from workyard.instance.picking import ModelOptions, model_options
 from workyard.instance.providers import (
     ModelOption,
     NewProvider,

@@ -14,7 +14,7 @@ import pytest
 from tests.support.scripted import ScriptedModel, call, say
 from tests.support.server import PASSWORD, Server
 from tests.support.team import account, token_in
-from tests.support.yard import PATIENCE_S, Yard
+from tests.support.yard import PATIENCE_S, Yard, eventually
 from workyard.operations import MAX_BODY_BYTES
 from workyard.store.schema import metadata
 
@@ -35,6 +35,8 @@ class Sample:
     query: dict = field(default_factory=dict)
     status: int | None = None
     """What its audience gets, where that is not a success."""
+    ids: dict = field(default_factory=dict)
+    """Which of the world's ids goes under a name in the path, where it is not the one of that name."""
 
 
 def requests_in(world):
@@ -64,6 +66,10 @@ def requests_in(world):
         "list_agent_templates": Sample(SIGNED_IN),
         "list_decisions": Sample(SIGNED_IN),
         "list_rules": Sample(SIGNED_IN),
+        "describe_models": Sample(SIGNED_IN),
+        "check_model_choice": Sample(SIGNED_IN, query={"name": "openai:gpt-5"}),
+        "list_git_tokens": Sample(SIGNED_IN),
+        "store_git_token": Sample(SIGNED_IN, {"host": "git.example", "token": "another"}),
         "stream": Sample(SIGNED_IN, query={"follow": f"{world.ids['conversation']}:0"}),
         #
         "list_members": Sample(VIEWERS),
@@ -74,6 +80,14 @@ def requests_in(world):
         "save_layout": Sample(VIEWERS, {"value": {"widgets": []}}),
         "list_workspaces": Sample(VIEWERS),
         "list_conversations": Sample(VIEWERS),
+        "list_tasks": Sample(VIEWERS),
+        "get_task": Sample(VIEWERS),
+        "download_attachment": Sample(VIEWERS),
+        "get_queue": Sample(VIEWERS),
+        "list_runs": Sample(VIEWERS),
+        "list_run_tags": Sample(VIEWERS),
+        "get_run": Sample(VIEWERS),
+        "get_run_changes": Sample(VIEWERS),
         #
         "read_platform_audit": Sample(OTHERS),
         "update_platform": Sample(OTHERS, {"guard": "auto"}),
@@ -118,6 +132,47 @@ def requests_in(world):
         "stop_conversation": Sample(OTHERS),
         "resume_conversation": Sample(OTHERS),
         "answer_decision": Sample(OTHERS, {"answer": "answered", "text": "Yes"}),
+        "set_web_search": Sample(OTHERS, {"kind": "searxng", "url": world.model.url}, status=400),
+        "get_web_search": Sample(OTHERS),
+        "check_web_search": Sample(OTHERS, status=400),
+        "delete_web_search": Sample(OTHERS),
+        "get_spending": Sample(OTHERS),
+        "set_spending_limits": Sample(OTHERS, {"day": 5}, ids={"holder": "person"}),
+        "set_webhook": Sample(OTHERS, {"url": f"{world.model.url}/{PRIVATE}"}),
+        "get_webhook": Sample(OTHERS),
+        "check_webhook": Sample(OTHERS),
+        "delete_webhook": Sample(OTHERS),
+        "create_task": Sample(OTHERS, {"title": "Another"}),
+        "update_task": Sample(OTHERS, {"tier": "max"}),
+        "link_tasks": Sample(OTHERS, {"kind": "related"}),
+        "unlink_tasks": Sample(OTHERS),
+        "add_attachment": Sample(OTHERS, b"more", {"name": "more.txt"}),
+        "list_run_profiles": Sample(OTHERS),
+        "create_run_profile": Sample(OTHERS, {"name": "Another"}),
+        "update_run_profile": Sample(OTHERS, {"name": "Renamed"}),
+        "star_run_profile": Sample(OTHERS),
+        "unstar_run_profile": Sample(OTHERS),
+        "get_run_choices": Sample(OTHERS),
+        "update_queue": Sample(OTHERS, {"paused": True}),
+        "plan_run": Sample(OTHERS, {"task": world.ids["task"]}),
+        "assign_run": Sample(OTHERS, {"task": world.ids["task"]}),
+        "update_run": Sample(OTHERS, {"tags": ["good"]}),
+        "stop_run": Sample(OTHERS),
+        "resume_run": Sample(OTHERS, status=409),
+        "get_run_diff": Sample(OTHERS),
+        "get_run_work": Sample(OTHERS),
+        "download_patch": Sample(OTHERS),
+        "get_review": Sample(OTHERS),
+        "reject_change": Sample(OTHERS, {"file": world.ids["file"]}),
+        "restore_change": Sample(OTHERS, {"file": world.ids["file"]}),
+        "add_comment": Sample(OTHERS, {"file": world.ids["file"], "line": 1, "text": "Why?"}),
+        "edit_comment": Sample(OTHERS, {"text": "Why not?"}),
+        "delete_comment": Sample(OTHERS),
+        "delete_run": Sample(OTHERS),
+        "delete_run_profile": Sample(OTHERS),
+        "remove_attachment": Sample(OTHERS),
+        "delete_task": Sample(OTHERS),
+        "remove_git_token": Sample(OTHERS, ids={"token": "git_token"}),
         "remove_agent_picture": Sample(OTHERS),
         "delete_rule": Sample(OTHERS),
         "revoke_token": Sample(OTHERS),
@@ -145,7 +200,7 @@ def furnish(server, model):
     converse(call("ask", question=PRIVATE))
     provider = {"kind": "compatible", "url": model.url, "key": PRIVATE}
     rule = {"pattern": f"{PRIVATE} *", "folder": str(server.yard.root)}
-    return {
+    return furnish_runs(server, model) | {
         "project": owner.project,
         "person": server.invite("member").id,
         "agent": agent,
@@ -156,6 +211,30 @@ def furnish(server, model):
         "rule": owner.ok("POST", f"{project}/rules", rule)["id"],
         "token": owner.ok("POST", "/tokens", {"name": PRIVATE})["id"],
         "invitation": owner.ok("POST", f"{project}/invitations", {"note": PRIVATE})["id"],
+    }
+
+
+def furnish_runs(server, model):
+    """The run is in the owner's own folder, so others may see only its names and counts."""
+    owner, project = server.owner, f"/projects/{server.owner.project}"
+    task, other = (owner.ok("POST", f"{project}/tasks", {"title": title})["id"] for title in ("One", "Two"))
+    model.then(call("shell", command=f"echo {PRIVATE} > notes.txt"), say(PRIVATE))
+    new = {"task": task, "folder": str(server.yard.root), "instructions": PRIVATE}
+    run = owner.ok("POST", f"{project}/runs", new)["id"]
+    eventually(lambda: owner.ok("GET", f"/runs/{run}")["ended_at"])
+    owner.at_rest(run)
+    file = owner.ok("GET", f"/runs/{run}/changes")["files"][0]["id"]
+    review = owner.ok("POST", f"/runs/{run}/comments", {"file": file, "line": 1, "text": PRIVATE})
+    attached = owner.post(f"/tasks/{task}/attachments", params={"name": "a.txt"}, content=b"a")
+    return {
+        "task": task,
+        "other": other,
+        "attachment": attached.json()["id"],
+        "run": run,
+        "file": file,
+        "comment": review["comments"][0]["id"],
+        "profile": owner.ok("POST", f"{project}/run-profiles", {"name": PRIVATE})["id"],
+        "git_token": owner.ok("POST", "/git-tokens", {"host": f"{PRIVATE}.example", "token": PRIVATE})["id"],
     }
 
 
@@ -188,10 +267,14 @@ def world(tmp_path_factory):
         yield world
 
 
+def path_of(route, sample, ids):
+    return route.path.format(**ids | {name: ids[meant] for name, meant in sample.ids.items()})
+
+
 def send(world, visitor, name, ids=None):
     """The status and the text of the answer. The event stream is read up to its first heartbeat."""
     route, sample = world.routes[name], world.samples[name]
-    url = world.server.url + route.path.format(**ids or world.ids)
+    url = world.server.url + path_of(route, sample, ids or world.ids)
     body = {"content" if isinstance(sample.body, bytes) else "json": sample.body}
     with visitor.stream(route.method, url, params=sample.query, **body) as response:
         text = ""
@@ -281,7 +364,7 @@ def begun(world, name, route, headers):
     ) as connection:
         [cookie] = (f"{name}={value}" for name, value in world.server.owner.cookies.items())
         query = urlencode(world.samples[name].query)
-        connection.putrequest(route.method, f"{route.path.format(**world.ids)}?{query}")
+        connection.putrequest(route.method, f"{path_of(route, world.samples[name], world.ids)}?{query}")
         for header in (headers | {"Cookie": cookie, "X-Workyard": "1"}).items():
             connection.putheader(*header)
         connection.endheaders()
