@@ -11,7 +11,7 @@ MIN_PASSWORD_CHARACTERS = 10
 _DIRECTION_OVERRIDES = ("LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI")
 
 
-def _one_plain_line(text: str) -> str:
+def one_plain_line(text: str) -> str:
     for character in text:
         control = unicodedata.category(character) in ("Cc", "Zl", "Zp")
         if control or unicodedata.bidirectional(character) in _DIRECTION_OVERRIDES:
@@ -25,13 +25,11 @@ def _address(email: str) -> str:
     return email
 
 
-Line = Annotated[
-    str, StringConstraints(strip_whitespace=True, max_length=80), AfterValidator(_one_plain_line)
-]
+Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=80), AfterValidator(one_plain_line)]
 Name = Annotated[
     str,
     StringConstraints(strip_whitespace=True, min_length=1, max_length=80),
-    AfterValidator(_one_plain_line),
+    AfterValidator(one_plain_line),
 ]
 Email = Annotated[
     str, StringConstraints(strip_whitespace=True, to_lower=True, max_length=254), AfterValidator(_address)

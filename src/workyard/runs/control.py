@@ -15,7 +15,7 @@ from workyard.projects.roles import member_of
 from workyard.queue.tables import pauses, slots
 from workyard.runs.evidence import RunReport, get_run
 from workyard.runs.line import MAX_SLOTS
-from workyard.runs.listing import Queue, QueueAction, get_queue, queue_actions
+from workyard.runs.listing import Queue, get_queue, queue_actions
 from workyard.runs.preparing import clear_unused_folder
 from workyard.runs.records import RUNS, find_run
 from workyard.runs.rows import end_run
@@ -112,11 +112,9 @@ async def list_run_tags(runtime: Runtime, caller: Caller, project: str) -> list[
 @operation("PATCH", "/projects/{project}/queue")
 async def update_queue(runtime: Runtime, caller: Caller, project: str, body: QueueChange) -> Queue:
     def change(db: Connection) -> list[str]:
-        needed: set[QueueAction] = {"set_slots"} if body.slots else set()
-        if body.paused is not None or not needed:
-            needed.add("pause")
-        if needed - set(queue_actions(db, member_of(db, caller, project))):
-            raise NotFound("Your role does not allow you to manage the queue.")
+        member = member_of(db, caller, project, "manage_queue")
+        if body.slots and "set_slots" not in queue_actions(db, member):
+            raise NotFound("All projects share the slots, so only a manager of the first one can set them.")
         if body.slots:
             db.execute(delete(slots))
             db.execute(insert(slots).values(count=body.slots))

@@ -161,7 +161,7 @@ def queue_actions(db: Connection, member: Member) -> list[QueueAction]:
     founder = memberships(db, member.person).get(founding_project(db))
     allowed: dict[QueueAction, bool] = {
         "pause": member.has("manage_queue"),
-        "set_slots": founder is not None and founder.has("manage_queue"),
+        "set_slots": member.has("manage_queue") and founder is not None and founder.has("manage_queue"),
     }
     return [action for action, may in allowed.items() if may]
 

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field, StringConstraints
 
 from workyard.models.endpoints import is_http
-from workyard.projects.fields import Name, _one_plain_line
+from workyard.projects.fields import Name, one_plain_line
 
 MAX_TITLE_CHARS = 200
 MAX_PAGE_CHARS = 100_000
@@ -40,7 +40,7 @@ def _file_name(name: str) -> str:
 Title = Annotated[
     str,
     StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TITLE_CHARS),
-    AfterValidator(_one_plain_line),
+    AfterValidator(one_plain_line),
 ]
 Page = Annotated[str, Field(max_length=MAX_PAGE_CHARS), AfterValidator(_markdown)]
 Source = Annotated[

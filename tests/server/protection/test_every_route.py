@@ -87,6 +87,7 @@ def requests_in(world):
         "list_runs": Sample(VIEWERS),
         "list_run_tags": Sample(VIEWERS),
         "get_run": Sample(VIEWERS),
+        "get_spending": Sample(VIEWERS),
         "get_run_changes": Sample(VIEWERS),
         #
         "read_platform_audit": Sample(OTHERS),
@@ -136,7 +137,6 @@ def requests_in(world):
         "get_web_search": Sample(OTHERS),
         "check_web_search": Sample(OTHERS, status=400),
         "delete_web_search": Sample(OTHERS),
-        "get_spending": Sample(OTHERS),
         "set_spending_limits": Sample(OTHERS, {"day": 5}, ids={"holder": "person"}),
         "set_webhook": Sample(OTHERS, {"url": f"{world.model.url}/{PRIVATE}"}),
         "get_webhook": Sample(OTHERS),
