@@ -20,7 +20,8 @@ BEFORE = {
 }
 EVERY_KIND = r"""sed -i 's/line 2$/two/' a.txt; printf 'caf\xe9' >> dos
     head -c 300 /dev/urandom >> x.bin
-    rm 'go ne' turns; chmod +x 'run it'; ln -s a.txt turns; mkdir new; touch new/empty; printf '\0' > new/y.bin
+    rm 'go ne' turns; chmod +x 'run it'; ln -s a.txt turns; mkdir new; touch new/empty
+    printf '\0' > new/y.bin
     echo 1 | tee $'caf\xe9' 'é "q" \b' $'line\nbreak' ./-dash"""
 
 
@@ -35,8 +36,10 @@ async def test_git_patch_and_apply_all_give_the_same_folder_as_the_run_left(work
     copy = fill(tmp_path / "copy", BEFORE)
     assert "Applied 12 files" in (await cli(works, "apply", run.id, "-C", copy)).out
     assert "already there" in (await cli(works, "apply", run.id, "-C", copy)).out
-    assert "the run worked in" in (await cli(works, "apply", run.id, "-C", works.yard.root)).out
     assert state(copy) == done
+    said = (await cli(works, "apply", run.id, "-C", fill(works.yard.root, {"a.txt": LINES}))).out
+    assert ("the run worked in" in said, "a.txt has changed since" in said) == (True, True)
+    assert (works.yard.root / "a.txt").read_bytes() == LINES
 
 
 async def test_apply_keeps_local_edits_in_a_subfolder_leaves_git_alone_and_names_what_it_cannot_bring(

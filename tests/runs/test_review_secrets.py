@@ -21,7 +21,7 @@ def test_secret_files_are_known_by_name_and_their_examples_are_not_secret():
 
 async def test_no_read_write_edit_approval_diff_or_search_shows_a_secret_file_but_the_model_sees_it(works):
     root = repository(works.yard.root, {".env": "# sesame-0\nKEY=sesame-1\n", ".env.example": "KEY=plain\n"})
-    fill(root, {"my app/id_rsa": b"KEY sesame-2\n"})
+    fill(root, {"my app/id_rsa": b"KEY sesame-2\n", "secrets.yml": b"  KEY: sesame-5\n"})
     script = [
         call("fs_read", path=".env"),
         call("fs_read", path=".env.example"),

@@ -96,14 +96,27 @@ async def apply(
     histories = dict(file.unpacked() for file in work.files)
     root = _destination(folder, work)
     in_place = at.api.on_this_machine and root == work.folder
-    done = Application(already=list(histories)) if in_place else apply_to(root, histories)
+    done, since = apply_to(root, histories, write=not in_place), []
+    if in_place:  # whatever differs there is later work
+        done, since = (
+            Application(already=done.already),
+            sorted(map(printable, [*done.steps, *done.conflicts])),
+        )
     steps = {} if done.conflicts else dict(sorted(done.steps.items()))
     changed = [compare(printable(path), *map(_content, ends), diff=False) for path, ends in steps.items()]
     already = [printable(path) for path in done.already if histories[path][0] != histories[path][-1]]
     conflicts = [{"path": printable(path), "reason": why} for path, why in sorted(done.conflicts.items())]
     if json:
         outcome = {"folder": root, "applied": bool(changed), "already_there": already, "conflicts": conflicts}
-        print_json({"id": run, **work.model_dump(exclude={"files"}), **outcome, "files": changed})
+        print_json(
+            {
+                "id": run,
+                **work.model_dump(exclude={"files"}),
+                **outcome,
+                "files": changed,
+                "changed_since": since,
+            }
+        )
     if conflicts:
         named = "".join(f"\n  {one['path']}: {one['reason']}" for one in conflicts)
         raise Conflict(
@@ -113,6 +126,8 @@ async def apply(
         return
     if in_place:
         say(f"The work is already there: the run worked in {root} itself.")
+        for path in since:
+            say(f"  {path} has changed since, and is left as it is.")
     elif changed:
         say(f"Applied {counted(len(changed), 'file')} from {', '.join(work.runs)} to {root}:")
         for change in changed:

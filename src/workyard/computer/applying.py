@@ -24,7 +24,7 @@ class Application:
     """The cause, by path. With any, nothing was changed."""
 
 
-def apply_to(folder: str, histories: Histories) -> Application:
+def apply_to(folder: str, histories: Histories, *, write: bool = True) -> Application:
     """`folder` is a real path."""
     if not os.path.isdir(folder):
         raise InvalidInput(f"{folder} {'is not a folder' if os.path.exists(folder) else 'does not exist'}.")
@@ -32,7 +32,7 @@ def apply_to(folder: str, histories: Histories) -> Application:
         raise InvalidInput(f"{folder} belongs to Git. Name the folder that you work in.")
     with open_folder(folder) as root:
         plan = _plan(root, histories)
-        if not plan.conflicts:
+        if write and not plan.conflicts:
             _carry_out(root, plan)
     return plan
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, TypeVar
 
 from workyard import events as ev
@@ -36,8 +37,11 @@ _FLAGS = re.IGNORECASE | re.VERBOSE
 _PATH = re.compile(rf"{_SECRET}\Z", _FLAGS)
 _MENTION = re.compile(rf"""{_SECRET}(?![^\s"':,])""", _FLAGS)
 _MAY_BE_FOUND = re.compile(r"(?::|-(?=\d+-))")
+_IS_PROSE = re.compile(r" \S|\s*$")
+"""What follows the colon in `.env: Permission denied`."""
 _DIFF_LINE = re.compile(r"[-+ \\@]|$|index |(?:new|old|deleted) (?:file )?mode |Binary ")
 _MAX_PATH_CHARS = 400
+_MAX_MARKS = 10
 
 
 def is_secret(path: str) -> bool:
@@ -114,8 +118,8 @@ def _lines(lines: list[str]) -> Iterator[str]:
 
 def _found(line: str) -> str:
     """For `path:text`, `path:7:text` and, around a match, `path-7-text`."""
-    for mark in _MAY_BE_FOUND.finditer(line, 0, _MAX_PATH_CHARS):
-        if is_secret(line[: mark.start()]) and not line.startswith(" ", mark.end()):
+    for mark in islice(_MAY_BE_FOUND.finditer(line, 0, _MAX_PATH_CHARS), _MAX_MARKS):
+        if is_secret(line[: mark.start()]) and not _IS_PROSE.match(line, mark.end()):
             return f"{line[: mark.start()]}: {LEFT_OUT}"
         if mark[0] == ":":
             break

@@ -70,14 +70,14 @@ async def _flags(snapshots: Snapshots, comparison: Comparison) -> list[Flag]:
     reasons = {path: _by_name(path) for path in comparison.others}
     for path, old, new, _ in comparison.files:
         if new:
-            by_content = path.rpartition("/")[2] in _LIFECYCLES
+            by_content = path.rpartition("/")[2].lower() in _LIFECYCLES
             reasons[path] = why_flagged(path, await snapshots.versions([old, new]) if by_content else ())
     return [Flag(path=printable(path), reason=reason) for path, reason in sorted(reasons.items()) if reason]
 
 
 def why_flagged(path: str, history: Sequence[Version | None]) -> str | None:
     """Of a file that is there now. Only a package's manifest needs its `history`, from first to last."""
-    if lifecycle := _LIFECYCLES.get(path.rpartition("/")[2]):
+    if lifecycle := _LIFECYCLES.get(path.rpartition("/")[2].lower()):
         old, new = _scripts(history[0]), _scripts(history[-1])
         if new is None:
             return "Its scripts cannot be read, and a package manager may run them"

@@ -50,11 +50,10 @@ export function Onward({ run, review }: Props) {
           )}
         </div>
       </div>
-      <p className="text-muted text-xs">
-        The command and the patch {run.continues && "include the runs that this one continues, and "}leave out
-        what is rejected.
+      <p className="text-muted text-xs empty:hidden">
+        {run.continues && "The command and the patch include the runs that this one continues. "}
         {run.can.includes("review") &&
-          " Rejecting takes a change back in the run's folder. To comment, pick a line's number."}
+          "What you reject is taken back in the run's folder and left out of the patch. Pick a line number to comment."}
       </p>
       {sending && <FollowUp run={run} review={review} onClose={() => setSending(false)} />}
     </div>

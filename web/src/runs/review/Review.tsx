@@ -67,11 +67,10 @@ function Ended({ run }: { run: RunReport }) {
   );
 }
 
-const opensAtFirst = (file: ChangedFile) =>
-  !file.secret &&
-  file.change !== "deleted" &&
-  file.lines_added !== null &&
-  file.lines_added + (file.lines_removed ?? 0) <= OPEN_AT_FIRST.lines;
+function opensAtFirst(file: ChangedFile) {
+  const lines = (file.lines_added ?? 0) + (file.lines_removed ?? 0);
+  return !file.secret && file.change !== "deleted" && lines > 0 && lines <= OPEN_AT_FIRST.lines;
+}
 
 function Files({ run, changes, review }: { run: RunReport; changes: RunChanges; review: Remarks }) {
   const { files, more_files, uncovered } = changes;
