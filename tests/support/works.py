@@ -1,13 +1,13 @@
 """A queue at work in this process, as a server has it, with a person in each role."""
 
 import asyncio
-import subprocess
 import time
 from contextlib import suppress
 
 import pytest
 from sqlalchemy import insert
 
+from tests.support.githost import git
 from tests.support.yard import PATIENCE_S
 from workyard.app import open_app
 from workyard.conversations.decisions import DecisionAnswer, answer_decision
@@ -24,14 +24,6 @@ from workyard.store.schema import now
 from workyard.values import ModelChoice
 
 ENDED = ("done", "failed", "stopped", "budget_spent")
-
-
-def git(folder, *arguments):
-    identity = ["-c", "user.name=Tester", "-c", "user.email=tester@example.com"]
-    done = subprocess.run(
-        ["git", *identity, *arguments], cwd=folder, capture_output=True, text=True, check=True
-    )
-    return done.stdout.strip()
 
 
 def repository(folder, files):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import Field, dataclass, fields
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
@@ -29,7 +29,9 @@ class ModelFlags:
         str | None, Option(metavar="URL", help="An OpenAI-compatible server that has the model.")
     ]
     context_window: Annotated[int | None, Option(metavar="TOKENS", help="The model's context size.")]
-    effort: Annotated[Effort | None, Option(help="How hard the model thinks.")]
+    effort: Annotated[Literal[Effort, "default"] | None, Option(help="How hard the model thinks.")]
+    long_context: Annotated[bool | None, Option(help="Go past the size at which the model's price rises.")]
+    fast: Annotated[bool | None, Option(help="The provider's faster and dearer mode.")]
 
 
 @dataclass
@@ -85,11 +87,16 @@ def in_place_of(parameter: str, command: Command, flags: Iterable[Field[Any]]) -
 def as_flags(options: dict[str, Any]) -> str:
     """Options as a person would type them."""
     names = {"profile": "access", "hosts": "allow-host", "folders": "add-dir"}
+
+    def words(name: str, item: object) -> list[str]:
+        flag = names.get(name, name.replace("_", "-"))
+        return [f"--{'' if item else 'no-'}{flag}"] if isinstance(item, bool) else [f"--{flag}", str(item)]
+
     return shlex.join(
         word
         for name, value in options.items()
         for item in (value if isinstance(value, tuple | list) else [value])
-        for word in (f"--{names.get(name, name.replace('_', '-'))}", str(item))
+        for word in words(name, item)
     )
 
 

@@ -36,6 +36,10 @@ class HostGit:
         elsewhere = f":(exclude,literal){but.relative_to(top)}"
         return self._ask(top, "ls-files", "-z", "--others", "--directory", "--", elsewhere)
 
+    def entry(self, top: Path, commit: str, name: str) -> list[str] | None:
+        """A commit's line for one path, if it has one. `None` if Git cannot tell."""
+        return self._ask(top, "--literal-pathspecs", "ls-tree", "-z", commit, "--", name)
+
     def _ask(self, folder: Path, *arguments: str) -> list[str] | None:
         names = ("HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
         environment = {name: self.environ[name] for name in names if name in self.environ}

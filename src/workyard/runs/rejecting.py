@@ -6,8 +6,9 @@ from pathlib import Path
 
 from sqlalchemy import Connection, delete, insert
 
-from workyard.computer.committed import History
+from workyard.computer.committed import has_changed
 from workyard.computer.descriptors import printable
+from workyard.computer.hostgit import HostGit
 from workyard.computer.toolchains import trusted_path
 from workyard.computer.versions import Version, are_files
 from workyard.conversations.holds import folder_taken
@@ -118,8 +119,8 @@ async def _lives_on(
         _MAY_COMMIT.search(ran.command) for ran in seen.commands
     ):
         commits.append(("committed", "HEAD"))
-    git = History(services.environ, trusted_path(services.environ, [found.row.folder]))
+    git = HostGit(services.environ, trusted_path(services.environ, [found.row.folder]))
     for state, commit in commits:
-        if await asyncio.to_thread(git.has_changed, Path(found.row.folder), commit, path, old, new):
+        if await asyncio.to_thread(has_changed, git, Path(found.row.folder), commit, path, old, new):
             return state
     return None

@@ -6,7 +6,6 @@ import json
 import secrets
 import time
 from base64 import b64decode, b64encode
-from contextlib import suppress
 from datetime import datetime
 from typing import Any, Literal
 
@@ -16,6 +15,7 @@ from sqlalchemy import Row
 
 from workyard.computer.network import Refused, resolve
 from workyard.computer.protocol import Admission
+from workyard.computer.requesting import endpoint, request
 from workyard.errors import WorkyardError
 from workyard.instance.vault import unseal
 from workyard.settings import Settings
@@ -101,29 +101,9 @@ def _body(message: Message, public_url: str | None) -> bytes:
 
 
 async def _send(url: httpx2.URL, headers: dict[str, str], body: bytes, *, private: bool) -> int:
-    """Connects to an address that was checked, and reads no more of the answer than its status."""
-
     async def admit(host: str, port: int) -> Admission:
         return Admission(allowed=True, reason="", private=private)
 
-    host = url.raw_host.decode()
-    addresses = await resolve(host, url.port or (443 if url.scheme == "https" else 80), admit)
-    timeout = httpx2.Timeout(None, connect=TIMEOUT_S / 3)
-    async with httpx2.AsyncClient(
-        verify=httpx2.create_ssl_context(), trust_env=False, timeout=timeout
-    ) as http:
-
-        async def to(address: str) -> int:
-            async with http.stream(
-                "POST",
-                url.copy_with(host=address),
-                content=body,
-                headers=headers | {"Host": url.netloc.decode()},
-                extensions={"sni_hostname": host},
-            ) as response:
-                return response.status_code
-
-        for address in addresses[:-1]:
-            with suppress(httpx2.ConnectError, httpx2.ConnectTimeout):
-                return await to(address)
-        return await to(addresses[-1])
+    addresses, waits = await resolve(*endpoint(url), admit), httpx2.Timeout(None, connect=TIMEOUT_S / 3)
+    async with request("POST", url, addresses, headers, waits, body) as response:
+        return response.status_code

@@ -5,6 +5,7 @@ import asyncio
 import httpx2
 
 from workyard.computer.network import Refused, resolve
+from workyard.computer.requesting import PORTS, endpoint, request
 from workyard.errors import InvalidInput, WorkyardError
 from workyard.policy.effects import Reaches
 from workyard.tools.tool import Action, Arguments, Result, Scene, clip, tool
@@ -15,7 +16,6 @@ MAX_CHARS = 50_000
 MAX_REDIRECTS = 5
 TIMEOUT_S = 30
 
-_PORTS = {"http": 80, "https": 443}
 _HEADERS = {
     "User-Agent": "Workyard",
     "Accept": "text/markdown, text/html;q=0.9, */*;q=0.5",
@@ -34,7 +34,7 @@ async def web_fetch(given: FetchArguments, scene: Scene) -> Action:
         url = first
         for _ in range(MAX_REDIRECTS + 1):
             try:
-                addresses = await resolve(*_endpoint(url), scene.admit)
+                addresses = await resolve(*endpoint(url), scene.admit)
             except Refused as refusal:
                 return Result(
                     f"Refused{f' a redirect to {url}' if url != first else ''}: {refusal}", "refused"
@@ -45,7 +45,7 @@ async def web_fetch(given: FetchArguments, scene: Scene) -> Action:
             url = _checked(response.headers["location"], base=url)
         raise WorkyardError(f"{first} redirects more than {MAX_REDIRECTS} times.")
 
-    host, port = _endpoint(first)
+    host, port = endpoint(first)
     return Action(Reaches(host, port), HostSubject(host=host, port=port, url=str(first)), act)
 
 
@@ -54,38 +54,17 @@ def _checked(text: str, base: httpx2.URL | None = None) -> httpx2.URL:
         url = base.join(text) if base else httpx2.URL(text.strip())
     except (httpx2.InvalidURL, ValueError) as error:
         raise InvalidInput(f"{clip(text, 200)!r} is not a URL: {error}") from None
-    if url.scheme not in _PORTS or not url.raw_host:
+    if url.scheme not in PORTS or not url.raw_host:
         raise InvalidInput(f"Only http:// and https:// URLs can be fetched, not {clip(text, 200)!r}.")
     return url
 
 
-def _endpoint(url: httpx2.URL) -> tuple[str, int]:
-    return url.raw_host.decode(), url.port or _PORTS[url.scheme]
-
-
 async def _get(url: httpx2.URL, addresses: list[str]) -> tuple[httpx2.Response, bytes]:
-    """Connects to an address that was checked, while TLS and the Host header still carry the name."""
-    headers = _HEADERS | {"Host": url.netloc.decode()}
     try:
         async with (
             asyncio.timeout(TIMEOUT_S),
-            httpx2.AsyncClient(
-                verify=httpx2.create_ssl_context(), trust_env=False, timeout=TIMEOUT_S / 3
-            ) as client,
+            request("GET", url, addresses, _HEADERS, httpx2.Timeout(TIMEOUT_S / 3)) as response,
         ):
-            for address in addresses:
-                request = client.build_request(
-                    "GET",
-                    url.copy_with(host=address),
-                    headers=headers,
-                    extensions={"sni_hostname": _endpoint(url)[0]},
-                )
-                try:
-                    response = await client.send(request, stream=True)
-                    break
-                except (httpx2.ConnectError, httpx2.ConnectTimeout):
-                    if address == addresses[-1]:
-                        raise
             body = bytearray()
             async for chunk in response.aiter_bytes():
                 body += chunk
