@@ -2,7 +2,7 @@ import { Link } from "@tanstack/react-router";
 import { clsx } from "clsx";
 import { lazy, type ReactNode, Suspense, useId, useState } from "react";
 import type { Queue, Run } from "@/api/schema";
-import { cost, counted } from "@/chat/words";
+import { counted } from "@/chat/words";
 import { Ago } from "@/ui/Ago";
 import { Button } from "@/ui/Button";
 import { Skeleton } from "@/ui/Spinner";
@@ -78,19 +78,21 @@ function RunCard({ run }: { run: Run }) {
       <div className="relative flex items-start gap-2.5 rounded-[7px] py-2.5 pr-1.5 pl-3 hover:bg-hover">
         <StatusMark status={run.status} className="mt-0.5" />
         <div className="min-w-0 flex-1 text-muted text-xs">
-          <Link
-            {...linkToRun(run.id)}
-            id={title}
-            className="line-clamp-2 font-medium text-ink text-sm outline-none wrap-anywhere after:absolute after:inset-0 after:rounded-[7px] after:outline-accent focus-visible:after:outline-2"
-          >
-            {run.title}
-          </Link>
+          <div className="flex items-start justify-between gap-1">
+            <Link
+              {...linkToRun(run.id)}
+              id={title}
+              className="line-clamp-2 font-medium text-ink text-sm outline-none wrap-anywhere after:absolute after:inset-0 after:rounded-[7px] after:outline-accent focus-visible:after:outline-2"
+            >
+              {run.title}
+            </Link>
+            <StopButton run={run} compact />
+          </div>
           <p className="truncate">{useByline(run)}</p>
           <p className="mt-1.5 wrap-anywhere">
             <Standing run={run} />
           </p>
         </div>
-        <StopButton run={run} compact />
       </div>
       {(isBlocked(run) || run.decisions.length > 0) && (
         <div className="space-y-2 px-2 pb-2">
@@ -118,12 +120,10 @@ function Standing({ run }: { run: Run }) {
       </>
     );
   }
-  const price = cost(run.usage);
   return (
     <>
       {STATUSES[run.status].label} · {!run.waiting_since && "started "}
       <Ago at={run.waiting_since ?? run.started_at ?? run.created_at} />
-      {price && ` · ${price}`}
     </>
   );
 }

@@ -1,5 +1,5 @@
 import { Link } from "@tanstack/react-router";
-import { GitCommitHorizontal, TriangleAlert } from "lucide-react";
+import { GitCommitHorizontal } from "lucide-react";
 import type { RunReport, Usage } from "@/api/schema";
 import { Assumed } from "@/chat/cards/Assumed";
 import { ChangeKind } from "@/chat/cards/ChangeList";
@@ -9,6 +9,7 @@ import { Exact } from "@/chat/cards/Exact";
 import { PullRequestLink } from "@/chat/cards/Facts";
 import { cost, counted, duration, usageWords } from "@/chat/words";
 import { useLinkToRun } from "../place";
+import { Flags } from "./Flags";
 import { Part, Rows } from "./Part";
 
 type Props = { run: RunReport };
@@ -100,35 +101,6 @@ function ChangedFiles({ run }: Props) {
       )}
       {run.ended_at && files.length > 0 && <Flags run={run} />}
     </Part>
-  );
-}
-
-function Flags({ run: { flags } }: Props) {
-  return (
-    <>
-      {flags.length > 0 && (
-        <section aria-label="Flags" className="flex gap-2 rounded-md bg-warning-soft px-3 py-2 text-warning">
-          <TriangleAlert className="mt-0.5" />
-          <div className="min-w-0 space-y-1 wrap-anywhere">
-            <p className="font-medium">
-              {counted(flags.length, "changed file")} may run later, outside the sandbox
-            </p>
-            {flags.map(({ path, reason }) => (
-              <p key={path + reason}>
-                <code className="mr-2 text-ink text-xs">
-                  <Exact text={path} />
-                </code>
-                {reason}
-              </p>
-            ))}
-          </div>
-        </section>
-      )}
-      <p className="text-muted text-xs">
-        {flags.length === 0 && "None is flagged as one that may run later. "}
-        Only well-known kinds of file are flagged, so no flag is no guarantee.
-      </p>
-    </>
   );
 }
 

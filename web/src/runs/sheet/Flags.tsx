@@ -1,0 +1,33 @@
+import { TriangleAlert } from "lucide-react";
+import type { RunReport } from "@/api/schema";
+import { Exact } from "@/chat/cards/Exact";
+import { counted } from "@/chat/words";
+
+export function Flags({ run: { flags } }: { run: RunReport }) {
+  return (
+    <>
+      {flags.length > 0 && (
+        <section aria-label="Flags" className="flex gap-2 rounded-md bg-warning-soft px-3 py-2 text-warning">
+          <TriangleAlert className="mt-0.5" />
+          <div className="min-w-0 space-y-1 wrap-anywhere">
+            <p className="font-medium">
+              {counted(flags.length, "changed file")} may run later, outside the sandbox
+            </p>
+            {flags.map(({ path, reason }) => (
+              <p key={path + reason}>
+                <code className="mr-2 text-ink text-xs">
+                  <Exact text={path} />
+                </code>
+                {reason}
+              </p>
+            ))}
+          </div>
+        </section>
+      )}
+      <p className="text-muted text-xs">
+        {flags.length === 0 && "None is flagged as one that may run later. "}
+        Only well-known kinds of file are flagged, so no flag is no guarantee.
+      </p>
+    </>
+  );
+}
