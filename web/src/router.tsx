@@ -11,6 +11,7 @@ import { prefetchConversation } from "./chat/queries";
 import { type Place, parsePlace } from "./files/place";
 import { type Filters, parseFilters, parseTab } from "./runs/place";
 import { historyQuery, queueQuery, runQuery } from "./runs/queries";
+import { Runs } from "./runs/Runs";
 import { EnterProject, Home } from "./shell/Home";
 import { layoutQuery } from "./shell/layout";
 import { Missing } from "./shell/Missing";
@@ -105,7 +106,7 @@ const runs = createRoute({
   path: "/runs",
   validateSearch: parseFilters,
   loader: ({ location }) => void prefetchRuns(parseFilters(location.search)).catch(() => {}),
-  component: lazy(() => import("./runs/Runs"), "Runs"),
+  component: Runs,
 });
 
 const tasks = createRoute({
