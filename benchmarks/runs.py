@@ -58,7 +58,11 @@ def add_history(server: Server) -> None:
             ("tasks", {"id": "'t_' || n", "title": "'Past job ' || n"}),
             (
                 "runs",
-                {"id": "'r_' || n", "task": "'t_' || n", "ended_at": "datetime(ended_at, -n || ' minutes')"},
+                {
+                    "id": "'r_' || n",
+                    "task": "'t_' || n",
+                    "ended_at": "datetime(ended_at, -n || ' minutes') || '.000000'",
+                },
             ),
         ):
             columns = [row[1] for row in db.execute(f"PRAGMA table_info({table})")]

@@ -71,6 +71,7 @@ async def test_a_waiting_run_holds_its_slot_and_after_an_hour_just_one_more_star
 async def test_a_chat_takes_no_slot_and_runs_are_not_among_the_chats(works):
     await works(update_queue, works.project, QueueChange(slots=1))
     run = await waiting(works)
+    assert run.decisions[0].title == run.title
     events = await chat(works, run.agent)
     assert [found.id for found in await works(list_conversations, works.project)] == [events[0].conversation]
 

@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, func, insert, select, update
 
 from workyard import events as ev
+from workyard.conversations.rights import is_run
 from workyard.conversations.tables import conversations, decisions, usage
 from workyard.errors import Conflict
 from workyard.values import Usage
@@ -60,11 +61,10 @@ def changed_columns(event: ev.Event) -> dict[str, Any]:
         case ev.SandboxReported():
             return event.model_dump(mode="json", include={"enforcement"})
         case ev.MessageSent():
-            return {
-                "title": func.coalesce(row.title, title_of(event.text)),
-                "unread": row.unread + 1,
-                "held": False,
-            }
+            # A run's brief opens with the title of its task.
+            of_run = title_of(event.text.partition("\n")[0]) if is_run(event.conversation) else None
+            title = of_run or func.coalesce(row.title, title_of(event.text))
+            return {"title": title, "unread": row.unread + 1, "held": False}
         case ev.StopRequested():
             return {"held": True}
         case ev.TurnStarted():
