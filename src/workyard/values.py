@@ -32,7 +32,7 @@ class Access(Value):
 
 
 class GitTerms(Value):
-    """What the Git helper goes by. Like access it is fixed at the start, and the checkout has no say in it."""
+    """What the Git helper goes by. It is fixed at the start, and the checkout has no say in it."""
 
     remote: str | None = None
     branch: str | None = None
