@@ -1,14 +1,15 @@
 """Wires the features together."""
 
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, closing
 from importlib import import_module
 from pkgutil import iter_modules
 
 from sqlalchemy import Connection
 
-from workyard import agents, conversations, instance, projects, runs, tasks, workspaces
+from workyard import agents, conversations, instance, projects, runs, skills, tasks, workspaces
 from workyard.agents.roster import create_default_agent
+from workyard.conversations.agent_tools import agent_tools
 from workyard.conversations.runtime import Runtime
 from workyard.conversations.stations import OpenModel
 from workyard.errors import WorkyardError
@@ -20,11 +21,21 @@ from workyard.runs.assign_tool import assign_tools
 from workyard.runs.dispatch import plug_in
 from workyard.runs.task_tools import task_tools
 from workyard.settings import Settings
+from workyard.skills.tools import skill_tools
 from workyard.store.database import Database
 from workyard.tools.builtin import BUILT_IN
+from workyard.tools.tool import Package
 from workyard.workspaces.git_tools import git_tools
 
-FEATURES = (projects, instance, agents, workspaces, conversations, tasks, runs)
+FEATURES = (projects, instance, agents, workspaces, skills, conversations, tasks, runs)
+TOOLS: Sequence[Callable[[Runtime], Package]] = (
+    search_tools,
+    git_tools,
+    task_tools,
+    assign_tools,
+    skill_tools,
+    agent_tools,
+)
 
 
 def all_routes() -> dict[Function, Route]:
@@ -52,8 +63,7 @@ async def open_app(
         known = await database.read(find_operator)
         person, _ = known or await database.write(set_up)
         runtime = Runtime(settings, environ, database, models)
-        runtime.packages.append(BUILT_IN)
-        runtime.packages += [tools(runtime) for tools in (git_tools, search_tools, task_tools, assign_tools)]
+        runtime.packages += [*BUILT_IN, *(tools(runtime) for tools in TOOLS)]
         plug_in(runtime)
         try:
             yield runtime, Caller(person, operator=True, surface="cli", environ=environ)

@@ -19,6 +19,7 @@ from workyard.values import (
     Evidence,
     GitTerms,
     Image,
+    LoadedSkill,
     ModelChoice,
     Part,
     Span,
@@ -63,6 +64,7 @@ class ConversationStarted(ByPerson):
     """Nobody is asked anything: a question gets its recommended answer."""
     git: GitTerms = GitTerms()
     approved_hosts: tuple[str, ...] = ()
+    task: str | None = None
 
 
 class SettingsChanged(ByPerson):
@@ -79,6 +81,7 @@ class MessageSent(ByPerson):
     text: str
     images: tuple[Image, ...] = ()
     attachments: tuple[Attached, ...] = ()
+    skills: tuple[LoadedSkill, ...] = ()
     delivery: Delivery = "steer"
     """During a turn: read between calls, or kept for a turn of its own."""
 

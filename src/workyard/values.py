@@ -130,6 +130,13 @@ class Attached(Value):
     base64: str
 
 
+class LoadedSkill(Value):
+    """One that came with a message, as the model is sent it."""
+
+    name: str
+    text: str
+
+
 class Text(Value):
     kind: Literal["text"] = "text"
     text: str

@@ -15,3 +15,28 @@ Origin = Literal["chat", "run"]
 Tier = Literal["low", "medium", "high", "max"]
 RunMode = Literal["ask", "review", "unattended"]
 Merge = Literal["ask", "checks", "leave"]
+Scope = Literal["instance", "organization", "project", "agent"]
+Permission = Literal[
+    "create_agents",
+    "assign_tasks",
+    "edit_skills",
+    "edit_self",
+    "spend",
+    "commit",
+    "pull_requests",
+    "external_tools",
+]
+Feature = Literal[
+    "chat",
+    "create_agents",
+    "assign",
+    "manage_queue",
+    "all_agents",
+    "all_conversations",
+    "manage_members",
+    "limit_spending",
+    "manage_webhook",
+    "project_grants",
+    "audit",
+    "rename",
+]

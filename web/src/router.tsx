@@ -146,6 +146,11 @@ const inShell = [
     path: "/agents",
     component: lazy(() => import("./agents/Agents"), "Agents"),
   }),
+  createRoute({
+    getParentRoute: () => shell,
+    path: "/agents/$agent/capabilities",
+    component: lazy(() => import("./capabilities/CapabilitiesPage"), "CapabilitiesPage"),
+  }),
   workbench.addChildren([
     createRoute({
       getParentRoute: () => workbench,

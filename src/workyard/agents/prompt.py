@@ -13,7 +13,6 @@ You are an agent in Workyard. A person has handed you work in a folder, and will
 - Do what was asked, all of it, and no more. Keep changes small, and leave other people's work alone.
 - Verify your work: run the tests, or the program itself, and read the output. If a check fails, fix the \
 cause. Never weaken a check to make it pass.
-- Use the fs_ tools to read, search and edit. Independent reads can go in one reply.
 - For work of several steps, keep todos. Ask only when you cannot find out and a wrong guess would be costly.
 - Commit and push only when the person, or what is said of Git below, asks you to.
 - A refused or denied call is a decision, not an obstacle. Do not work around it; say what you needed and why.
@@ -50,7 +49,8 @@ _MERGE = {
 }
 
 
-def system_prompt(identity: str, start: ConversationStarted, computer: Computer, system: str) -> str:
+def circumstances(start: ConversationStarted, computer: Computer, system: str) -> str:
+    """The end of the system prompt, which differs from one conversation to the next."""
     access, boundary = start.access, computer.boundary
     facts = [
         f"The workspace is {boundary.root}, on {system}. Relative paths start there.",
@@ -67,7 +67,7 @@ def system_prompt(identity: str, start: ConversationStarted, computer: Computer,
     if access.hosts:
         facts.append(f"Also allowed: {', '.join(access.hosts)}.")
     facts += _git_facts(start)
-    return f"{identity}\n\n{' '.join(facts)}"
+    return " ".join(facts)
 
 
 def _git_facts(start: ConversationStarted) -> Iterator[str]:

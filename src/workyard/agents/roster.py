@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Connection, Row, delete, insert, select, update
 
+from workyard.agents.permissions import AT_FIRST
 from workyard.agents.prompt import SHIPPED
 from workyard.agents.tables import agents, assignments, pictures
 from workyard.errors import InvalidInput, NotFound
@@ -13,7 +14,7 @@ from workyard.operations import Caller, Services, operation
 from workyard.projects.roles import Member, member_of, memberships
 from workyard.store.schema import new_id, now
 from workyard.values import ModelChoice, Value
-from workyard.words import Guard
+from workyard.words import Guard, Permission
 
 DEFAULT_AGENT = "assistant"
 
@@ -34,6 +35,8 @@ class Agent(Value):
     prompt: str | None
     """Its custom prompt. Null while it inherits `shipped_prompt`."""
     shipped_prompt: str
+    permissions: dict[Permission, bool]
+    init_script: str | None
     shared: bool
     """Whether every member of the project may use it."""
     created_by: str
@@ -83,6 +86,11 @@ def prompt_of(db: Connection, agent_id: str) -> str:
     return db.scalar(select(agents.c.prompt).filter_by(id=agent_id)) or SHIPPED
 
 
+def permissions_of(db: Connection, agent_id: str) -> dict[Permission, bool]:
+    chosen: dict[Permission, bool] = db.scalars(select(agents.c.permissions).filter_by(id=agent_id)).one()
+    return AT_FIRST | chosen
+
+
 def set_default_guard(db: Connection, agent_id: str, guard: Guard) -> None:
     db.execute(update(agents).filter_by(id=agent_id).values(guard=guard))
 
@@ -111,7 +119,12 @@ def _readable(db: Connection, member: Member, *narrowing: ColumnElement[bool]) -
         assignees[row.agent].append(row.person)
     query = select(agents, pictures.c.version.label("picture")).outerjoin(pictures).where(*here)
     return [
-        Agent(**row._asdict(), shipped_prompt=SHIPPED, assignees=assignees[row.id], can=can)
+        Agent(
+            **row._asdict() | {"permissions": AT_FIRST | row.permissions},
+            shipped_prompt=SHIPPED,
+            assignees=assignees[row.id],
+            can=can,
+        )
         for row in db.execute(query.order_by(agents.c.created_at, agents.c.name))
         if (can := _allowed(member, row, assignees[row.id]))
     ]

@@ -18,7 +18,7 @@ from workyard.projects.audit import record
 from workyard.projects.roles import member_of
 from workyard.projects.tables import members, people, projects
 from workyard.values import ModelChoice
-from workyard.words import Guard
+from workyard.words import Guard, Permission
 
 MAX_NAME_CHARS = 60
 MAX_PROMPT_CHARS = 50_000
@@ -34,6 +34,8 @@ class _Configuration(Body):
     model: ModelChoice | None = None
     guard: Guard | None = None
     prompt: Prompt | None = None
+    permissions: dict[Permission, bool] = Field(default={})
+    """Those that are left out stay as they are."""
     shared: bool = False
 
 
@@ -85,6 +87,7 @@ async def update_agent(services: Services, caller: Caller, agent: str, body: Age
         old = find_agent(db, caller, agent, "edit")
         was = old.model_dump(mode="json")
         given = body.model_dump(mode="json", include=body.model_fields_set)
+        given["permissions"] = old.permissions | body.permissions
         if "name" in given:
             others = [name for name in _reserve_names(db, old.project) if name != old.name]
             given["name"] = _free_name(body.name or "", others)

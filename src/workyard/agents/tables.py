@@ -4,6 +4,7 @@ from sqlalchemy import (
     Column,
     ForeignKey,
     ForeignKeyConstraint,
+    Integer,
     LargeBinary,
     Table,
     Text,
@@ -23,6 +24,8 @@ agents = Table(
     Column("model", JSON),
     Column("guard", Text),
     Column("prompt", Text),  # null inherits the shipped one, and so follows upgrades
+    Column("permissions", JSON, nullable=False, default={}),  # those that an editor has set
+    Column("init_script", Text),
     Column("shared", Boolean, nullable=False),
     Column("created_by", ForeignKey("people.id"), nullable=False),
     Column("created_at", Moment, nullable=False),
@@ -53,4 +56,14 @@ layouts = Table(
     Column("agent", ForeignKey("agents.id", ondelete="CASCADE"), primary_key=True),
     Column("person", ForeignKey("people.id", ondelete="CASCADE"), primary_key=True),
     Column("value", JSON, nullable=False),
+)
+
+grants = Table(
+    "grants",
+    metadata,
+    Column("holder", Text, primary_key=True),
+    Column("agent", ForeignKey("agents.id", ondelete="CASCADE")),  # so that an agent's row goes with it
+    Column("allow", JSON(none_as_null=True)),
+    Column("deny", JSON, nullable=False),
+    Column("version", Integer, nullable=False),
 )

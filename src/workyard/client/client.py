@@ -12,14 +12,17 @@ from workyard.agents import layouts, pictures, roster, studio, templates
 from workyard.client import wire
 from workyard.client.api import Operation
 from workyard.conversations import (
+    capabilities,
     cleaning,
     decisions,
     defaults,
     deleting,
+    granting,
     health,
     limiting,
     listing,
     rules,
+    setup_context,
     sharing,
     starting,
     talk,
@@ -176,6 +179,8 @@ class Client:
     remove_git_token = _method(git_tokens.remove_git_token)
     store_git_token = _method(git_tokens.store_git_token)
 
+    get_capabilities = _method(capabilities.get_capabilities)
+    update_tools = _method(capabilities.update_tools)
     clean_up = _method(cleaning.clean_up)
     answer_decision = _method(decisions.answer_decision)
     list_decisions = _method(decisions.list_decisions)
@@ -183,6 +188,8 @@ class Client:
     set_folder_defaults = _method(defaults.set_folder_defaults)
     delete_agent = _method(deleting.delete_agent)
     delete_conversation = _method(deleting.delete_conversation)
+    list_grants = _method(granting.list_grants)
+    set_grants = _method(granting.set_grants)
     check_health = _method(health.check_health)
     get_spending = _method(limiting.get_spending)
     set_spending_limits = _method(limiting.set_spending_limits)
@@ -192,6 +199,7 @@ class Client:
     create_rule = _method(rules.create_rule)
     delete_rule = _method(rules.delete_rule)
     list_rules = _method(rules.list_rules)
+    get_setup_context = _method(setup_context.get_setup_context)
     invite_to_conversation = _method(sharing.invite_to_conversation)
     remove_from_conversation = _method(sharing.remove_from_conversation)
     fork_conversation = _method(starting.fork_conversation)

@@ -4,13 +4,17 @@ from workyard.agents.layouts import Layout
 from workyard.agents.roster import Agent
 from workyard.agents.studio import AgentChange, Assignees, NewAgent, NewAgents
 from workyard.agents.templates import AgentTemplate
+from workyard.conversations.capabilities import Capabilities, PermissionRow, ToolsChange
 from workyard.conversations.cleaning import Cleaned
 from workyard.conversations.decisions import Decision, DecisionAnswer
+from workyard.conversations.equipment import ToolRow
+from workyard.conversations.granting import GrantNote, Grants, NewGrants
 from workyard.conversations.health import Check, HealthRequest
 from workyard.conversations.limiting import NewLimits, PersonSpending, ProjectSpending, Spending
 from workyard.conversations.listing import Conversation, EventPage
 from workyard.conversations.options import Options
 from workyard.conversations.rules import NewRule, StoredRule
+from workyard.conversations.setup_context import SetupContext, SetupPart, SetupTool
 from workyard.conversations.spending import Limits, Spent
 from workyard.conversations.starting import NewConversation
 from workyard.conversations.stream import Appended, Changed, Drafted, Gone, Heartbeat, Notice, Ready
@@ -77,6 +81,7 @@ from workyard.runs.settings import RunSettings
 from workyard.runs.webhook_posting import Attempt
 from workyard.runs.webhook_setup import CreatedWebhook, NewWebhook, ProjectWebhook, Webhook
 from workyard.runs.work import FileVersion, RunWork, WorkFile
+from workyard.skills.finding import Skill
 from workyard.tasks.links import NewLink
 from workyard.tasks.listing import TaskList
 from workyard.tasks.records import Attachment, NewTask, Task, TaskLink, TaskSummary
@@ -102,6 +107,7 @@ from workyard.values import (
     HostSubject,
     Image,
     JobDetails,
+    LoadedSkill,
     ModelChoice,
     Question,
     Rule,
@@ -136,6 +142,7 @@ __all__ = [
     "Blob",
     "Budget",
     "Call",
+    "Capabilities",
     "ChangePart",
     "Changed",
     "ChangedFile",
@@ -184,6 +191,8 @@ __all__ = [
     "GitTerms",
     "GitToken",
     "Gone",
+    "GrantNote",
+    "Grants",
     "HealthRequest",
     "Heartbeat",
     "HostFolder",
@@ -196,6 +205,7 @@ __all__ = [
     "Layout",
     "Limits",
     "LinkToken",
+    "LoadedSkill",
     "LongContext",
     "LoopNoticed",
     "Me",
@@ -214,6 +224,7 @@ __all__ = [
     "NewComment",
     "NewConversation",
     "NewGitToken",
+    "NewGrants",
     "NewInvitation",
     "NewLimits",
     "NewLink",
@@ -231,6 +242,7 @@ __all__ = [
     "NotSignedIn",
     "Notice",
     "Options",
+    "PermissionRow",
     "Person",
     "PersonSpending",
     "Platform",
@@ -270,7 +282,11 @@ __all__ = [
     "SearchProvider",
     "SearchTest",
     "SettingsChanged",
+    "SetupContext",
+    "SetupPart",
+    "SetupTool",
     "Shortened",
+    "Skill",
     "Span",
     "Spending",
     "Spent",
@@ -290,7 +306,9 @@ __all__ = [
     "TooLarge",
     "TooOften",
     "ToolFinished",
+    "ToolRow",
     "ToolStarted",
+    "ToolsChange",
     "TurnEnded",
     "TurnInterrupted",
     "TurnResumed",

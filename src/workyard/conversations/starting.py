@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pydantic import Field
 from sqlalchemy import Connection
 
+from workyard.agents.permissions import git_within
 from workyard.agents.roster import Agent, find_agent
 from workyard.conversations import choosing
 from workyard.conversations.listing import Conversation, get_conversation
@@ -96,7 +97,9 @@ async def _create(
 ) -> Conversation:
     first: MessageSent = body.sent_by(caller)
     chosen = body.options.with_real_folders(caller).over(defaults)
-    check_access(caller, access := chosen.access())
+    access = chosen.access()
+    level = git_within(agent.permissions, access.git, asked=body.options.git is not None)
+    check_access(caller, access := access.model_copy(update={"git": level}))
     if unset := [name for name in access.env if name not in (caller.environ or runtime.environ)]:
         raise InvalidInput(f"--env {unset[0]}: no such variable is set.")
     started = ConversationStarted(

@@ -7,16 +7,16 @@ from collections.abc import Callable, Mapping, Sequence
 
 from sqlalchemy import Connection
 
-from workyard.agents.prompt import system_prompt
-from workyard.agents.roster import prompt_of
+from workyard.agents.prompt import circumstances
 from workyard.computer.local import open_computer
 from workyard.computer.protocol import Admission, Admit, Computer
+from workyard.conversations.equipment import Equipment, Surroundings, equip, look_around
 from workyard.conversations.holds import Holds
-from workyard.conversations.rights import author_of, isolates_members
+from workyard.conversations.rights import author_of
 from workyard.conversations.rules import rules_of
 from workyard.conversations.spending import limit_reached
 from workyard.engine.journal import Journal
-from workyard.engine.kit import Author, Kit
+from workyard.engine.kit import Allowance, Author, Kit
 from workyard.errors import LimitReached
 from workyard.instance.keys import model_environ
 from workyard.models.protocol import Delta, Model
@@ -27,8 +27,6 @@ from workyard.tools.tool import Package
 from workyard.values import Access, ModelChoice
 
 OpenModel = Callable[[ModelChoice, Mapping[str, str]], Model]
-
-_SHELL_TOOLS = ("shell", "shell_job")
 
 
 async def computer_for(
@@ -66,6 +64,7 @@ class Station:
         self._opening = asyncio.Lock()
         self._computer: Computer | None = None
         self._kit: Kit | None = None
+        self._around: tuple[int, Surroundings] | None = None
         self._model: tuple[object, Model] | None = None
 
     async def computer(self, root: str, access: Access, starter: str) -> Computer:
@@ -85,9 +84,13 @@ class Station:
             def on_delta(delta: Delta) -> None:
                 self._services.hub.drafted(self.id, journal.state.last.seq, delta.kind, delta.text)
 
-            packages = [await package.for_conversation(start) for package in self._packages]
             self._kit = self._kit or Kit(
-                journal, computer, packages, self._author, Holds(self._services.database, start), on_delta
+                journal,
+                computer,
+                self._packages,
+                self._author,
+                Holds(self._services.database, start),
+                on_delta,
             )
         return self._kit
 
@@ -115,28 +118,37 @@ class Station:
         assert self._kit
         kit, services, start = self._kit, self._services, self._kit.state.start
 
-        def look_up(db: Connection) -> tuple[bool, dict[str, str], str]:
+        around = await self._surroundings(kit)
+
+        def look_up(db: Connection) -> tuple[dict[str, str], Equipment]:
             member = author_of(db, person, self.id)
             if limit := limit_reached(db, member.project, person):
                 raise LimitReached(limit)
-            operator = member.operator
-            own = self.own_environ if operator else None
-            return (
-                operator,
-                model_environ(db, services, person, operator, choice, own),
-                prompt_of(db, start.agent),
-            )
+            own = self.own_environ if member.operator else None
+            environ = model_environ(db, services, person, member.operator, choice, own)
+            return environ, equip(db, self._packages, member, start, around)
 
-        operator, environ, identity = await services.database.read(look_up)
-        alone = operator and person == start.by  # in a member's, the member could steer the turn
-        shell = alone or isolates_members(kit.computer.enforcement.backend)
+        def allowance(db: Connection) -> Allowance:
+            now = equip(db, self._packages, author_of(db, person, self.id), start, around)
+            withheld = {row.name: row.reason for row in now.tools if not row.effective}
+            return Allowance(now.effective, withheld, rules_of(db, person, start.workspace))
+
+        environ, equipment = await services.database.read(look_up)
         return Author(
             person,
             await self.model(choice, environ),
-            system_prompt(identity, start, kit.computer, platform.system()),
-            tools=tuple(name for name in kit.tools if shell or name not in _SHELL_TOOLS),
-            rules=lambda: services.database.read(lambda db: rules_of(db, person, start.workspace)),
+            equipment.prompt,
+            circumstances(start, kit.computer, platform.system()),
+            equipment.effective,
+            lambda: services.database.read(allowance),
         )
+
+    async def _surroundings(self, kit: Kit) -> Surroundings:
+        if self._around is None or self._around[0] != kit.state.turn_began:
+            backend = kit.computer.enforcement.backend
+            around = await look_around(self._packages, kit.state.start, kit.computer.files, backend)
+            self._around = kit.state.turn_began, around
+        return self._around[1]
 
     async def _admit(self, host: str, port: int) -> Admission:
         assert self._kit, "only a kit starts commands"

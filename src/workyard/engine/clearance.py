@@ -49,9 +49,8 @@ async def clear(kit: Kit, turn: Turn, pending: PendingCall, policy: Policy) -> C
 
     granted = judge(call.tool, Stays(), policy)
     if granted.action != "run":
-        return _result(
-            pending, "refused", f"{granted.reason} Your tools are: {', '.join(kit.author.tools)}.", granted
-        )
+        others = ", ".join(name for name in kit.tools if name in policy.tools) or "none"
+        return _result(pending, "refused", f"{granted.reason} Your tools are: {others}.", granted)
     if call.malformed is not None:
         text = "The arguments were cut off or were not a valid JSON object, so nothing was done. They were: "
         return _result(pending, "error", text + clip(call.malformed, 500))
@@ -63,6 +62,7 @@ async def clear(kit: Kit, turn: Turn, pending: PendingCall, policy: Policy) -> C
         start=kit.state.start,
         author=turn.author,
         guard=policy.guard,
+        tools=policy.tools,
         computer=kit.computer,
         number=pending.number,
         known_files=kit.state.known_files,

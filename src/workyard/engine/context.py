@@ -84,7 +84,9 @@ class Context:
     def instruct(self, seq: int, path: str, text: str) -> None:
         self.instructions[path] = text
         if self.entries:
-            self.note(seq, _quoted(path, text) if text else f"{path} no longer holds any instructions.")
+            self.note(
+                seq, quoted_instructions(path, text) if text else f"{path} no longer holds any instructions."
+            )
         else:
             self._restate_instructions()
 
@@ -146,7 +148,7 @@ class Context:
 
     def _restate_instructions(self) -> None:
         self.standing_instructions = "".join(
-            f"\n\n{_quoted(path, text)}" for path, text in self.instructions.items() if text
+            f"\n\n{quoted_instructions(path, text)}" for path, text in self.instructions.items() if text
         )
 
 
@@ -210,5 +212,5 @@ def _in_our_voice(text: str) -> str:
     return f"<workyard>\n{text}\n</workyard>"
 
 
-def _quoted(path: str, text: str) -> str:
+def quoted_instructions(path: str, text: str) -> str:
     return f"Instructions from {path}, for the folder that it is in:\n{text}"

@@ -1,7 +1,7 @@
 """What the loop is handed for one conversation."""
 
 import json
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -11,11 +11,18 @@ from workyard.engine.doorkeeper import Doorkeeper
 from workyard.engine.journal import Journal
 from workyard.models.protocol import Delta, Function, Model, Request
 from workyard.policy.gate import Policy
-from workyard.tools.tool import Package
+from workyard.tools.tool import Package, Tool
 from workyard.values import ModelChoice, Rule
 
 DEFAULT_WINDOW = 128_000
 """Assumed, in tokens, where neither the person nor the catalog gives a context size."""
+
+
+@dataclass(frozen=True)
+class Allowance:
+    tools: tuple[str, ...]
+    withheld: Mapping[str, str]
+    rules: tuple[Rule, ...]
 
 
 @dataclass(frozen=True)
@@ -26,8 +33,12 @@ class Author:
     model: Model
     """Opened with their keys."""
     prompt: str
+    """The stable start of the system prompt."""
+    circumstances: str
+    """Its end."""
     tools: tuple[str, ...]
-    rules: Callable[[], Awaitable[tuple[Rule, ...]]]
+    allowance: Callable[[], Awaitable[Allowance]]
+    """Looked up anew for each call."""
 
 
 class Holds(Protocol):
@@ -57,7 +68,7 @@ class Kit:
         self._functions = {
             name: Function(name, t.description, t.parameters) for name, (_, t) in self.tools.items()
         }
-        self._function_tokens = estimate(json.dumps([vars(each) for each in self._functions.values()]))
+        self._tokens_of = {name: estimate(definition_of(tool)) for name, (_, tool) in self.tools.items()}
         self._authors = authors
         self._author: Author | None = None
 
@@ -83,11 +94,14 @@ class Kit:
     @property
     def tokens(self) -> int:
         """About how large the next request is."""
-        return self.state.context.tokens(overhead=self._function_tokens + estimate(self._system))
+        functions = sum(self._tokens_of[name] for name in self.author.tools)
+        return self.state.context.tokens(overhead=functions + estimate(self._system))
 
     @property
     def _system(self) -> str:
-        return self.author.prompt + self.state.context.standing_instructions
+        return (
+            f"{self.author.prompt}{self.state.context.standing_instructions}\n\n{self.author.circumstances}"
+        )
 
     def request(self) -> Request:
         functions = [self._functions[name] for name in self.author.tools]
@@ -95,15 +109,21 @@ class Kit:
 
     async def policy(self) -> Policy:
         state = self.state
-        rules = await self.author.rules()
+        allowed = await self.author.allowance()
         return Policy(
-            tools=frozenset(self.author.tools),
+            tools=frozenset(allowed.tools),
+            withheld=allowed.withheld,
             access=state.start.access,
             boundary=self.computer.boundary,
             sandboxed=self.computer.enforcement.backend != "none",
             guard=state.guard,
-            rules=rules,
+            rules=allowed.rules,
             approved_hosts=state.approved_hosts,
             git=state.start.git,
             git_records=state.git_records,
         )
+
+
+def definition_of(tool: Tool) -> str:
+    function = Function(tool.name, tool.description, tool.parameters)
+    return json.dumps(vars(function), ensure_ascii=False, separators=(",", ":"))

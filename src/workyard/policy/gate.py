@@ -1,7 +1,7 @@
 """The one gate. It asks whether the tool exists here, then what access allows, then what the guard says."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, assert_never
 
@@ -30,6 +30,8 @@ class Policy:
     approved_hosts: frozenset[str] = frozenset()
     """What a person has approved in this conversation, as `hosts.entry` spells it."""
     git: GitTerms = field(default_factory=GitTerms)
+    withheld: Mapping[str, str] = field(default_factory=dict)
+    """Why a tool that the person can see is not granted."""
     git_records: tuple[GitRecord, ...] = ()
     """What the Git helper has done in this conversation so far."""
 
@@ -79,7 +81,7 @@ def judge(tool: str | None, effect: Effect, policy: Policy) -> Verdict:
         if tool is not None and tool not in policy.tools:
             if tool in git.TOOLS and (refusal := git.beyond_level(git.TOOLS[tool], policy.access)):
                 return refusal  # it is not offered below its level, and a fork could go on with it
-            reason = f"The tool {tool} is not granted here."
+            reason = f"The tool {tool} is not granted here. {policy.withheld.get(tool, '')}".rstrip()
             return Verdict(action="refuse", layer="grants", rule="not-granted", reason=reason)
         if isinstance(effect, UsesGit):
             refusal = git.beyond_terms(effect, policy.access, policy.git, policy.git_records)

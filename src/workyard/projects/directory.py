@@ -11,7 +11,6 @@ from workyard.projects.fields import Name
 from workyard.projects.people import Person, person_of
 from workyard.projects.roles import (
     ROLES,
-    Feature,
     Member,
     Role,
     founding_project,
@@ -22,6 +21,7 @@ from workyard.projects.roles import (
 from workyard.projects.tables import members, people, projects
 from workyard.store.schema import new_id, now
 from workyard.values import Value
+from workyard.words import Feature
 
 
 class Naming(Body):

@@ -9,9 +9,10 @@ from workyard.operations import Body, Caller, Services, operation
 from workyard.projects.audit import record
 from workyard.projects.invitations import withdraw_unbacked
 from workyard.projects.people import Person, person_of
-from workyard.projects.roles import Feature, Member, Role, founding_project, granter, member_of, memberships
+from workyard.projects.roles import Member, Role, founding_project, granter, member_of, memberships
 from workyard.projects.tables import members, people
 from workyard.values import Value
+from workyard.words import Feature
 
 Action = Literal["change_role", "remove"]
 _ACTIONS: tuple[Action, ...] = ("change_role", "remove")

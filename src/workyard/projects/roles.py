@@ -8,24 +8,13 @@ from sqlalchemy import Connection, select
 from workyard.errors import InvalidInput, NotFound
 from workyard.operations import Caller
 from workyard.projects.tables import members, people, projects
+from workyard.words import Feature
 
 Role = Literal["viewer", "member", "manager", "admin", "owner"]
 ROLES: tuple[Role, ...] = get_args(Role)
 """Lowest first. Each has the features of those before it."""
 
-Feature = Literal[
-    "chat",
-    "create_agents",
-    "assign",
-    "manage_queue",
-    "all_agents",
-    "all_conversations",
-    "manage_members",
-    "limit_spending",
-    "manage_webhook",
-    "audit",
-    "rename",
-]
+
 _LEAST_ROLE: dict[Feature, Role] = {
     "chat": "member",
     "create_agents": "member",
@@ -36,6 +25,7 @@ _LEAST_ROLE: dict[Feature, Role] = {
     "manage_members": "admin",
     "limit_spending": "admin",
     "manage_webhook": "admin",
+    "project_grants": "admin",
     "audit": "admin",
     "rename": "admin",
 }

@@ -45,6 +45,9 @@ def assign_tools(runtime: Runtime) -> Package:
         "assign_task",
         AssignArguments,
         "Queue a task as a background run in a folder of its own. Only when the person asks for that.",
+        permissions=("assign_tasks", "spend"),
+        feature="assign",
+        only="in a chat",
     )
     async def assign_task(given: AssignArguments, scene: Scene) -> Action:
         if (given.task is None) == (given.title is None):
@@ -99,7 +102,7 @@ def assign_tools(runtime: Runtime) -> Package:
         """A run starts no others, so that work cannot multiply unwatched."""
         return [assign_task.name] if start.origin == "chat" else []
 
-    return Package("workyard", (assign_task,), offered)
+    return Package("tasks", (assign_task,), offered)
 
 
 def _least(scale: Any, *choices: T) -> T:

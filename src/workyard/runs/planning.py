@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field
 from sqlalchemy import Connection, Row
 
+from workyard.agents.permissions import git_within
 from workyard.agents.roster import Agent, find_agent, usable_agent
 from workyard.computer.visiting import best_backend, visit
 from workyard.conversations import choosing
@@ -104,6 +105,7 @@ async def plan(runtime: Runtime, caller: Caller, project: str, new: NewRun) -> R
         kept_hosts = () if chosen["network"] == "none" else below.get("hosts", ())
         chosen["hosts"] = tuple(dict.fromkeys(kept_hosts + new.hosts))
         chosen["model"] = chosen["model"] or _auto(db, runtime, caller, agent, task.tier)
+        chosen["git"] = git_within(agent.permissions, chosen["git"], asked=new.git is not None)
         return earlier, task.repository, agent, RunSettings(**chosen)
 
     earlier, linked, agent, settings = await runtime.database.read(look_up)

@@ -114,6 +114,7 @@ async def _prepare(runtime: Runtime, row: Row[Any]) -> None:
         unattended=settings.mode == "unattended",
         git=terms,
         approved_hosts=settings.hosts,
+        task=row.task,
     )
     if history:  # which may hold other settings
         opening.append(

@@ -26,6 +26,7 @@ from workyard.tools.tool import Action, Arguments, Package, Result, Scene, Tool,
 from workyard.values import ActSubject, Fact, FileSubject
 
 MAX_VIEWED_CHARS = 40_000
+_WITH_FILES = "in a run whose task has attachments"
 
 
 class PageArguments(Arguments):
@@ -54,7 +55,7 @@ def task_tools(services: Services) -> Package:
         research, has_files = row or (False, False)
         return ([page.name] if research else []) + ([view.name, save.name] if has_files else [])
 
-    return Package("workyard", (page, view, save), offered)
+    return Package("tasks", (page, view, save), offered)
 
 
 def _task_page(services: Services) -> Tool:
@@ -63,6 +64,7 @@ def _task_page(services: Services) -> Tool:
         PageArguments,
         "Save this run's result on the task's page, in a section of its own below what people wrote. "
         "Saving again replaces that section.",
+        only="in a research run",
     )
     async def plan(given: PageArguments, scene: Scene) -> Action:
         if not given.content.strip():
@@ -107,6 +109,7 @@ def _view_attachment(services: Services) -> Tool:
         "view_attachment",
         ViewArguments,
         f"Look at one of the task's attachments: a picture, or {MAX_VIEWED_CHARS:,} characters of text.",
+        only=_WITH_FILES,
     )
     async def plan(given: ViewArguments, scene: Scene) -> Action:
         found = await _attachment(services, scene, given.name)
@@ -118,7 +121,10 @@ def _view_attachment(services: Services) -> Tool:
 
 def _save_attachment(services: Services) -> Tool:
     @tool(
-        "save_attachment", SaveArguments, "Copy one of the task's attachments to a new file, byte for byte."
+        "save_attachment",
+        SaveArguments,
+        "Copy one of the task's attachments to a new file, byte for byte.",
+        only=_WITH_FILES,
     )
     async def plan(given: SaveArguments, scene: Scene) -> Action:
         found, files = await _attachment(services, scene, given.name), scene.computer.files

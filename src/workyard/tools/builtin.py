@@ -1,4 +1,4 @@
-"""The package of Workyard's own tools, in the order that models see them."""
+"""The packages of tools that need nothing but a computer, in the order that models see them."""
 
 from workyard.tools.files import fs_edit, fs_read, fs_write
 from workyard.tools.search import fs_glob, fs_grep
@@ -7,6 +7,13 @@ from workyard.tools.talk import ask, todos
 from workyard.tools.tool import Package
 from workyard.tools.web import web_fetch
 
-BUILT_IN = Package(
-    "workyard", (fs_read, fs_write, fs_edit, fs_glob, fs_grep, shell, shell_job, web_fetch, todos, ask)
+BUILT_IN = (
+    Package(
+        "files",
+        (fs_read, fs_write, fs_edit, fs_glob, fs_grep),
+        rules="Use the fs_ tools to read, search and edit. Independent reads can go in one reply.",
+    ),
+    Package("shell", (shell, shell_job)),
+    Package("talk", (todos, ask)),
+    Package("web", (web_fetch,)),
 )

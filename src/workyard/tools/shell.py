@@ -39,6 +39,7 @@ class ShellArguments(Arguments):
     ShellArguments,
     "Run a Bash command. Each starts in the workspace, in a new shell with no stdin, so `cd` and variables "
     "do not carry over. Returns stdout and stderr together; long output is cut, and saved to a file.",
+    feature="shell",
 )
 async def shell(given: ShellArguments, scene: Scene) -> Action:
     processes, job = scene.computer.processes, scene.number
@@ -70,7 +71,7 @@ class JobArguments(Arguments):
     wait_s: float = Field(default=0, ge=0, le=MAX_TIMEOUT_S, description="Wait this long for it to end.")
 
 
-@tool("shell_job", JobArguments, "Get a background job's new output and status, or stop it.")
+@tool("shell_job", JobArguments, "Get a background job's new output and status, or stop it.", feature="shell")
 async def shell_job(given: JobArguments, scene: Scene) -> Action:
     async def act() -> Result:
         if given.stop:

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
@@ -13,7 +13,7 @@ from workyard.errors import InvalidInput
 from workyard.events import CallOutcome, ConversationStarted
 from workyard.policy.effects import Effect
 from workyard.values import Details, GitRecord, Image, Question, Subject
-from workyard.words import Guard
+from workyard.words import Feature, Guard, Permission
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,8 @@ class Scene:
     author: str
     """The person whose turn it is."""
     guard: Guard
+    tools: frozenset[str]
+    """Those that are effective now."""
     computer: Computer
     number: int
     """Its place among the conversation's calls."""
@@ -66,6 +68,12 @@ class Tool:
     description: str
     parameters: dict[str, JsonValue]
     plan: Callable[[dict[str, JsonValue], Scene], Awaitable[Plan]]
+    permissions: tuple[Permission, ...] = ()
+    """What the agent must hold."""
+    feature: Feature | Literal["shell"] | None = None
+    """What the person must hold. From anyone else it is hidden."""
+    only: str = "where it is of use"
+    """When it is offered, if not always, in words that follow "only"."""
 
 
 @dataclass(frozen=True)
@@ -73,13 +81,12 @@ class Package:
     name: str
     tools: tuple[Tool, ...]
     offered: Callable[[ConversationStarted], Awaitable[Collection[str]]] | None = None
-    """The names of those that a conversation has a use for, if not all. It is asked when one is opened."""
+    """The names of those that a conversation has a use for, if not all. It is asked once a turn."""
+    rules: str = ""
+    """For the prompt, while any of its tools is effective."""
 
-    async def for_conversation(self, start: ConversationStarted) -> "Package":
-        if self.offered is None:
-            return self
-        names = await self.offered(start)
-        return Package(self.name, tuple(each for each in self.tools if each.name in names))
+    async def offered_in(self, start: ConversationStarted) -> Collection[str]:
+        return await self.offered(start) if self.offered else [each.name for each in self.tools]
 
 
 class Arguments(BaseModel):
@@ -90,7 +97,13 @@ A = TypeVar("A", bound=Arguments)
 
 
 def tool(
-    name: str, arguments: type[A], description: str
+    name: str,
+    arguments: type[A],
+    description: str,
+    *,
+    permissions: tuple[Permission, ...] = (),
+    feature: Feature | Literal["shell"] | None = None,
+    only: str = Tool.only,
 ) -> Callable[[Callable[[A, Scene], Awaitable[Plan]]], Tool]:
     """Make a tool of a function that takes validated arguments."""
     schema = arguments.model_json_schema(schema_generator=_Brief)
@@ -106,7 +119,7 @@ def tool(
                 raise InvalidInput(f"Wrong arguments for {name} ({faults}). It takes: {takes}.") from None
             return await plan(parsed, scene)
 
-        return Tool(name, description, schema, validated)
+        return Tool(name, description, schema, validated, permissions, feature, only)
 
     return wrap
 

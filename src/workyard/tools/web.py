@@ -26,7 +26,12 @@ class FetchArguments(Arguments):
     url: str
 
 
-@tool("web_fetch", FetchArguments, f"Get a web page as Markdown or text, up to {MAX_CHARS:,} characters.")
+@tool(
+    "web_fetch",
+    FetchArguments,
+    f"Get a web page as Markdown or text, up to {MAX_CHARS:,} characters.",
+    permissions=("external_tools",),
+)
 async def web_fetch(given: FetchArguments, scene: Scene) -> Action:
     first = _checked(given.url)
 

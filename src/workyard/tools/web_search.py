@@ -28,7 +28,13 @@ def may_search(start: ConversationStarted) -> bool:
 
 
 def web_search(current: Callable[[], Awaitable[Searcher | None]]) -> Tool:
-    @tool("web_search", SearchArguments, _DESCRIPTION)
+    @tool(
+        "web_search",
+        SearchArguments,
+        _DESCRIPTION,
+        permissions=("external_tools",),
+        only="where a search service is set up",
+    )
     async def plan(given: SearchArguments, scene: Scene) -> Action:
         if not may_search(scene.start):
             raise InvalidInput("This conversation has no network, so it cannot search.")

@@ -35,7 +35,7 @@ def git_tools(services: Services) -> Package:
         return [name for name, act in levels.TOOLS.items() if works[name] and levels.allows(access, act)]
 
     tools = (git_commit, _fetch_tool(services), _push_tool(services), pull_request_tool(services))
-    return Package("workyard", tools, offered)
+    return Package("git", tools, offered)
 
 
 class CommitArguments(Arguments):
@@ -43,7 +43,13 @@ class CommitArguments(Arguments):
     paths: list[str] = Field(default=[], description="Default: every change in the workspace.")
 
 
-@tool("git_commit", CommitArguments, "Commit files as they are now, new ones included. No hook runs.")
+@tool(
+    "git_commit",
+    CommitArguments,
+    "Commit files as they are now, new ones included. No hook runs.",
+    permissions=("commit",),
+    only="in a repository: in a run, or in a chat that may push or must have its commits approved",
+)
 async def git_commit(given: CommitArguments, scene: Scene) -> Action:
     if not given.message.strip() or "\0" in given.message:
         raise InvalidInput("A commit needs a message in plain text.")
@@ -72,7 +78,12 @@ class FetchArguments(Arguments):
 
 
 def _fetch_tool(services: Services) -> Tool:
-    @tool("git_fetch", FetchArguments, "Bring the remote's branches up to date as origin/NAME.")
+    @tool(
+        "git_fetch",
+        FetchArguments,
+        "Bring the remote's branches up to date as origin/NAME.",
+        only="with a Git remote: in a run, or in a chat that may push",
+    )
     async def git_fetch(given: FetchArguments, scene: Scene) -> Action:
         link = await link_of(services, scene)
 
@@ -95,7 +106,13 @@ class PushArguments(Arguments):
 
 
 def _push_tool(services: Services) -> Tool:
-    @tool("git_push", PushArguments, "Push a branch's commits to the branch of the same name on the remote.")
+    @tool(
+        "git_push",
+        PushArguments,
+        "Push a branch's commits to the branch of the same name on the remote.",
+        permissions=("commit",),
+        only="with a Git remote, from Git level `push` up",
+    )
     async def git_push(given: PushArguments, scene: Scene) -> Action:
         git, link = scene.computer.git, await link_of(services, scene)
         branch = await branch_meant(given.branch, scene)

@@ -38,6 +38,8 @@ def pull_request_tool(services: Services) -> Tool:
         "pull_request",
         PullRequestArguments,
         "Open a pull request from a pushed branch into the base, get its status and checks, or merge it.",
+        permissions=("pull_requests",),
+        only="with a remote on GitHub, from Git level `pull-request` up",
     )
     async def pull_request(given: PullRequestArguments, scene: Scene) -> Action:
         branch = await branch_meant(given.branch, scene)

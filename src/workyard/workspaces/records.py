@@ -83,6 +83,10 @@ def default_workspace(db: Connection, settings: Settings, caller: Caller, agent:
     return find_workspace(db, caller, workspace_id)
 
 
+def default_root(settings: Settings, person: str, agent: str) -> Path:
+    return managed_root(settings, _default_id(person, agent))
+
+
 def managed_root(settings: Settings, workspace_id: str) -> Path:
     return settings.home / "work" / "workspaces" / workspace_id
 

@@ -199,6 +199,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/agents/{agent}/capabilities": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Capabilities
+         * @description In the caller's default workspace with that agent, unless another is named.
+         */
+        get: operations["get_capabilities"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/agents/{agent}/conversations": {
         parameters: {
             query?: never;
@@ -257,6 +277,43 @@ export interface paths {
         options?: never;
         head?: never;
         patch?: never;
+        trace?: never;
+    };
+    "/api/v1/agents/{agent}/setup-context": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Setup Context
+         * @description For a new chat of the caller's, in their default workspace with that agent unless another is named.
+         */
+        get: operations["get_setup_context"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/agents/{agent}/tools": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Update Tools */
+        patch: operations["update_tools"];
         trace?: never;
     };
     "/api/v1/agents/{agent}/workspaces": {
@@ -627,6 +684,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/grants/{scope}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Set Grants
+         * @description `scope` is `instance`, or the id of an organization, a project or an agent.
+         */
+        put: operations["set_grants"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/host-folders": {
         parameters: {
             query?: never;
@@ -893,6 +970,26 @@ export interface paths {
         get: operations["get_folder_defaults"];
         /** Set Folder Defaults */
         put: operations["set_folder_defaults"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{project}/grants": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Grants
+         * @description Of the instance, the organization and the project, those that the caller may edit.
+         */
+        get: operations["list_grants"];
+        put?: never;
         post?: never;
         delete?: never;
         options?: never;
@@ -1968,6 +2065,12 @@ export interface components {
             prompt: string | null;
             /** Shipped Prompt */
             shipped_prompt: string;
+            /** Permissions */
+            permissions: {
+                [key: string]: boolean;
+            };
+            /** Init Script */
+            init_script: string | null;
             /** Shared */
             shared: boolean;
             /** Created By */
@@ -1996,6 +2099,13 @@ export interface components {
             guard?: ("safe" | "balanced" | "auto") | null;
             /** Prompt */
             prompt?: string | null;
+            /**
+             * Permissions
+             * @default {}
+             */
+            permissions?: {
+                [key: string]: boolean;
+            };
             /**
              * Shared
              * @default false
@@ -2218,6 +2328,30 @@ export interface components {
             opaque: {
                 [key: string]: components["schemas"]["JsonValue"];
             };
+        };
+        /** Capabilities */
+        Capabilities: {
+            agent: components["schemas"]["Agent"];
+            /**
+             * Mode
+             * @enum {string}
+             */
+            mode: "all" | "selected";
+            /** Version */
+            version: number;
+            /** Tools */
+            tools: components["schemas"]["ToolRow"][];
+            /** Hides Tools */
+            hides_tools: boolean;
+            grants: components["schemas"]["Grants"] | null;
+            /** Permissions */
+            permissions: components["schemas"]["PermissionRow"][];
+            /** Skills */
+            skills: components["schemas"]["Skill"][];
+            /** Skills Problem */
+            skills_problem: string | null;
+            /** Warning */
+            warning: string | null;
         };
         /** ChangePart */
         ChangePart: {
@@ -2683,6 +2817,8 @@ export interface components {
              * @default []
              */
             approved_hosts: string[];
+            /** Task */
+            task: string | null;
         };
         /** CreatedInvitation */
         CreatedInvitation: {
@@ -3155,7 +3291,7 @@ export interface components {
         };
         /**
          * GitTerms
-         * @description What the Git helper goes by. Like access it is fixed at the start, and the checkout has no say in it.
+         * @description What the Git helper goes by. It is fixed at the start, and the checkout has no say in it.
          */
         GitTerms: {
             /** Remote */
@@ -3202,6 +3338,33 @@ export interface components {
             kind: "gone";
             /** Conversation */
             conversation: string;
+        };
+        /** GrantNote */
+        GrantNote: {
+            /** Entry */
+            entry: string;
+            /** Text */
+            text: string;
+        };
+        /** Grants */
+        Grants: {
+            /** Id */
+            id: string;
+            /**
+             * Scope
+             * @enum {string}
+             */
+            scope: "instance" | "organization" | "project" | "agent";
+            /** Allow */
+            allow: string[] | null;
+            /** Deny */
+            deny: string[];
+            /** Version */
+            version: number;
+            /** Notes */
+            notes: components["schemas"]["GrantNote"][];
+            /** Warning */
+            warning: string | null;
         };
         /** HealthRequest */
         HealthRequest: {
@@ -3373,6 +3536,16 @@ export interface components {
             /** Token */
             token: string;
         };
+        /**
+         * LoadedSkill
+         * @description One that came with a message, as the model is sent it.
+         */
+        LoadedSkill: {
+            /** Name */
+            name: string;
+            /** Text */
+            text: string;
+        };
         /** LongContext */
         LongContext: {
             /** Above */
@@ -3477,6 +3650,11 @@ export interface components {
              * @default []
              */
             attachments: components["schemas"]["Attached"][];
+            /**
+             * Skills
+             * @default []
+             */
+            skills: components["schemas"]["LoadedSkill"][];
             /**
              * Delivery
              * @default steer
@@ -3664,6 +3842,13 @@ export interface components {
             /** Prompt */
             prompt?: string | null;
             /**
+             * Permissions
+             * @default {}
+             */
+            permissions?: {
+                [key: string]: boolean;
+            };
+            /**
              * Shared
              * @default false
              */
@@ -3735,6 +3920,21 @@ export interface components {
             token: string;
             /** Username */
             username?: string | null;
+        };
+        /**
+         * NewGrants
+         * @description Both lists are replaced. With neither, the scope inherits again.
+         */
+        NewGrants: {
+            /** Version */
+            version: number;
+            /** Allow */
+            allow?: string[] | null;
+            /**
+             * Deny
+             * @default []
+             */
+            deny?: string[];
         };
         /** NewInvitation */
         NewInvitation: {
@@ -4083,6 +4283,20 @@ export interface components {
             /** Password */
             password: string;
         };
+        /** PermissionRow */
+        PermissionRow: {
+            /**
+             * Permission
+             * @enum {string}
+             */
+            permission: "create_agents" | "assign_tasks" | "edit_skills" | "edit_self" | "spend" | "commit" | "pull_requests" | "external_tools";
+            /** Label */
+            label: string;
+            /** On */
+            on: boolean;
+            /** Tools */
+            tools: string[];
+        };
         /** Person */
         Person: {
             /** Id */
@@ -4231,7 +4445,7 @@ export interface components {
              */
             role: "viewer" | "member" | "manager" | "admin" | "owner";
             /** Can */
-            can: ("chat" | "create_agents" | "assign" | "manage_queue" | "all_agents" | "all_conversations" | "manage_members" | "limit_spending" | "manage_webhook" | "audit" | "rename")[];
+            can: ("chat" | "create_agents" | "assign" | "manage_queue" | "all_agents" | "all_conversations" | "manage_members" | "limit_spending" | "manage_webhook" | "project_grants" | "audit" | "rename")[];
             /** Grantable Roles */
             grantable_roles: ("viewer" | "member" | "manager" | "admin" | "owner")[];
         };
@@ -4900,6 +5114,56 @@ export interface components {
             model: components["schemas"]["ModelChoice-Output"] | null;
             budget: components["schemas"]["Budget-Output"] | null;
         };
+        /** SetupContext */
+        SetupContext: {
+            /** Parts */
+            parts: components["schemas"]["SetupPart"][];
+            /** Tools */
+            tools: components["schemas"]["SetupTool"][];
+            /** Prompt Bytes */
+            prompt_bytes: number;
+            /** Bytes */
+            bytes: number;
+            /** Tokens */
+            tokens: number;
+            /** Window */
+            window: number;
+            /** Window Assumed */
+            window_assumed: boolean;
+            /** Counts */
+            counts: {
+                [key: string]: number;
+            };
+            /** Packages Enabled */
+            packages_enabled: number;
+            /** Packages Visible */
+            packages_visible: number;
+            /** Live Additions */
+            live_additions: string[];
+        };
+        /** SetupPart */
+        SetupPart: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "identity" | "rules" | "pinned" | "skills" | "memory" | "instructions";
+            /** Title */
+            title: string;
+            /** Text */
+            text: string;
+            /** Bytes */
+            bytes: number;
+        };
+        /** SetupTool */
+        SetupTool: {
+            /** Name */
+            name: string;
+            /** Text */
+            text: string;
+            /** Bytes */
+            bytes: number;
+        };
         /** Shortened */
         Shortened: {
             /** Changed */
@@ -4911,6 +5175,25 @@ export interface components {
             email: string;
             /** Password */
             password: string;
+        };
+        /** Skill */
+        Skill: {
+            /** Name */
+            name: string;
+            /** Description */
+            description: string;
+            /**
+             * Source
+             * @enum {string}
+             */
+            source: "workspace" | "package" | "agent" | "project" | "task";
+            /**
+             * Usable
+             * @default true
+             */
+            usable: boolean;
+            /** Reason */
+            reason: string | null;
         };
         /**
          * Span
@@ -5278,6 +5561,30 @@ export interface components {
             span: components["schemas"]["Span"] | null;
             changes: components["schemas"]["Changes"] | null;
         };
+        /** ToolRow */
+        ToolRow: {
+            /** Name */
+            name: string;
+            /** Description */
+            description: string;
+            /** Source */
+            source: string;
+            /** Permissions */
+            permissions: ("create_agents" | "assign_tasks" | "edit_skills" | "edit_self" | "spend" | "commit" | "pull_requests" | "external_tools")[];
+            /** Granted */
+            granted: boolean;
+            /** Effective */
+            effective: boolean;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "editable" | "permission_off" | "denied_above" | "denied_by_wildcard";
+            /** Layer */
+            layer: ("instance" | "organization" | "project" | "agent") | null;
+            /** Reason */
+            reason: string;
+        };
         /**
          * ToolStarted
          * @description Committed before the tool acts. A call that has this event is never started again.
@@ -5320,6 +5627,20 @@ export interface components {
             verdict: components["schemas"]["Verdict"];
             /** Snapshot */
             snapshot: string | null;
+        };
+        /** ToolsChange */
+        ToolsChange: {
+            /** Version */
+            version: number;
+            /** Mode */
+            mode?: ("all" | "selected") | null;
+            /**
+             * Switches
+             * @default {}
+             */
+            switches?: {
+                [key: string]: boolean;
+            };
         };
         /** TurnEnded */
         TurnEnded: {
@@ -5629,6 +5950,8 @@ export interface components {
             owner: string;
             /** Agent */
             agent: string | null;
+            /** Remote */
+            remote: string | null;
             /** Default */
             default: boolean;
             /**
@@ -5697,6 +6020,7 @@ export type AuditPage = components['schemas']['AuditPage'];
 export type BudgetInput = components['schemas']['Budget-Input'];
 export type BudgetOutput = components['schemas']['Budget-Output'];
 export type Call = components['schemas']['Call'];
+export type Capabilities = components['schemas']['Capabilities'];
 export type ChangePart = components['schemas']['ChangePart'];
 export type Changed = components['schemas']['Changed'];
 export type ChangedFile = components['schemas']['ChangedFile'];
@@ -5743,6 +6067,8 @@ export type GitRecord = components['schemas']['GitRecord'];
 export type GitTerms = components['schemas']['GitTerms'];
 export type GitToken = components['schemas']['GitToken'];
 export type Gone = components['schemas']['Gone'];
+export type GrantNote = components['schemas']['GrantNote'];
+export type Grants = components['schemas']['Grants'];
 export type HealthRequest = components['schemas']['HealthRequest'];
 export type Heartbeat = components['schemas']['Heartbeat'];
 export type HostFolder = components['schemas']['HostFolder'];
@@ -5756,6 +6082,7 @@ export type JsonValue = components['schemas']['JsonValue'];
 export type Layout = components['schemas']['Layout'];
 export type Limits = components['schemas']['Limits'];
 export type LinkToken = components['schemas']['LinkToken'];
+export type LoadedSkill = components['schemas']['LoadedSkill'];
 export type LongContext = components['schemas']['LongContext'];
 export type LoopNoticed = components['schemas']['LoopNoticed'];
 export type Me = components['schemas']['Me'];
@@ -5776,6 +6103,7 @@ export type NewAgents = components['schemas']['NewAgents'];
 export type NewComment = components['schemas']['NewComment'];
 export type NewConversation = components['schemas']['NewConversation'];
 export type NewGitToken = components['schemas']['NewGitToken'];
+export type NewGrants = components['schemas']['NewGrants'];
 export type NewInvitation = components['schemas']['NewInvitation'];
 export type NewLimits = components['schemas']['NewLimits'];
 export type NewLink = components['schemas']['NewLink'];
@@ -5793,6 +6121,7 @@ export type OptionsInput = components['schemas']['Options-Input'];
 export type OptionsOutput = components['schemas']['Options-Output'];
 export type PasswordChange = components['schemas']['PasswordChange'];
 export type PasswordReset = components['schemas']['PasswordReset'];
+export type PermissionRow = components['schemas']['PermissionRow'];
 export type Person = components['schemas']['Person'];
 export type PersonSpending = components['schemas']['PersonSpending'];
 export type Platform = components['schemas']['Platform'];
@@ -5835,8 +6164,12 @@ export type SearchProvider = components['schemas']['SearchProvider'];
 export type SearchTest = components['schemas']['SearchTest'];
 export type SessionStatus = components['schemas']['SessionStatus'];
 export type SettingsChanged = components['schemas']['SettingsChanged'];
+export type SetupContext = components['schemas']['SetupContext'];
+export type SetupPart = components['schemas']['SetupPart'];
+export type SetupTool = components['schemas']['SetupTool'];
 export type Shortened = components['schemas']['Shortened'];
 export type SignIn = components['schemas']['SignIn'];
+export type Skill = components['schemas']['Skill'];
 export type Span = components['schemas']['Span'];
 export type Spending = components['schemas']['Spending'];
 export type Spent = components['schemas']['Spent'];
@@ -5854,7 +6187,9 @@ export type Todo = components['schemas']['Todo'];
 export type Todos = components['schemas']['Todos'];
 export type Token = components['schemas']['Token'];
 export type ToolFinished = components['schemas']['ToolFinished'];
+export type ToolRow = components['schemas']['ToolRow'];
 export type ToolStarted = components['schemas']['ToolStarted'];
+export type ToolsChange = components['schemas']['ToolsChange'];
 export type TurnEnded = components['schemas']['TurnEnded'];
 export type TurnInterrupted = components['schemas']['TurnInterrupted'];
 export type TurnResumed = components['schemas']['TurnResumed'];
@@ -6318,6 +6653,39 @@ export interface operations {
             };
         };
     };
+    get_capabilities: {
+        parameters: {
+            query?: {
+                workspace?: string | null;
+            };
+            header?: never;
+            path: {
+                agent: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Capabilities"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     start_conversation: {
         parameters: {
             query?: never;
@@ -6502,6 +6870,74 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Agent"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_setup_context: {
+        parameters: {
+            query?: {
+                workspace?: string | null;
+            };
+            header?: never;
+            path: {
+                agent: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SetupContext"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    update_tools: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agent: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ToolsChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Capabilities"];
                 };
             };
             /** @description Client Error */
@@ -7285,6 +7721,41 @@ export interface operations {
             };
         };
     };
+    set_grants: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                scope: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewGrants"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Grants"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_host_folders: {
         parameters: {
             query?: {
@@ -7890,6 +8361,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Options-Output"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_grants: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Grants"][];
                 };
             };
             /** @description Client Error */

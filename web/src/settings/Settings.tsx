@@ -7,6 +7,7 @@ import { Widget } from "@/ui/Widget";
 import { Account } from "./Account";
 import { PlatformAudit, ProjectAudit } from "./Audit";
 import { GitSignIn } from "./GitSignIn";
+import { Grants } from "./Grants";
 import { Platform } from "./Platform";
 import { Profiles } from "./Profiles";
 import { Project } from "./Project";
@@ -15,6 +16,7 @@ import { type SettingsPage, useSettingsPages } from "./pages";
 import { Rules } from "./Rules";
 import { Spending } from "./Spending";
 import { Tokens } from "./Tokens";
+import { Usage } from "./Usage";
 import { Webhook } from "./Webhook";
 import { WebSearch } from "./WebSearch";
 
@@ -26,6 +28,8 @@ const CONTENTS: Record<SettingsPage["section"], ComponentType> = {
   profiles: Profiles,
   rules: Rules,
   project: Project,
+  grants: Grants,
+  usage: Usage,
   spending: Spending,
   webhook: Webhook,
   "project-audit": ProjectAudit,

@@ -1,4 +1,5 @@
 import {
+  ChartColumn,
   CircleDollarSign,
   CircleUser,
   GitBranch,
@@ -12,6 +13,7 @@ import {
   Ticket,
   Users,
   Webhook,
+  Wrench,
 } from "lucide-react";
 import type { Project } from "@/api/schema";
 import { useSession } from "@/shell/session";
@@ -24,6 +26,8 @@ const PAGES = [
   { section: "profiles", group: "You", label: "Run profiles", icon: Play },
   { section: "rules", group: "You", label: "Always allowed", icon: ShieldCheck },
   { section: "project", group: "Project", label: "Project and members", icon: Users },
+  { section: "grants", group: "Project", label: "Tool grants", icon: Wrench },
+  { section: "usage", group: "Project", label: "Usage", icon: ChartColumn },
   { section: "spending", group: "Project", label: "Spending", icon: CircleDollarSign },
   { section: "webhook", group: "Project", label: "Webhook", icon: Webhook },
   { section: "project-audit", group: "Project", label: "Project audit", icon: ScrollText },
@@ -38,6 +42,8 @@ export type SettingsPage = (typeof PAGES)[number];
 const NEEDS: Partial<Record<SettingsPage["section"], Project["can"][number]>> = {
   git: "chat",
   profiles: "assign",
+  grants: "project_grants",
+  usage: "audit",
   spending: "chat",
   webhook: "manage_webhook",
   "project-audit": "audit",

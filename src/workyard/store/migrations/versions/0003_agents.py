@@ -8,6 +8,7 @@ from sqlalchemy import (
     DateTime,
     ForeignKey,
     ForeignKeyConstraint,
+    Integer,
     LargeBinary,
     Text,
     UniqueConstraint,
@@ -42,10 +43,20 @@ def upgrade() -> None:
         Column("model", JSON),
         Column("guard", Text),
         Column("prompt", Text),
+        Column("permissions", JSON, nullable=False),
+        Column("init_script", Text),
         Column("shared", Boolean, nullable=False),
         refers("agents", "created_by", "people"),
         moment("created_at"),
         UniqueConstraint("project", "name", name="uq_agents_project_name"),
+    )
+    op.create_table(
+        "grants",
+        Column("holder", Text, primary_key=True),
+        Column("agent", Text, ForeignKey("agents.id", ondelete="CASCADE", name="fk_grants_agent")),
+        Column("allow", JSON),
+        Column("deny", JSON, nullable=False),
+        Column("version", Integer, nullable=False),
     )
     op.create_table(
         "assignments",

@@ -1,0 +1,166 @@
+"""What an agent can do and why, as a new chat of the caller's would find it. And its tools' switches."""
+
+import os
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from pydantic import Field
+from sqlalchemy import Connection
+
+from workyard.agents.chain import chain_of, holders_above, version_of
+from workyard.agents.roster import Agent, find_agent
+from workyard.computer.protocol import Files
+from workyard.computer.visiting import best_backend, visit
+from workyard.conversations.equipment import Equipment, Surroundings, ToolRow, equip, look_around
+from workyard.conversations.granting import Grants, grants_of, save_for_agent
+from workyard.conversations.runtime import Runtime
+from workyard.errors import Conflict, InvalidInput, WorkyardError
+from workyard.events import ConversationStarted
+from workyard.operations import Body, Caller, operation
+from workyard.policy import grants
+from workyard.projects.roles import member_of
+from workyard.settings import load_settings
+from workyard.skills.finding import Skill
+from workyard.values import Access, Budget, ModelChoice, Value
+from workyard.words import Permission
+from workyard.workspaces.records import default_root, find_workspace
+
+ToolMode = Literal["all", "selected"]
+
+
+class PermissionRow(Value):
+    permission: Permission
+    label: str
+    on: bool
+    tools: list[str]
+    """Those that it gates."""
+
+
+class Capabilities(Value):
+    agent: Agent
+    mode: ToolMode
+    """`all` takes in tools that are installed later, and `selected` does not."""
+    version: int
+    tools: list[ToolRow]
+    hides_tools: bool
+    """Whether there are tools that the caller may not see."""
+    grants: Grants | None
+    """The agent's own lists, for its editors."""
+    permissions: list[PermissionRow]
+    skills: list[Skill]
+    skills_problem: str | None
+    """Why the workspace's skills could not be read."""
+    warning: str | None = None
+    """After a change: how what was saved differs from what was asked for."""
+
+
+class ToolsChange(Body):
+    version: int
+    """That of the capabilities which were looked at. If they were changed since, it is a conflict."""
+    mode: ToolMode | None = None
+    """Each tool stays on or off, as it is."""
+    switches: dict[str, bool] = Field(default={}, max_length=2_000)
+
+
+@dataclass(frozen=True)
+class Preview:
+    agent: Agent
+    start: ConversationStarted
+    files: Files | None
+    around: Surroundings
+
+
+@operation("GET", "/agents/{agent}/capabilities")
+async def get_capabilities(
+    runtime: Runtime, caller: Caller, agent: str, workspace: str | None = None
+) -> Capabilities:
+    """In the caller's default workspace with that agent, unless another is named."""
+    seen = await preview(runtime, caller, agent, workspace)
+    return await runtime.database.read(lambda db: _capabilities(db, runtime, caller, seen))
+
+
+@operation("PATCH", "/agents/{agent}/tools")
+async def update_tools(runtime: Runtime, caller: Caller, agent: str, body: ToolsChange) -> Capabilities:
+    seen = await preview(runtime, caller, agent, None)
+
+    def change(db: Connection) -> Capabilities:
+        found = find_agent(db, caller, agent, "edit")
+        rows = {row.name: row for row in equipment_in(db, runtime, caller, seen).tools}
+        for name in body.switches:
+            if name not in rows:
+                raise InvalidInput(f"There is no tool {name!r}.")
+            if rows[name].state != "editable":
+                raise Conflict(f"{name} cannot be switched here. {rows[name].reason}")
+        own = chain_of(db, [*holders_above(db, found.project), agent])[-1]
+        new = grants.switched(own, body.switches)
+        if body.mode and body.mode != _mode(own):
+            new = grants.opened(new, rows) if body.mode == "all" else grants.selected(new, rows)
+        warning = save_for_agent(db, runtime, caller, found, new, body.version, seen.around.backend)
+        return _capabilities(db, runtime, caller, seen).model_copy(update={"warning": warning})
+
+    changed = await runtime.database.write(change)
+    runtime.hub.changed("agents", changed.agent.project)
+    return changed
+
+
+async def preview(runtime: Runtime, caller: Caller, agent: str, workspace: str | None) -> Preview:
+    """A chat with the usual access, which is never started."""
+
+    def place(db: Connection) -> tuple[Agent, str]:
+        found = find_agent(db, caller, agent, "read")
+        if workspace:
+            return found, find_workspace(db, caller, workspace, "read", agent=agent).root
+        return found, str(default_root(runtime.settings, caller.person, agent))
+
+    found, root = await runtime.database.read(place)
+    start = ConversationStarted(
+        by=caller.person,
+        agent=agent,
+        workspace=workspace or "",
+        root=root,
+        access=Access(),
+        guard="balanced",
+        model=ModelChoice(name=""),
+        budget=Budget(),
+    )
+    environ, files, problem = caller.environ or runtime.environ, None, None
+    try:
+        if workspace or os.path.isdir(root):  # noqa: ASYNC240  (a default one is made on first use)
+            files = (await visit(root, home=runtime.settings.home, environ=environ)).files
+    except WorkyardError as error:
+        problem = str(error)
+    backend = await best_backend(environ, load_settings(environ).sandbox)
+    around = await look_around(runtime.packages, start, files, backend)
+    return Preview(found, start, files, replace(around, skills_problem=problem or around.skills_problem))
+
+
+def equipment_in(db: Connection, runtime: Runtime, caller: Caller, seen: Preview) -> Equipment:
+    return equip(db, runtime.packages, member_of(db, caller, seen.agent.project), seen.start, seen.around)
+
+
+def _mode(own: grants.Layer) -> ToolMode:
+    return "all" if own.allow is None else "selected"
+
+
+def _capabilities(db: Connection, runtime: Runtime, caller: Caller, seen: Preview) -> Capabilities:
+    agent, equipment = find_agent(db, caller, seen.agent.id, "read"), equipment_in(db, runtime, caller, seen)
+    holders = [*holders_above(db, agent.project), agent.id]
+    return Capabilities(
+        agent=agent,
+        mode=_mode(chain_of(db, holders)[-1]),
+        version=version_of(db, agent.id),
+        tools=equipment.tools,
+        hides_tools=len(equipment.tools) < sum(len(package.tools) for package in runtime.packages),
+        grants=grants_of(db, runtime, holders) if "edit" in agent.can else None,
+        permissions=[
+            PermissionRow(
+                permission=permission,
+                label=grants.PERMISSION_WORDS[permission],
+                on=on,
+                tools=[row.name for row in equipment.tools if permission in row.permissions],
+            )
+            for permission, on in agent.permissions.items()
+        ],
+        skills=equipment.skills,
+        skills_problem=seen.around.skills_problem,
+    )

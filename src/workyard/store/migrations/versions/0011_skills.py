@@ -1,0 +1,8 @@
+"""Skills that are written in the app."""
+
+revision = "0011"
+down_revision = "0010"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,8 @@
+"""Agents' memory notes and pinned documents."""
+
+revision = "0013"
+down_revision = "0012"
+
+
+def upgrade() -> None:
+    pass

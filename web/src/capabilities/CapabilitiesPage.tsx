@@ -1,0 +1,3 @@
+export function CapabilitiesPage() {
+  return null;
+}
