@@ -30,6 +30,15 @@ class LimitReached(Conflict):
     """A spending limit allows no more for now."""
 
 
+class FolderGone(WorkyardError):
+    """A run cannot go on for now. Unlike other failures, this one does not end it."""
+
+    def __init__(self, folder: str | None) -> None:
+        super().__init__(
+            f"Its folder {folder} is missing or has moved. Put it back and resume the run, or stop it."
+        )
+
+
 class TooLarge(InvalidInput):
     """It is past a stated limit of size."""
 

@@ -65,6 +65,8 @@ class ConversationStarted(ByPerson):
     git: GitTerms = GitTerms()
     approved_hosts: tuple[str, ...] = ()
     task: str | None = None
+    open_to_project: bool = False
+    """Everyone in the project may read it."""
 
 
 class SettingsChanged(ByPerson):

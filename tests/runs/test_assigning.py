@@ -129,7 +129,8 @@ async def test_each_role_has_its_rights_in_a_colleagues_run(works):
 
 async def test_of_a_run_in_the_operators_folder_others_see_only_names_and_counts(works):
     member = await works.person("member")
-    script = [call("shell", command="echo canary > a.txt")]
+    repository(works.yard.root, {"b.txt": "b"})
+    script = [call("shell", command="echo canary > a.txt"), call("git_commit", message="canary")]
     run = await works.finish(folder=str(works.yard.root), instructions="canary", script=script)
     seen = await works(get_run, run.id, by=member)
     assert [file.path for file in seen.changed_files] == ["a.txt"]
@@ -162,3 +163,18 @@ async def test_a_queued_run_of_someone_who_has_left_does_not_start(works):
     await works(update_queue, works.project, QueueChange(paused=False))
     assert "may no longer assign" in (await works.until(run, "failed")).reason
     assert works.model.requests == []
+
+
+async def test_a_follow_up_of_a_private_run_stays_private_with_any_access(works):
+    viewer = await works.person("viewer")
+    first = await works.finish(outside="read")
+    second = await works.finish(continues=first.id, outside="none")
+    assert (await works(get_run, second.id, by=viewer)).can == []
+    with pytest.raises(NotFound):
+        await works(list_events, second.id, by=viewer)
+
+
+async def test_following_up_someone_elses_run_lends_it_neither_hosts_nor_a_sign_in(works):
+    theirs = await works.finish(by=await works.person("member"), hosts=["127.0.0.1:9"])
+    settings = (await works(plan_run, works.project, NewRun(continues=theirs.id))).settings
+    assert (settings.hosts, settings.sign_in) == ((), False)

@@ -7,11 +7,12 @@ from tests.support.scripted import call, fail, hang, say
 from tests.support.works import ENDED, git, repository
 from tests.support.yard import eventually
 from workyard.conversations.deleting import delete_agent
-from workyard.errors import NotFound
+from workyard.errors import Conflict, NotFound
 from workyard.runs.control import QueueChange, resume_run, stop_run, update_queue
 from workyard.runs.deleting import delete_run, delete_task
 from workyard.runs.evidence import get_run
 from workyard.runs.listing import get_queue
+from workyard.tasks.listing import get_task
 
 
 @pytest.fixture
@@ -147,9 +148,27 @@ async def test_a_missing_or_moved_folder_blocks_the_run_until_it_is_back(works, 
     await works.until(second, "done")
 
 
+async def test_a_folder_that_goes_in_the_middle_of_a_run_blocks_it_too(works):
+    root, moved = works.yard.root, works.yard.root.with_name("moved")
+    run = await works.assign(folder=str(root), mode="ask", script=[call("shell", command="touch made")])
+    await works.until(run, "waiting")
+    await works.runtime.deliveries.finished(run.id)
+    root.rename(moved)
+    await works.answer(run)
+    assert "missing or has moved" in (await works.until(run, "blocked")).reason
+    moved.rename(root)
+    await works(resume_run, run.id)
+    assert paths(await works.until(run, "done")) == ["made"]
+
+
 async def test_a_checkout_goes_with_the_last_run_in_it(works, origin):
     first = await works.finish(repository=origin)
-    second = await works.finish(continues=first.id)
+    await works(update_queue, works.project, QueueChange(paused=True))
+    second = await works.assign(continues=first.id)
+    with pytest.raises(Conflict, match=second.id):
+        await works(delete_run, first.id)
+    await works(update_queue, works.project, QueueChange(paused=False))
+    await works.until(second, "done")
     await works(delete_run, first.id)
     assert Path(first.folder, "a.txt").exists()
     await works(delete_run, second.id)
@@ -165,4 +184,5 @@ async def test_deleting_an_agent_ends_and_removes_its_runs(works):
         with pytest.raises(NotFound):
             await works(get_run, run.id)
     assert not Path(working.folder).exists()
+    assert (await works(get_task, queued.task)).status == "todo"
     assert (await works(get_queue, works.project)).slots_in_use == 0

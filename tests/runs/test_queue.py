@@ -9,6 +9,7 @@ from tests.support.works import soon
 from tests.support.yard import eventually, is_running
 from workyard.conversations.listing import get_conversation, list_conversations, list_events
 from workyard.conversations.starting import NewConversation, start_conversation
+from workyard.engine.loop import RECOVERIES
 from workyard.errors import Conflict
 from workyard.runs.control import QueueChange, RunChange, resume_run, stop_run, update_queue, update_run
 from workyard.runs.dispatch import sweep
@@ -183,3 +184,19 @@ async def test_history_is_paged_and_filtered(works):
     assert await titles(search="0% DO") == (["100% done"], None)
     assert await titles(tag="keep", outcome="stopped") == (["1000 done"], None)
     assert (await works(get_run, made[1].id)).tags == ["keep", "later"]
+
+
+async def test_a_run_that_is_cut_off_too_often_is_blocked_until_it_is_resumed(
+    works, public_site, monkeypatch
+):
+    monkeypatch.setitem(RECOVERIES, "run", 0)
+    run = await works.until(
+        await works.assign(script=[call("shell", command=f"curl {public_site.url}")]), "waiting"
+    )
+    await works.runtime.deliveries.cancel(run.id)
+    await works.runtime.dismiss(run.id)
+    works.runtime.deliveries.deliver(run.id)
+    await works.runtime.deliveries.finished(run.id)
+    assert await statuses(works, run) == ["blocked"]
+    await works(resume_run, run.id)
+    await works.until(run, "done")

@@ -40,8 +40,11 @@ async def wait_for(api: Api, run: RunReport, *, as_json: bool) -> int:
 
 async def _until_begun(api: Api, run: RunReport, *, as_json: bool) -> RunReport:
     """One whose log the caller may not read is waited for to its end."""
-    starting = asyncio.create_task(api.carry_out(run.id, attended=can_ask() and not as_json))
-    screen = Screen(animate=not as_json)
+
+    def start() -> asyncio.Task[bool]:
+        return asyncio.create_task(api.carry_out(run.id, attended=can_ask() and not as_json))
+
+    starting, screen = start(), Screen(animate=not as_json)
     try:
         while True:
             await asyncio.wait([starting], timeout=POLL_SECONDS)
@@ -51,6 +54,8 @@ async def _until_begun(api: Api, run: RunReport, *, as_json: bool) -> RunReport:
                 return run
             if started and run.conversation and "inspect" in run.can:
                 return run
+            if started and run.status == "interrupted":  # another process had it, and has died
+                starting = start()
             doing = {"queued": "Queued", "working": "Working"}.get(run.status, "Preparing its folder")
             screen.activity = f"{doing}. {run.reason}" if run.reason else doing
             if started:

@@ -46,6 +46,7 @@ async def delete_agent(runtime: Runtime, caller: Caller, agent: str) -> None:
             )
         )
         ended = list(db.scalars(delete(logs).where(logs.c.id.in_(theirs)).returning(logs.c.id)))
+        ended += [log for remove in runtime.agent_removers for log in remove(db, agent)]
         managed = remove_managed(db, agent)
         remove_agent(db, agent)
         record(db, caller, found.project, "agent.deleted", found.name)
@@ -59,7 +60,7 @@ async def delete_agent(runtime: Runtime, caller: Caller, agent: str) -> None:
 
 async def clear_away(runtime: Runtime, project: str, ended: list[str], roots: list[str]) -> None:
     """With the log gone, a process that was advancing one of them can write no more, and gives up."""
-    for topic in ("agents", "conversations", "workspaces", "runs"):
+    for topic in ("agents", "conversations", "workspaces", "runs", "tasks"):
         runtime.hub.changed(topic, project)
     for conversation in ended:
         await runtime.discard(conversation)

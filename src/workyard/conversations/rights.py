@@ -63,9 +63,7 @@ def author_of(db: Connection, person: str, conversation: str) -> Member:
 
 
 def can_read(member: Member, row: Row[Any]) -> bool:
-    if row.origin != "chat" and is_open_to_project(Access.model_validate(row.access), managed=row.managed):
-        return True
-    return _takes_part(member, row)
+    return bool(row.open_to_project) or _takes_part(member, row)
 
 
 def actions(member: Member, row: Row[Any]) -> list[ConversationAction]:
@@ -94,13 +92,15 @@ def may_steer(member: Member, access: Access, *, managed: bool, backend: str | N
 
     Under a lesser sandbox the operator's has a shell, which others could use by steering or approving.
     """
-    anyone_could = (isolates_members(backend) or not operators) and managed and not _operators_only(access)
+    anyone_could = (isolates_members(backend) or not operators) and not reaches_the_machine(
+        access, managed=managed
+    )
     return member.has("chat") and (member.operator or anyone_could)
 
 
-def is_open_to_project(access: Access, *, managed: bool) -> bool:
-    """Whether a run is one that can have seen nothing of the operator's machine."""
-    return managed and not _operators_only(access)
+def reaches_the_machine(access: Access, *, managed: bool) -> bool:
+    """Whether it has access that only the operator can give."""
+    return not managed or bool(_operators_only(access))
 
 
 def check_access(caller: Caller, access: Access) -> None:

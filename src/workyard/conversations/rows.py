@@ -30,7 +30,9 @@ _ADD_USAGE = (
 def update_rows(db: Connection, event: ev.Event, inherited: bool) -> None:
     if isinstance(event, ev.ConversationStarted):
         who = {"agent": event.agent, "workspace": event.workspace, "started_by": event.by, "author": event.by}
-        how = event.model_dump(mode="json", include={"origin", "access", "guard", "model", "budget"})
+        how = event.model_dump(
+            mode="json", include={"origin", "open_to_project", "access", "guard", "model", "budget"}
+        )
         idle = {"turn": 0, "outcome": "done", "unread": 0, "held": False}
         when = {"created_at": event.at, "updated_at": event.at}
         db.execute(insert(conversations).values(id=event.conversation, **who, **how, **idle, **when))

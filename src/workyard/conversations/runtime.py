@@ -56,6 +56,8 @@ class Runtime(Services):
         self.open_model = open_model
         self.packages: list[Package] = []
         self.summarizers: list[Summarize] = [update_rows, note_spending]
+        self.agent_removers: list[Callable[[Connection, str], list[str]]] = []
+        """Each removes what its feature has of an agent, and returns the ids of the logs that it ended."""
         self.listeners: list[Callable[[Event, str | None], None]] = []
         """Each is told of every committed event, and of its project where that is known."""
         self.log = Log(database, self._summarize, self._announce)

@@ -24,6 +24,7 @@ conversations = Table(
     Column("workspace", ForeignKey("workspaces.id"), nullable=False),
     Column("started_by", ForeignKey("people.id"), nullable=False),
     Column("origin", Text, nullable=False),
+    Column("open_to_project", Boolean, nullable=False),
     Column("title", Text),
     Column("access", JSON, nullable=False),
     Column("guard", Text, nullable=False),

@@ -8,7 +8,7 @@ from workyard.engine.halts import Ending
 from workyard.engine.journal import Journal
 from workyard.engine.kit import Kit
 from workyard.engine.turn import Turn
-from workyard.errors import WorkyardError
+from workyard.errors import FolderGone, WorkyardError
 from workyard.events import TurnEnded, TurnStarted
 from workyard.values import Changes, Span
 
@@ -25,6 +25,14 @@ async def start_turn(kit: Kit) -> None:
             snapshot = await snapshots.take()
         started = TurnStarted(turn=number, message=message.seq, author=message.by, snapshot=snapshot)
         await kit.journal.append(*instructions, started)
+
+
+async def check_folder(kit: Kit) -> None:
+    root = kit.computer.boundary.root
+    try:
+        await kit.computer.files.entries(root, 0)
+    except WorkyardError:
+        raise FolderGone(root) from None
 
 
 async def end_turn(kit: Kit, turn: Turn, end: Ending) -> None:

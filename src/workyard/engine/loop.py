@@ -1,7 +1,7 @@
 """The one loop: read the log, do what is pending, and return when done or waiting."""
 
 from workyard import events as ev
-from workyard.engine.bookends import end_turn, start_turn
+from workyard.engine.bookends import check_folder, end_turn, start_turn
 from workyard.engine.calls import recover_calls, take_next_calls
 from workyard.engine.clearance import set_aside
 from workyard.engine.halts import Ending, ending, ending_for, no_step_left
@@ -27,6 +27,8 @@ async def advance(kit: Kit) -> None:
             if (turn := state.turn) is None:
                 await start_turn(kit)
                 continue
+            if state.start.origin != "chat" and not turn.stopping:
+                await check_folder(kit)
             try:
                 if not await _do_next(kit, turn):
                     return

@@ -83,6 +83,7 @@ async def assign_run(runtime: Runtime, caller: Caller, project: str, body: NewRu
                 continues=body.continues,
                 kind=planned.kind,
                 new_folder=planned.folder is None,
+                private=planned.private,
                 settings=planned.settings.model_dump(mode="json"),
                 instructions=body.instructions.strip(),
                 repository=planned.repository,

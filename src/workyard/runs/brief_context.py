@@ -6,13 +6,11 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
-from workyard.conversations.rights import is_open_to_project
 from workyard.projects.roles import Member
 from workyard.runs.brief_text import inert, shares
 from workyard.runs.evidence import last_words
 from workyard.runs.records import RUNS, rights
 from workyard.runs.rows import Tally
-from workyard.runs.settings import RunSettings
 from workyard.runs.tables import runs
 from workyard.tasks.records import Task, TaskLink
 from workyard.tasks.tables import tasks
@@ -66,10 +64,8 @@ def _attempt(row: Row[Any], words: str | None) -> str:
 
 def _may_quote(author: Member, run: Row[Any], earlier: Row[Any]) -> bool:
     """The whole project may come to read this brief, so the author's own right is not enough."""
-    access = RunSettings.model_validate(earlier.settings).access(operator=earlier.by_operator)
     same_folder = earlier.workspace is not None and earlier.workspace == run.workspace
-    shared = same_folder or is_open_to_project(access, managed=earlier.kind != "folder")
-    return shared and "inspect" in rights(author, earlier)
+    return (not earlier.private or (same_folder and run.private)) and "inspect" in rights(author, earlier)
 
 
 def _start(text: str, limit: int) -> str:

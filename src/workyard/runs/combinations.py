@@ -1,7 +1,7 @@
 """Which settings can go together, and where.
 
 What was asked for by name must hold, or the run is refused. A profile's Git level is only a ceiling, so
-that Quick also serves a folder that is no repository. So is `full`, which allows much and promises nothing.
+that Quick also serves a folder that is no repository. So are `commit` and `full`, which promise nothing.
 """
 
 from collections.abc import Collection

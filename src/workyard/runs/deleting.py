@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, exists
+from sqlalchemy import Connection, Row, delete, exists, select
 
 from workyard.computer.folders import remove_folder
 from workyard.conversations.deleting import clear_away
@@ -64,8 +64,20 @@ async def delete_task(runtime: Runtime, caller: Caller, task: str) -> None:
     await asyncio.to_thread(remove_folder, runtime.settings.attachments / task)
 
 
+def remove_agents_runs(db: Connection, agent: str) -> list[str]:
+    """Their folders are its managed workspaces, and go with those."""
+    theirs = select(runs.c.id).filter_by(agent=agent)
+    unbegun = db.scalars(delete(logs).where(logs.c.id.in_(theirs)).returning(logs.c.id)).all()
+    for task in set(db.scalars(delete(runs).filter_by(agent=agent).returning(runs.c.task))):
+        settle_task(db, task)
+    return list(unbegun)
+
+
 def _remove(db: Connection, project: str, rows: Sequence[Row[Any]]) -> _Removed:
     ids = [row.id for row in rows]
+    unbegun = RUNS.where(runs.c.continues.in_(ids), runs.c.phase != "ended", conversations.c.id.is_(None))
+    if follow_up := db.execute(unbegun.where(runs.c.id.not_in(ids))).first():
+        raise Conflict(f"The follow-up {follow_up.id} still needs this history. Stop it, or let it begin.")
     db.execute(delete(logs).where(logs.c.id.in_(ids)))
     db.execute(delete(runs).where(runs.c.id.in_(ids)))
     unused = delete(workspaces).where(
@@ -78,7 +90,6 @@ def _remove(db: Connection, project: str, rows: Sequence[Row[Any]]) -> _Removed:
 
 
 async def _clear_away(runtime: Runtime, removed: _Removed) -> None:
-    runtime.hub.changed("tasks", removed.project)
     roots = list({row.folder for row in removed.rows if row.folder})
     await clear_away(runtime, removed.project, [row.id for row in removed.rows], roots)
     for folder in removed.unused_folders:

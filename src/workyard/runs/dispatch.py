@@ -14,6 +14,7 @@ from workyard.engine.journal import POLL_SECONDS
 from workyard.errors import LeaseLost, WorkyardError
 from workyard.operations import Caller
 from workyard.runs import rows
+from workyard.runs.deleting import remove_agents_runs
 from workyard.runs.line import read_line
 from workyard.runs.preparing import prepare
 from workyard.runs.records import RUNS, find_run, run_row
@@ -63,6 +64,7 @@ def plug_in(runtime: Runtime) -> None:
 
     runtime.deliveries.carrier = carry
     runtime.summarizers.append(rows.update_rows)
+    runtime.agent_removers.append(remove_agents_runs)
     runtime.listeners.append(announce)
 
 

@@ -71,7 +71,7 @@ async def get_run(runtime: Runtime, caller: Caller, run: str) -> RunReport:
     more |= {"instructions": row.instructions, "enforcement": row.enforcement}
     more |= {name: getattr(evidence, name) for name in ("commands", "git", "assumptions", "refused_hosts")}
     if "inspect" not in brief.can:
-        more |= {"instructions": "", "summary": None, "commands": [], "assumptions": []}
+        more |= {"instructions": "", "summary": None, "commands": [], "git": [], "assumptions": []}
     return RunReport(
         **dict(brief) | more,
         changed_files=list(evidence.changes.files),

@@ -10,7 +10,7 @@ from workyard.agents.roster import Agent, find_agent, usable_agent
 from workyard.computer.visiting import best_backend, visit
 from workyard.conversations import choosing
 from workyard.conversations.options import Options
-from workyard.conversations.rights import check_access
+from workyard.conversations.rights import check_access, reaches_the_machine
 from workyard.conversations.runtime import Runtime
 from workyard.errors import InvalidInput, NotFound
 from workyard.instance.platform import platform_settings
@@ -84,6 +84,8 @@ class RunPlan(Value):
     repository: str | None
     folder: str | None
     """With none, a new one is made."""
+    private: bool
+    """It, or a run that it continues, reaches the operator's machine. Others see only names and counts."""
     settings: RunSettings
 
 
@@ -98,6 +100,8 @@ async def plan(runtime: Runtime, caller: Caller, project: str, new: NewRun) -> R
         earlier = _earlier(db, caller, project, new.continues) if new.continues is not None else None
         task = _task(db, caller, project, new.task or (earlier.task if earlier else None))
         below = dict(RunSettings.model_validate(earlier.settings)) if earlier else {}
+        if earlier and earlier.author != caller.person:  # these would now be lent with the caller's rights
+            below |= {"hosts": (), "sign_in": False}
         if new.profile or not earlier:
             below |= dict(settings_in(db, caller, project, new.profile))
         agent = _agent(db, caller, project, new.agent, earlier, below.pop("agent", None) or task.owner)
@@ -134,9 +138,12 @@ async def plan(runtime: Runtime, caller: Caller, project: str, new: NewRun) -> R
     settings = settle(
         settings.model_copy(update={"branch": terms.branch, "base": terms.base}), new.chosen(), place
     )
-    check_access(caller, settings.access(operator=caller.operator))
+    check_access(caller, access := settings.access(operator=caller.operator))
+    private = reaches_the_machine(access, managed=kind != "folder") or bool(earlier and earlier.private)
     await _check_model(runtime, caller, settings)
-    return RunPlan(kind=kind, agent=agent.id, repository=terms.remote, folder=folder, settings=settings)
+    return RunPlan(
+        kind=kind, agent=agent.id, repository=terms.remote, folder=folder, private=private, settings=settings
+    )
 
 
 async def _check_model(runtime: Runtime, caller: Caller, settings: RunSettings) -> None:

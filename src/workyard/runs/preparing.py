@@ -12,7 +12,7 @@ from workyard.agents.roster import Agent, find_agent
 from workyard.computer.folders import remove_folder
 from workyard.conversations.choosing import keys_for
 from workyard.conversations.runtime import Runtime
-from workyard.errors import Conflict, WorkyardError
+from workyard.errors import Conflict, FolderGone, WorkyardError
 from workyard.events import CheckoutNamed, ConversationStarted, Event, SettingsChanged
 from workyard.operations import Caller
 from workyard.projects.roles import member_of
@@ -27,13 +27,6 @@ from workyard.tasks.records import find_task
 from workyard.workspaces.checkouts import check_out
 from workyard.workspaces.records import add_managed, mark_used
 from workyard.workspaces.tables import workspaces
-
-
-class FolderGone(WorkyardError):
-    def __init__(self, folder: str | None) -> None:
-        super().__init__(
-            f"Its folder {folder} is missing or has moved. Put it back and resume the run, or stop it."
-        )
 
 
 async def prepare(runtime: Runtime, run: str) -> None:
@@ -115,6 +108,7 @@ async def _prepare(runtime: Runtime, row: Row[Any]) -> None:
         git=terms,
         approved_hosts=settings.hosts,
         task=row.task,
+        open_to_project=not row.private,
     )
     if history:  # which may hold other settings
         opening.append(

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from sqlalchemy import Connection, Row, Select, select
 
 from workyard.agents.tables import agents
-from workyard.conversations.rights import is_open_to_project, may_steer
+from workyard.conversations.rights import may_steer
 from workyard.conversations.tables import conversations
 from workyard.errors import NotFound
 from workyard.operations import Caller
@@ -60,7 +60,7 @@ def rights(member: Member, row: Row[Any]) -> list[RunAction]:
     theirs = row.author == member.person or member.has("all_conversations")
     steers = theirs and may_steer(member, access, managed=managed, backend=backend, operators=row.by_operator)
     allowed: dict[RunAction, bool] = {
-        "inspect": theirs or is_open_to_project(access, managed=managed),
+        "inspect": theirs or not row.private,
         "answer": steers,
         "stop": theirs or member.has("manage_queue"),
         "tag": member.has("assign"),

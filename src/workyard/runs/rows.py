@@ -33,7 +33,8 @@ def update_rows(db: Connection, event: ev.Event, inherited: bool) -> None:
         db.execute(this.filter_by(waiting_since=None).values(waiting_since=event.at))
     if isinstance(event, GOES_ON):
         still_asks = exists().where(decisions.c.conversation == run, decisions.c.status == "open")
-        db.execute(this.filter_by(phase="live").where(~still_asks).values(waiting_since=None, reason=None))
+        freed = this.filter_by(phase="live").where(~still_asks).values(waiting_since=None, reason=None)
+        db.execute(freed if isinstance(event, ev.ByPerson) else freed.filter_by(reason=None))
     match event:
         case ev.DecisionRequested():
             webhooks.note_decision(db, event)

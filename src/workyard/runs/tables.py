@@ -13,6 +13,7 @@ runs = Table(
     Column("continues", ForeignKey("runs.id", ondelete="SET NULL"), index=True),
     Column("kind", Text, nullable=False),
     Column("new_folder", Boolean, nullable=False),  # made for it, and so not there when it was assigned
+    Column("private", Boolean, nullable=False),  # it, or one that it continues, reaches the machine
     Column("settings", JSON, nullable=False),
     Column("instructions", Text, nullable=False),
     Column("repository", Text),

@@ -17,6 +17,7 @@ def upgrade() -> None:
         refers("conversations", "workspace", "workspaces"),
         refers("conversations", "started_by", "people"),
         text("origin"),
+        Column("open_to_project", Boolean, nullable=False),
         Column("title", Text),
         Column("access", JSON, nullable=False),
         text("guard"),

@@ -20,6 +20,7 @@ def upgrade() -> None:
         Column("continues", Text, ForeignKey("runs.id", ondelete="SET NULL", name="fk_runs_continues")),
         text("kind"),
         Column("new_folder", Boolean, nullable=False),
+        Column("private", Boolean, nullable=False),
         Column("settings", JSON, nullable=False),
         text("instructions"),
         Column("repository", Text),
