@@ -8,15 +8,12 @@ from pathlib import Path
 
 from workyard.computer.files import LocalFiles
 from workyard.computer.protocol import Files
-from workyard.computer.sandbox import backends
 from workyard.computer.snapshots import LocalSnapshots
 from workyard.computer.snapshotting import Snapshots
 from workyard.computer.survey import Site, survey
-from workyard.computer.toolchains import trusted_path
 from workyard.errors import InvalidInput
 from workyard.policy.boundary import Boundary, is_within
 from workyard.values import Access
-from workyard.words import Backend
 
 
 @dataclass(frozen=True)
@@ -48,11 +45,6 @@ async def snapshots_of(root: str, home: Path) -> AsyncIterator[Snapshots]:
         yield snapshots
     finally:
         await snapshots.close()
-
-
-async def best_backend(environ: Mapping[str, str], wanted: Backend | None) -> Backend:
-    """What would confine a command here."""
-    return (await backends.choose(wanted, trusted_path(environ, open_folders=()))).name
 
 
 async def visit(root: str, *, home: Path, environ: Mapping[str, str]) -> Visit:

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from workyard.agents.chain import chain_of, holders_above, version_of
 from workyard.agents.roster import Agent, find_agent
 from workyard.computer.protocol import Files
-from workyard.computer.visiting import best_backend, visit
+from workyard.computer.visiting import visit
 from workyard.conversations.equipment import Equipment, Surroundings, ToolRow, equip, look_around
 from workyard.conversations.granting import Grants, grants_of, save_for_agent
 from workyard.conversations.runtime import Runtime
@@ -19,11 +19,10 @@ from workyard.events import ConversationStarted
 from workyard.operations import Body, Caller, operation
 from workyard.policy import grants
 from workyard.projects.roles import member_of
-from workyard.settings import load_settings
 from workyard.skills.finding import Skill
 from workyard.values import Access, Budget, ModelChoice, Value
 from workyard.words import Permission
-from workyard.workspaces.records import default_root, find_workspace
+from workyard.workspaces.records import backend_for, default_root, find_workspace
 
 ToolMode = Literal["all", "selected"]
 
@@ -129,7 +128,7 @@ async def preview(runtime: Runtime, caller: Caller, agent: str, workspace: str |
             files = (await visit(root, home=runtime.settings.home, environ=environ)).files
     except WorkyardError as error:
         problem = str(error)
-    backend = await best_backend(environ, load_settings(environ).sandbox)
+    backend = await backend_for(runtime, caller)
     around = await look_around(runtime.packages, start, files, backend)
     return Preview(found, start, files, replace(around, skills_problem=problem or around.skills_problem))
 

@@ -9,7 +9,6 @@ from sqlalchemy import Connection
 
 from workyard.agents.chain import INSTANCE, SCOPES, chain_of, holders_above, store_layer, version_of
 from workyard.agents.roster import Agent, find_agent
-from workyard.computer.visiting import best_backend
 from workyard.conversations.equipment import visible
 from workyard.conversations.runtime import Runtime
 from workyard.errors import NotFound
@@ -20,6 +19,7 @@ from workyard.projects.roles import founding_project, member_of, memberships, ru
 from workyard.tools.tool import clip
 from workyard.values import Value
 from workyard.words import Backend, Scope
+from workyard.workspaces.records import backend_for
 
 MAX_ENTRIES = 2_000
 KEPT_EXPLICIT = (
@@ -84,7 +84,7 @@ async def list_grants(runtime: Runtime, caller: Caller, project: str) -> list[Gr
 @operation("PUT", "/grants/{scope}")
 async def set_grants(runtime: Runtime, caller: Caller, scope: str, body: NewGrants) -> Grants:
     """`scope` is `instance`, or the id of an organization, a project or an agent."""
-    backend = await best_backend(runtime.environ, runtime.settings.sandbox)
+    backend = await backend_for(runtime, caller)
 
     def change(db: Connection) -> Grants:
         holders, warning = _editable(db, caller, scope), None

@@ -3,7 +3,6 @@
 from sqlalchemy import Connection, func, insert, select
 
 from workyard.agents.roster import find_agent
-from workyard.computer.visiting import best_backend
 from workyard.conversations.rights import isolates_members
 from workyard.conversations.runtime import Runtime
 from workyard.errors import Conflict
@@ -19,7 +18,7 @@ from workyard.store.schema import new_id, now
 from workyard.tasks.records import NewTask, add_task, find_task, set_status
 from workyard.values import Value
 from workyard.words import Backend, Profile
-from workyard.workspaces.records import host_workspace
+from workyard.workspaces.records import backend_for, host_workspace
 
 MAX_QUEUED = 1_000
 """For one person."""
@@ -40,7 +39,7 @@ class RunChoices(Value):
 @operation("GET", "/projects/{project}/run-choices")
 async def get_run_choices(runtime: Runtime, caller: Caller, project: str) -> RunChoices:
     await runtime.database.read(lambda db: member_of(db, caller, project, "assign"))
-    backend = await best_backend(runtime.environ, runtime.settings.sandbox)
+    backend = await backend_for(runtime, caller)
     sandboxes: list[Profile] = ["read-only", "workspace"]
     return RunChoices(
         backend=backend,

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, Row
 
 from workyard.agents.permissions import git_within
 from workyard.agents.roster import Agent, find_agent, usable_agent
-from workyard.computer.visiting import best_backend, visit
+from workyard.computer.visiting import visit
 from workyard.conversations import choosing
 from workyard.conversations.options import Options
 from workyard.conversations.rights import check_access, reaches_the_machine
@@ -26,7 +26,7 @@ from workyard.tasks.records import NewTask, Task, find_task
 from workyard.values import Budget, ModelChoice, Value
 from workyard.words import GitLevel, Merge, Network, Outside, Profile, RunMode, Tier
 from workyard.workspaces.checkouts import check_terms, is_repository, terms_in_folder
-from workyard.workspaces.records import real_folder, require_operator
+from workyard.workspaces.records import backend_for, real_folder, require_operator
 
 MAX_INSTRUCTION_CHARS = 20_000
 
@@ -133,8 +133,7 @@ async def plan(runtime: Runtime, caller: Caller, project: str, new: NewRun) -> R
         kind, is_git = ("research", False) if remote is None else ("checkout", True)
         terms = check_terms(settings.terms(remote), operator=caller.operator)
 
-    environ = caller.environ or runtime.environ
-    place = Place(is_git, terms.remote, await best_backend(environ, load_settings(environ).sandbox))
+    place = Place(is_git, terms.remote, await backend_for(runtime, caller))
     settings = settle(
         settings.model_copy(update={"branch": terms.branch, "base": terms.base}), new.chosen(), place
     )
