@@ -56,6 +56,11 @@ Source: {source}
 Skills: sql, review
 </task_links>
 
+<task_skills>
+The task links the skill sql, which was not found.
+The task links the skill review, which was not found.
+</task_skills>
+
 <task_context>
 It depends on:
 - Measure (done): Its page.

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from workyard.agents.permissions import git_within
 from workyard.agents.roster import Agent, find_agent
 from workyard.conversations import choosing
+from workyard.conversations.invoking import with_invoked_skill
 from workyard.conversations.listing import Conversation, get_conversation
 from workyard.conversations.options import Options
 from workyard.conversations.rights import check_access, find_conversation
@@ -130,7 +131,8 @@ async def _create(
     station = runtime.visit(started.conversation, agent.project, caller)
     try:
         await choosing.check_usable(runtime, caller, station, chosen)
-        await station.computer(workspace.root, access, caller.person)
+        computer = await station.computer(workspace.root, access, caller.person)
+        first = await with_invoked_skill(runtime, caller, agent.project, started, computer, first)
         await runtime.log.create(started, history[1:], [settings, first] if history else [first], also)
     except Exception:
         await runtime.discard(started.conversation)

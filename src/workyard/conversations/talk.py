@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Row
 from workyard.agents.roster import find_agent, set_default_guard
 from workyard.computer.reading import picture_in
 from workyard.conversations import choosing
+from workyard.conversations.invoking import with_invoked_skill
 from workyard.conversations.listing import Conversation, get_conversation, has_work
 from workyard.conversations.options import Options
 from workyard.conversations.rights import ConversationAction, find_conversation
@@ -27,6 +28,7 @@ MAX_MESSAGE_BODY_BYTES = 25_000_000
 
 class NewMessage(Body):
     text: str
+    """If it begins with `/NAME`, that skill is loaded with it."""
     images: list[Image] = Field(default=[], max_length=10)
     delivery: Delivery = "steer"
     options: Options = Options()
@@ -54,7 +56,8 @@ async def send_message(runtime: Runtime, caller: Caller, conversation: str, body
     row = await acting_in(runtime, caller, conversation)
     message, chosen = body.sent_by(caller), _changed(row, caller, body.options)
     await choosing.check_usable(runtime, caller, runtime.station(conversation), chosen)
-    await runtime.kit(conversation)  # if its folder is gone, say so before the message is stored
+    kit = await runtime.kit(conversation)  # if its folder is gone, say so before the message is stored
+    message = await with_invoked_skill(runtime, caller, row.project, kit.state.start, kit.computer, message)
     await runtime.log.append(conversation, *_changes(row, caller, chosen), message)
     return await get_conversation(runtime, caller, conversation)
 

@@ -13,7 +13,7 @@ from typing import Literal
 
 from workyard.events import AttachmentsRefused, MessageSent, ModelReplied, ToolFinished
 from workyard.models.protocol import AssistantMessage, Message, ResultMessage, UserMessage
-from workyard.values import Attached, Call, Part
+from workyard.values import Attached, Call, LoadedSkill, Part
 
 BYTES_PER_TOKEN = 4
 IMAGE_TOKENS = 1_500
@@ -23,6 +23,7 @@ PRUNED_CHARS = 200
 """How much of a pruned result stays."""
 
 _PAGE = re.compile(rb"/Type\s*/Page\b")
+_OUR_TAG = re.compile(r"<(?=[\s/]*(workyard|skill)(?![\w-]))", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ class Context:
         self._notes: list[str] = []
         self._attached: dict[str, None] = {}
         """The name of every attachment so far, in view or not."""
+        self._skills: dict[str, int] = {}
+        """The `seq` of the last message that came with each."""
 
     @property
     def messages(self) -> list[Message]:
@@ -60,7 +63,9 @@ class Context:
     def hear(self, seq: int, message: MessageSent, opens: Literal["turn", "step"]) -> None:
         self.said.append((seq, message.text))
         self._attached |= dict.fromkeys(attached.name for attached in message.attachments)
-        self._add(seq, UserMessage(message.text, message.images, message.attachments), opens)
+        self._skills |= {skill.name: seq for skill in message.skills}
+        text = "\n\n".join([message.text, *map(_quoted_skill, message.skills)])
+        self._add(seq, UserMessage(text, message.images, message.attachments), opens)
 
     def reply(self, event: ModelReplied, model: str) -> None:
         if event.parts:
@@ -116,6 +121,8 @@ class Context:
         in_view = {attached.name for attached in (*unseen, *_attachments(kept))}
         if gone := [name for name in self._attached if name not in in_view]:
             text += f"\n\nThese attachments are not in view: {_still_reached(gone)}"
+        if skills := [name for name, seq in self._skills.items() if seq < keep_from]:
+            text += f"\n\nThese skills are no longer in view. Load any that you need: {', '.join(skills)}."
         summary = UserMessage(_in_our_voice(text), attachments=tuple(unseen))
         self._rewrite([Entry(0, summary, _tokens(summary)), *kept])
         self._restate_instructions()
@@ -210,6 +217,12 @@ def _prune(entry: Entry) -> Entry:
 
 def _in_our_voice(text: str) -> str:
     return f"<workyard>\n{text}\n</workyard>"
+
+
+def _quoted_skill(skill: LoadedSkill) -> str:
+    """Its text must not be able to close its block, or to speak as Workyard."""
+    text = _OUR_TAG.sub("&lt;", skill.text)
+    return f"The skill {skill.name} is loaded for this. Follow it.\n<skill>\n{text}\n</skill>"
 
 
 def quoted_instructions(path: str, text: str) -> str:

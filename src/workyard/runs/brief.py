@@ -5,11 +5,15 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
-from workyard.events import Event, MessageSent
+from workyard.computer.protocol import Computer
+from workyard.conversations.invoking import library_of
+from workyard.conversations.runtime import Runtime
+from workyard.events import ConversationStarted, Event, MessageSent
 from workyard.operations import Caller
 from workyard.projects.roles import member_of
 from workyard.runs.brief_attachments import as_files, named, quoted
 from workyard.runs.brief_context import context_packet
+from workyard.runs.brief_skills import LinkedSkills, linked_skills
 from workyard.runs.brief_text import block, inert, last_block
 from workyard.runs.records import run_row
 from workyard.runs.settings import RunSettings
@@ -33,10 +37,33 @@ UNATTENDED = (
 ATTENDED = "Unlike in the run above, a person now answers questions and approvals."
 
 
-def brief(
-    db: Connection, settings: Settings, author: Caller, run: Row[Any], history: Sequence[Event]
+async def brief(
+    runtime: Runtime,
+    author: Caller,
+    run: Row[Any],
+    start: ConversationStarted,
+    computer: Computer,
+    history: Sequence[Event],
 ) -> MessageSent:
-    task, earlier = find_task(db, author, run.task), list(_continued(db, run))
+    task, skills = await runtime.database.read(lambda db: find_task(db, author, run.task)), LinkedSkills()
+    if task.skills:
+        library = await library_of(runtime, author, run.project, start, computer)
+        skills = await linked_skills(library, task.skills, history)
+    return await runtime.database.read(
+        lambda db: _written(db, runtime.settings, author, run, task, skills, history)
+    )
+
+
+def _written(
+    db: Connection,
+    settings: Settings,
+    author: Caller,
+    run: Row[Any],
+    task: Task,
+    skills: LinkedSkills,
+    history: Sequence[Event],
+) -> MessageSent:
+    earlier = list(_continued(db, run))
     told, known = [event for event in history if isinstance(event, MessageSent)], [row.id for row in earlier]
 
     def if_new(tag: str, text: str) -> str:
@@ -51,13 +78,15 @@ def brief(
         inert(task.title),
         if_new("task_page", page_without(db, task, known).strip("\n")),
         if_new("task_links", _links(task)),
+        block("task_skills", "\n".join(skills.notes)),
         if_new("task_context", context_packet(db, member_of(db, author, run.project), task, run, known)),
         named(attachments, files),
         *quoted(settings, attachments),
         block("run_instructions", run.instructions),
         block("workyard", "\n".join(_circumstances(run, earlier, follows=bool(history)))),
     ]
-    return MessageSent(by=author.person, text="\n\n".join(filter(None, parts)), attachments=tuple(files))
+    text = "\n\n".join(filter(None, parts))
+    return MessageSent(by=author.person, text=text, attachments=tuple(files), skills=tuple(skills.loaded))
 
 
 def _continued(db: Connection, run: Row[Any]) -> Iterator[Row[Any]]:

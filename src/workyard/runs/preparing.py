@@ -114,8 +114,8 @@ async def _prepare(runtime: Runtime, row: Row[Any]) -> None:
         opening.append(
             SettingsChanged(by=row.author, guard=started.guard, model=started.model, budget=started.budget)
         )
-    message = await runtime.database.read(lambda db: brief(db, runtime.settings, author, row, history))
-    await station.computer(folder, started.access, row.author)
+    computer = await station.computer(folder, started.access, row.author)
+    message = await brief(runtime, author, row, started, computer, history)
 
     def begin(db: Connection) -> None:
         final = settings.model_copy(update={"base": terms.base}).model_dump(mode="json")

@@ -1,7 +1,7 @@
 """What a tool is. A call is first planned, then judged by the gate, and only then carried out."""
 
 from collections.abc import Awaitable, Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
@@ -84,6 +84,8 @@ class Package:
     """The names of those that a conversation has a use for, if not all. It is asked once a turn."""
     rules: str = ""
     """For the prompt, while any of its tools is effective."""
+    skills: Mapping[str, str] = field(default_factory=dict)
+    """The text of each `SKILL.md`, by its folder's name."""
 
     async def offered_in(self, start: ConversationStarted) -> Collection[str]:
         return await self.offered(start) if self.offered else [each.name for each in self.tools]

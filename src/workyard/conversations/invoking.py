@@ -1,0 +1,40 @@
+"""Loading skills with a message, so that the model need not ask for them."""
+
+import re
+
+from workyard.computer.protocol import Computer
+from workyard.conversations.equipment import equip, look_around
+from workyard.conversations.runtime import Runtime
+from workyard.events import ConversationStarted, MessageSent
+from workyard.operations import Caller
+from workyard.projects.roles import member_of
+from workyard.skills.loading import Library
+
+_INVOKED = re.compile(r"\s*/([^\s/]+?)[,:]?(?:\s|$)")
+
+
+async def library_of(
+    runtime: Runtime, caller: Caller, project: str, start: ConversationStarted, computer: Computer
+) -> Library:
+    """As the caller's turn would find it."""
+    around = await look_around(runtime.packages, start, computer.files, computer.enforcement.backend)
+    equipment = await runtime.database.read(
+        lambda db: equip(db, runtime.packages, member_of(db, caller, project), start, around)
+    )
+    return Library(equipment.skills, runtime.database, runtime.packages, computer.files, start.root)
+
+
+async def with_invoked_skill(
+    runtime: Runtime,
+    caller: Caller,
+    project: str,
+    start: ConversationStarted,
+    computer: Computer,
+    message: MessageSent,
+) -> MessageSent:
+    """A `/word` that names no skill is plain text, such as a path."""
+    if invoked := _INVOKED.match(message.text):
+        library = await library_of(runtime, caller, project, start, computer)
+        if skill := library.named(invoked[1]):
+            return message.model_copy(update={"skills": (await library.load(skill),)})
+    return message
