@@ -1,13 +1,15 @@
-"""Lets an agent in a chat hand work to a run, which never gets more access or freedom than the chat has."""
+"""Lets an agent in a chat hand work to a run, which never gets more tools, access or freedom than it has."""
 
 from collections.abc import Collection
 from typing import Any, TypeVar, get_args
 
 from pydantic import Field
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
-from workyard.agents.roster import agent_named
-from workyard.agents.tables import agents
+from workyard.agents.permissions import git_within
+from workyard.agents.roster import agent_named, permissions_of
+from workyard.conversations.giving import check_has_no_more
+from workyard.conversations.rights import author_of
 from workyard.conversations.runtime import Runtime
 from workyard.errors import InvalidInput
 from workyard.events import ConversationStarted
@@ -15,7 +17,6 @@ from workyard.instance.platform import platform_settings
 from workyard.operations import Caller
 from workyard.policy.effects import Arranges
 from workyard.policy.remotes import Remote
-from workyard.projects.roles import memberships
 from workyard.runs.assigning import assign_run
 from workyard.runs.planning import NewRun, RunPlan, plan
 from workyard.runs.profiles import settings_in
@@ -57,11 +58,14 @@ def assign_tools(runtime: Runtime) -> Package:
         model = (await runtime.journal(scene.start.conversation)).state.model
 
         def request(db: Connection) -> tuple[Caller, str, Task | NewTask, NewRun]:
-            project = db.scalars(select(agents.c.project).filter_by(id=scene.start.agent)).one()
-            member = memberships(db, scene.author).get(project)
+            member = author_of(db, scene.author, scene.start.conversation)
             own = runtime.station(scene.start.conversation).own_environ
-            operator = member is not None and member.operator
-            caller = Caller(scene.author, operator, "api", own if operator else None)
+            caller = Caller(scene.author, member.operator, "api", own if member.operator else None)
+            project, agent = member.project, scene.start.agent
+            if given.agent:
+                other = agent_named(db, caller, project, given.agent)
+                check_has_no_more(db, runtime.packages, member, scene, other)
+                agent = other.id
             new = NewTask(
                 title=given.title or "-", page=given.description, tier=given.tier, repository=remote
             )
@@ -72,12 +76,14 @@ def assign_tools(runtime: Runtime) -> Package:
             possible: GitLevel = (
                 "local" if sandbox == "read-only" else "full" if task.repository else "commit"
             )
+            git = _least(GitLevel, profile.git, access.git, possible)
+            git = git_within(permissions_of(db, agent), git, asked=False)
             run = NewRun(
                 task=given.task or new,
-                agent=agent_named(db, caller, project, given.agent).id if given.agent else scene.start.agent,
+                agent=agent,
                 model=profile.model or platform_settings(db).tiers.get(task.tier) or model,
                 mode=_least(RunMode, profile.mode, mode),
-                git=_least(GitLevel, profile.git, access.git, possible),
+                git=git,
                 sandbox=sandbox,
                 network=_least(Network, profile.network, access.network),
                 approve_commits=bool(task.repository) and access.approve_commits,
