@@ -5,7 +5,7 @@ A field may be added if it has a default. Any other change raises the type's `v`
 
 from datetime import UTC, datetime
 from functools import cache
-from typing import Annotated, Literal
+from typing import Annotated, Final, Literal
 
 from pydantic import Field, TypeAdapter
 
@@ -153,6 +153,20 @@ class TurnInterrupted(Logged):
     """A turn that was recovered has been cut off again. It may be the cause, so it now waits for a person."""
 
     type: Literal["turn_interrupted"] = "turn_interrupted"
+
+
+INIT_SCRIPT: Final = "init_script"
+
+
+class InitScriptDue(Logged):
+    """The agent's init script is now a pending call of the tool `init_script`, though no model made it."""
+
+    type: Literal["init_script_due"] = "init_script_due"
+    call: str
+    script: str
+    turn: int
+    first_in: str
+    """Its conversation. Unlike `conversation`, this stays as it is in the history that a fork inherits."""
 
 
 class ModelReplied(Logged):
@@ -306,6 +320,7 @@ Event = Annotated[
     | TurnSteered
     | TurnResumed
     | TurnInterrupted
+    | InitScriptDue
     | ModelReplied
     | ModelRetried
     | AttachmentsRefused

@@ -46,7 +46,7 @@ def test_a_secret_is_named_by_kind_and_line_and_never_repeated_or_sent(kind, sec
 def test_ordinary_scripts_and_prose_pass():
     for text in [
         SHIPPED,
-        *(template.prompt for template in TEMPLATES),
+        *(template.prompt for template in TEMPLATES if template.prompt),
         f"git checkout {noise(40, HEX)} && echo '{noise(64, HEX)}  tool.tgz' | sha256sum -c",
         f"integrity: sha512-{noise(86)}== dist/{noise(32, HEX)}.production-bundle-main.js",
         'export API_KEY="$TOKEN"; git clone https://x:${GITHUB_TOKEN}@github.com/a/b',

@@ -1,13 +1,16 @@
 """Creating agents, and changing them."""
 
+import asyncio
 import unicodedata
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
 from sqlalchemy import Connection, delete, insert, select, update
 
+from workyard.agents.init_scripts import checked_script
 from workyard.agents.roster import Agent, add_agent, find_agent
+from workyard.agents.secrets import refuse_secrets
 from workyard.agents.tables import agents, assignments
 from workyard.agents.templates import TEMPLATES
 from workyard.errors import Conflict, InvalidInput
@@ -34,9 +37,14 @@ class _Configuration(Body):
     model: ModelChoice | None = None
     guard: Guard | None = None
     prompt: Prompt | None = None
+    init_script: str | None = None
+    """Bash, of at most 16,384 bytes. A blank one is none."""
     permissions: dict[Permission, bool] = Field(default={})
     """Those that are left out stay as they are."""
     shared: bool = False
+
+
+C = TypeVar("C", bound=_Configuration)
 
 
 class NewAgent(_Configuration):
@@ -53,6 +61,8 @@ class AgentChange(_Configuration):
     """What is left out stays as it is. A null, or an empty prompt, returns to what is inherited."""
 
     name: str | None = None
+    init_script_was: str | None = None
+    """If given, the init script that this change was made from. If it has been replaced, nothing is saved."""
 
 
 class Assignees(Body):
@@ -62,13 +72,14 @@ class Assignees(Body):
 @operation("POST", "/projects/{project}/agents")
 async def create_agents(services: Services, caller: Caller, project: str, body: NewAgents) -> list[Agent]:
     """All are created, or none."""
+    wanted = await asyncio.to_thread(lambda: [_vetted(new) for new in body.agents])
 
     def create(db: Connection) -> list[Agent]:
         member_of(db, caller, project, "create_agents")
         taken = _reserve_names(db, project)
-        _check_room(db, len(taken), len(body.agents))
+        _check_room(db, len(taken), len(wanted))
         created = []
-        for new in body.agents:
+        for new in wanted:
             taken.append(name := _free_name(new.name, taken))
             given = new.model_dump(mode="json", exclude={"template"}, exclude_none=True)
             columns = _checked(db, caller, _from_template(new.template) | given | {"name": name})
@@ -83,14 +94,18 @@ async def create_agents(services: Services, caller: Caller, project: str, body: 
 
 @operation("PATCH", "/agents/{agent}")
 async def update_agent(services: Services, caller: Caller, agent: str, body: AgentChange) -> Agent:
+    body = await asyncio.to_thread(_vetted, body)
+
     def change(db: Connection) -> Agent:
         old = find_agent(db, caller, agent, "edit")
         was = old.model_dump(mode="json")
-        given = body.model_dump(mode="json", include=body.model_fields_set)
+        given = body.model_dump(mode="json", include=body.model_fields_set - {"init_script_was"})
         given["permissions"] = old.permissions | body.permissions
         if "name" in given:
             others = [name for name in _reserve_names(db, old.project) if name != old.name]
             given["name"] = _free_name(body.name or "", others)
+        if "init_script_was" in body.model_fields_set:
+            _hold_script(db, agent, body)
         if changes := _checked(db, caller, {key: value for key, value in given.items() if value != was[key]}):
             db.execute(update(agents).filter_by(id=agent).values(changes))
             record(db, caller, old.project, "agent.changed", f"{old.name}: {', '.join(changes)}")
@@ -121,6 +136,21 @@ async def assign_agent(services: Services, caller: Caller, agent: str, body: Ass
     assigned = await services.database.write(assign)
     services.hub.changed("agents", assigned.project)
     return assigned
+
+
+def _vetted(given: C) -> C:
+    """The checks on its text, which are too slow to make while holding the database."""
+    if given.prompt:
+        refuse_secrets(given.prompt, "the prompt")
+    if "init_script" in given.model_fields_set:
+        return given.model_copy(update={"init_script": checked_script(given.init_script)})
+    return given
+
+
+def _hold_script(db: Connection, agent: str, change: AgentChange) -> None:
+    stored = db.scalar(select(agents.c.init_script).filter_by(id=agent).with_for_update())
+    if stored != (change.init_script_was or None):
+        raise Conflict("Someone else has changed the init script since you began, so yours was not saved.")
 
 
 def _reserve_names(db: Connection, project: str) -> list[str]:

@@ -35,6 +35,13 @@ _OTHERS = {
     "task_page": ("Save the result on the task", ""),
     "view_attachment": ("View the attachment", "name"),
     "save_attachment": ("Save the attachment", "name"),
+    "skill": ("Load the skill", "name"),
+    "save_skill": ("Save the skill", "name"),
+    "create_agent": ("Create the agent", "name"),
+    "list_agents": ("List the project's agents", ""),
+    "edit_prompt": ("Edit its own prompt", ""),
+    "memory": ("Remember", "text"),
+    ev.INIT_SCRIPT: ("Init script", ""),
 }
 _PULL_REQUEST = {"status": "Check the pull request", "merge": "Merge the pull request"}
 _MARKS = {"ok": ("✓", "green"), "error": ("✗", "red"), "refused": ("✗", "red")}
@@ -135,7 +142,8 @@ class Timeline(Screen):
             body = [plain(f"Nobody was asked. Assumed: {blocks.assumed_words(event.details)}", "dim")]
         elif isinstance(event.details, JobDetails) or event.outcome != "ok" or event.tool == "assign_task":
             lines = _COLOUR_CODE.sub("", event.text).splitlines()
-            lines = lines[:-1] if lines[-1:] == ["[Exit code 0.]"] else lines
+            if lines[-1:] == ["[Exit code 0.]"] and event.tool != ev.INIT_SCRIPT:
+                lines.pop()
             body = [plain(line[:400], "dim") for line in lines[-OUTPUT_LINES:]]
             if len(lines) > OUTPUT_LINES:
                 body.insert(0, plain(f"… {counted(len(lines) - OUTPUT_LINES, 'earlier line')}", "dim"))
@@ -164,6 +172,8 @@ class Timeline(Screen):
         arguments = self._calls[call].arguments if call in self._calls else {}
         if tool == "pull_request":
             verb = _PULL_REQUEST.get(str(arguments.get("action")), verb)
+        elif tool == "memory" and arguments.get("id"):
+            verb = "Change a memory to" if arguments.get("text") else "Forget a memory"
         about = str(arguments.get(argument) or "")
         about = about.strip().partition("\n")[0] if tool == "git_commit" else about
         return one_line(f"{verb} {about}", 200)

@@ -12,6 +12,7 @@ from workyard.computer.local import open_computer
 from workyard.computer.protocol import Admission, Admit, Computer
 from workyard.conversations.equipment import Equipment, Surroundings, equip, look_around
 from workyard.conversations.holds import Holds
+from workyard.conversations.init_runs import script_due
 from workyard.conversations.rights import author_of
 from workyard.conversations.rules import rules_of
 from workyard.conversations.spending import limit_reached
@@ -41,6 +42,13 @@ async def computer_for(
         admit=admit,
         backend=load_settings(environ).sandbox,
     )
+
+
+def _no_shell(equipment: Equipment) -> str | None:
+    row = next((row for row in equipment.tools if row.name == "shell"), None)
+    if row is None:
+        return "This computer's sandbox cannot keep members apart, so only the operator can run commands."
+    return f"The tool shell is not granted here. {row.reason}" if row.state == "denied_above" else None
 
 
 class Station:
@@ -90,6 +98,7 @@ class Station:
                 self._packages,
                 self._author,
                 Holds(self._services.database, start),
+                lambda: self._services.database.read(lambda db: script_due(db, start.agent, start.workspace)),
                 on_delta,
             )
         return self._kit
@@ -131,7 +140,7 @@ class Station:
         def allowance(db: Connection) -> Allowance:
             now = equip(db, self._packages, author_of(db, person, self.id), start, around)
             withheld = {row.name: row.reason for row in now.tools if not row.effective}
-            return Allowance(now.effective, withheld, rules_of(db, person, start.workspace))
+            return Allowance(now.effective, withheld, rules_of(db, person, start.workspace), _no_shell(now))
 
         environ, equipment = await services.database.read(look_up)
         return Author(

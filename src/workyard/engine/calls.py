@@ -52,9 +52,11 @@ async def take_next_calls(kit: Kit, turn: Turn) -> bool:
         return True  # an answer may have got in first
     if not isinstance(clearance, Cleared):
         await kit.journal.append(clearance)
-    elif clearance.action.watches_job or not only_reads(clearance.action.effect):
+    elif first.init or clearance.action.watches_job or not only_reads(clearance.action.effect):
 
         async def still_cleared() -> bool:
+            if first.init and not isinstance(await clear(kit, turn, first, policy), Cleared):
+                return False  # whoever had the lock may have run it
             await kit.journal.catch_up()
             return await kit.policy() == policy and kit.state.last_by_person == seen
 

@@ -1,22 +1,27 @@
 """Takes a pending call through planning, the gate and any decision, up to the point where it may start."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
+from workyard.engine.init_script import judge_init_script
 from workyard.engine.kit import Kit
 from workyard.engine.state import denial
 from workyard.engine.turn import Decision, PendingCall, Turn
 from workyard.errors import WorkyardError
 from workyard.events import CallOutcome, DecisionExpired, DecisionRequested, Event, ToolFinished
-from workyard.policy.effects import Stays
+from workyard.policy.effects import Effect, Stays
 from workyard.policy.gate import Policy, judge
 from workyard.store.schema import new_id
-from workyard.tools.tool import Action, Scene, clip
+from workyard.tools.init_script import init_script
+from workyard.tools.tool import Action, Scene, Tool, clip
 from workyard.values import Assumption, Question, Subject, Verdict
 
 _INTERRUPTED = (
     "Interrupted, outcome unknown: Workyard was cut off while this call ran. It was not run again, and its "
     "processes are gone. Check what it did before you repeat it."
 )
+_NOT_DUE = "Not run. Another conversation has just run it here, or it has been changed."
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,11 @@ async def clear(kit: Kit, turn: Turn, pending: PendingCall, policy: Policy) -> C
     call = pending.call
     if result := _answered(pending):
         return result
+    if pending.init:
+        if await kit.init_script_due() != pending.init.script:
+            return _result(pending, "skipped", _NOT_DUE)
+        judged = partial(judge_init_script, policy=policy, no_shell=(await kit.author.allowance()).no_shell)
+        return await _plan(kit, turn, pending, policy, "workyard", init_script, judged)
 
     granted = judge(call.tool, Stays(), policy)
     if granted.action != "run":
@@ -56,6 +66,20 @@ async def clear(kit: Kit, turn: Turn, pending: PendingCall, policy: Policy) -> C
         return _result(pending, "error", text + clip(call.malformed, 500))
 
     package, tool = kit.tools[call.tool]
+    return await _plan(
+        kit, turn, pending, policy, package.name, tool, partial(judge, call.tool, policy=policy)
+    )
+
+
+async def _plan(
+    kit: Kit,
+    turn: Turn,
+    pending: PendingCall,
+    policy: Policy,
+    package: str,
+    tool: Tool,
+    judged: Callable[[Effect], Verdict],
+) -> Clearance:
     approved = pending.approved
     keeper = kit.doorkeeper
     scene = Scene(
@@ -72,10 +96,10 @@ async def clear(kit: Kit, turn: Turn, pending: PendingCall, policy: Policy) -> C
         paused=lambda: keeper.is_waiting,
     )
     try:
-        plan = await tool.plan(call.arguments, scene)
+        plan = await tool.plan(pending.call.arguments, scene)
         if isinstance(plan, Question):
             return _assumed(pending, plan) if scene.start.unattended else _asking(turn, pending, plan, None)
-        verdict = judge(call.tool, plan.effect, policy)
+        verdict = judged(plan.effect)
         if verdict.action == "refuse":
             return _result(pending, "refused", f"Refused: {verdict.reason}", verdict)
         if verdict.action == "ask" or approved:
@@ -86,7 +110,7 @@ async def clear(kit: Kit, turn: Turn, pending: PendingCall, policy: Policy) -> C
                 return _asking(turn, pending, subject, grounds)
     except WorkyardError as error:
         return _result(pending, "error", str(error))
-    return Cleared(pending, package.name, plan, verdict)
+    return Cleared(pending, package, plan, verdict)
 
 
 def set_aside(turn: Turn, why: str) -> list[Event]:

@@ -23,6 +23,8 @@ class Allowance:
     tools: tuple[str, ...]
     withheld: Mapping[str, str]
     rules: tuple[Rule, ...]
+    no_shell: str | None
+    """Why no command may run, whatever the agent's own editor has chosen."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ class Kit:
         packages: Sequence[Package],
         authors: Callable[[str, ModelChoice], Awaitable[Author]],
         holds: Holds,
+        init_script_due: Callable[[], Awaitable[str | None]],
         on_delta: Callable[[Delta], None],
     ) -> None:
         self.journal = journal
@@ -64,6 +67,7 @@ class Kit:
         self.tools = {tool.name: (package, tool) for package in packages for tool in package.tools}
         self.doorkeeper = Doorkeeper(journal, self.policy)
         self.holds = holds
+        self.init_script_due = init_script_due
         self.on_delta = on_delta
         self._functions = {
             name: Function(name, t.description, t.parameters) for name, (_, t) in self.tools.items()

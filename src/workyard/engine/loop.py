@@ -5,6 +5,7 @@ from workyard.engine.bookends import check_folder, end_turn, start_turn
 from workyard.engine.calls import recover_calls, take_next_calls
 from workyard.engine.clearance import set_aside
 from workyard.engine.halts import Ending, ending, ending_for, no_step_left
+from workyard.engine.init_script import add_init_script
 from workyard.engine.kit import Kit
 from workyard.engine.step import ask_model
 from workyard.engine.turn import Turn
@@ -57,7 +58,8 @@ async def _do_next(kit: Kit, turn: Turn) -> bool:
     elif any(not decision.request.live for decision in turn.decisions.values()):
         return False
     elif turn.repeating < REPEATS_BEFORE_NUDGE:
-        await ask_model(kit)
+        if not await add_init_script(kit, turn):
+            await ask_model(kit)
     elif turn.nudged and state.start.unattended:
         await end_turn(
             kit, turn, Ending("failed", "The agent kept repeating a call that gave the same result.")

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from workyard import events as ev
 from workyard.engine.context import Context
+from workyard.engine.init_report import init_report
 from workyard.engine.turn import Decision, PendingCall, Turn
 from workyard.policy import hosts
 from workyard.values import Call, Enforcement, FileDetails, GitRecord, HostSubject, Span, Todos
@@ -43,6 +44,9 @@ class State:
         self.known_files: dict[str, str] = {}
         self.todos: Todos | None = None
         self.changesets: list[Changeset] = []
+        self.failed_script: str | None = None
+        """The init script that this conversation last tried in vain, and does not try again."""
+        self._told_of_failed_script = False
 
     @property
     def steering(self) -> list[ev.MessageSent]:
@@ -103,6 +107,10 @@ class State:
                 self.context.hear(event.seq, self.inbox.pop(event.message), "step")
                 turn.finish = None
                 turn.forget_repeats()
+            case ev.InitScriptDue():
+                self.call_ids.add(event.call)
+                call = Call(id=event.call, tool=ev.INIT_SCRIPT, arguments={"command": event.script})
+                turn.calls[call.id] = PendingCall(call, len(self.call_ids), init=event)
             case ev.ModelReplied():
                 self._note_reply(turn, event)
             case ev.ContextSummarized():
@@ -144,8 +152,11 @@ class State:
         self.context.reply(event, event.usage.model if event.usage else "")
 
     def _note_result(self, turn: Turn, event: ev.ToolFinished) -> None:
+        if init := turn.calls[event.call].init:
+            self._note_init(init, event)
+        else:
+            self.context.answer(event)
         turn.finish_call(event)
-        self.context.answer(event)
         if isinstance(event.details, FileDetails):
             self.known_files[event.details.path] = event.details.digest
         elif isinstance(event.details, Todos):
@@ -158,6 +169,17 @@ class State:
                 self.changesets.append(latest := Changeset(turn.number))
             latest.spans.append(event.span)
             latest.seq = event.seq
+
+    def _note_init(self, init: ev.InitScriptDue, result: ev.ToolFinished) -> None:
+        """One that was only set aside, as for a new message, falls due again."""
+        failed = result.outcome not in ("ok", "skipped")
+        if failed:
+            self.context.note(result.seq, init_report(init.script, result))
+            self._told_of_failed_script = True
+        elif result.outcome == "ok" and self._told_of_failed_script:
+            self.context.note(result.seq, "The init script has now succeeded.")
+            self._told_of_failed_script = False
+        self.failed_script = init.script if failed and init.first_in == self.start.conversation else None
 
     def _note_answer(self, turn: Turn, decision: Decision, answer: ev.DecisionAnswered) -> None:
         decision.answer = answer

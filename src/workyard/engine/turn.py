@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from workyard.events import DecisionAnswered, DecisionRequested, ToolFinished, ToolStarted
+from workyard.events import DecisionAnswered, DecisionRequested, InitScriptDue, ToolFinished, ToolStarted
 from workyard.values import (
     Assumption,
     Call,
@@ -36,6 +36,8 @@ class PendingCall:
     approved: DecisionRequested | None = None
     """The latest that a person said yes to."""
     started: ToolStarted | None = None
+    init: InitScriptDue | None = None
+    """Set if it is the agent's init script, and so none of the model's."""
 
 
 @dataclass
@@ -109,7 +111,7 @@ class Turn:
 
     def finish_call(self, event: ToolFinished) -> None:
         pending = self.calls.pop(event.call)
-        self.tool_calls += 1
+        self.tool_calls += pending.init is None
         if event.span:
             self.spans.append(event.span)
         elif event.changes:

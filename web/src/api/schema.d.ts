@@ -254,6 +254,45 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/agents/{agent}/notes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Notes
+         * @description The caller's own, oldest first.
+         */
+        get: operations["list_notes"];
+        put?: never;
+        /** Add Note */
+        post: operations["add_note"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/agents/{agent}/notes/{note}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Replace Note */
+        put: operations["replace_note"];
+        post?: never;
+        /** Remove Note */
+        delete: operations["remove_note"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/agents/{agent}/picture": {
         parameters: {
             query?: never;
@@ -279,6 +318,67 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/agents/{agent}/pins": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Pins
+         * @description Oldest first.
+         */
+        get: operations["list_pins"];
+        put?: never;
+        /**
+         * Add Pin
+         * @description A text file. Everyone who may see the agent can then read it.
+         */
+        post: operations["add_pin"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/agents/{agent}/pins/from-workspace": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Pin File
+         * @description A copy, named by its path. Later changes to the file do not reach it.
+         */
+        post: operations["pin_file"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/agents/{agent}/pins/{pin}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Remove Pin */
+        delete: operations["remove_pin"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/agents/{agent}/setup-context": {
         parameters: {
             query?: never;
@@ -293,6 +393,23 @@ export interface paths {
         get: operations["get_setup_context"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/agents/{agent}/skills": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Create Agent Skill */
+        post: operations["create_agent_skill"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1275,6 +1392,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/projects/{project}/skills": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Create Project Skill
+         * @description Every agent of the project gets it.
+         */
+        post: operations["create_project_skill"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/projects/{project}/spending": {
         parameters: {
             query?: never;
@@ -1333,6 +1470,26 @@ export interface paths {
          * @description Nothing starts until it is assigned.
          */
         post: operations["create_task"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{project}/usage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Usage
+         * @description Both days are included, and are in UTC. `until` defaults to today, and `since` to its month's first.
+         */
+        get: operations["get_usage"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1751,6 +1908,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/skills/{skill}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Skill */
+        get: operations["get_skill"];
+        /**
+         * Update Skill
+         * @description A conversation that has loaded it keeps what it was given.
+         */
+        put: operations["update_skill"];
+        post?: never;
+        /** Delete Skill */
+        delete: operations["delete_skill"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/tasks/{task}": {
         parameters: {
             query?: never;
@@ -1812,6 +1991,32 @@ export interface paths {
         post?: never;
         /** Unlink Tasks */
         delete: operations["unlink_tasks"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/tasks/{task}/skills": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Task Skills
+         * @description Its own, then those of each agent that the caller may see, of the project and of packages.
+         *
+         *     What is withheld or hidden, and what the workspace adds, is known only once a run starts.
+         */
+        get: operations["list_task_skills"];
+        put?: never;
+        /**
+         * Create Task Skill
+         * @description Every run of the task gets it, whichever agent does the work.
+         */
+        post: operations["create_task_skill"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -2099,6 +2304,8 @@ export interface components {
             guard?: ("safe" | "balanced" | "auto") | null;
             /** Prompt */
             prompt?: string | null;
+            /** Init Script */
+            init_script?: string | null;
             /**
              * Permissions
              * @default {}
@@ -2113,6 +2320,8 @@ export interface components {
             shared?: boolean;
             /** Name */
             name?: string | null;
+            /** Init Script Was */
+            init_script_was?: string | null;
         };
         /** AgentTemplate */
         AgentTemplate: {
@@ -2139,7 +2348,7 @@ export interface components {
              */
             kind: "event";
             /** Event */
-            event: components["schemas"]["ConversationStarted"] | components["schemas"]["SettingsChanged"] | components["schemas"]["MessageSent"] | components["schemas"]["StopRequested"] | components["schemas"]["ResumeRequested"] | components["schemas"]["DecisionAnswered"] | components["schemas"]["SandboxReported"] | components["schemas"]["CheckoutNamed"] | components["schemas"]["InstructionsLoaded"] | components["schemas"]["TurnStarted"] | components["schemas"]["TurnSteered"] | components["schemas"]["TurnResumed"] | components["schemas"]["TurnInterrupted"] | components["schemas"]["ModelReplied"] | components["schemas"]["ModelRetried"] | components["schemas"]["AttachmentsRefused"] | components["schemas"]["DecisionRequested"] | components["schemas"]["DecisionExpired"] | components["schemas"]["WorkspaceAwaited"] | components["schemas"]["ToolStarted"] | components["schemas"]["ToolFinished"] | components["schemas"]["LoopNoticed"] | components["schemas"]["ContextOverflowed"] | components["schemas"]["ContextCompacted"] | components["schemas"]["ContextSummarized"] | components["schemas"]["TurnEnded"] | components["schemas"]["ChangesUndone"];
+            event: components["schemas"]["ConversationStarted"] | components["schemas"]["SettingsChanged"] | components["schemas"]["MessageSent"] | components["schemas"]["StopRequested"] | components["schemas"]["ResumeRequested"] | components["schemas"]["DecisionAnswered"] | components["schemas"]["SandboxReported"] | components["schemas"]["CheckoutNamed"] | components["schemas"]["InstructionsLoaded"] | components["schemas"]["TurnStarted"] | components["schemas"]["TurnSteered"] | components["schemas"]["TurnResumed"] | components["schemas"]["TurnInterrupted"] | components["schemas"]["InitScriptDue"] | components["schemas"]["ModelReplied"] | components["schemas"]["ModelRetried"] | components["schemas"]["AttachmentsRefused"] | components["schemas"]["DecisionRequested"] | components["schemas"]["DecisionExpired"] | components["schemas"]["WorkspaceAwaited"] | components["schemas"]["ToolStarted"] | components["schemas"]["ToolFinished"] | components["schemas"]["LoopNoticed"] | components["schemas"]["ContextOverflowed"] | components["schemas"]["ContextCompacted"] | components["schemas"]["ContextSummarized"] | components["schemas"]["TurnEnded"] | components["schemas"]["ChangesUndone"];
         };
         /** Assignees */
         Assignees: {
@@ -2819,6 +3028,11 @@ export interface components {
             approved_hosts: string[];
             /** Task */
             task: string | null;
+            /**
+             * Open To Project
+             * @default false
+             */
+            open_to_project: boolean;
         };
         /** CreatedInvitation */
         CreatedInvitation: {
@@ -3103,7 +3317,7 @@ export interface components {
         /** EventPage */
         EventPage: {
             /** Events */
-            events: (components["schemas"]["ConversationStarted"] | components["schemas"]["SettingsChanged"] | components["schemas"]["MessageSent"] | components["schemas"]["StopRequested"] | components["schemas"]["ResumeRequested"] | components["schemas"]["DecisionAnswered"] | components["schemas"]["SandboxReported"] | components["schemas"]["CheckoutNamed"] | components["schemas"]["InstructionsLoaded"] | components["schemas"]["TurnStarted"] | components["schemas"]["TurnSteered"] | components["schemas"]["TurnResumed"] | components["schemas"]["TurnInterrupted"] | components["schemas"]["ModelReplied"] | components["schemas"]["ModelRetried"] | components["schemas"]["AttachmentsRefused"] | components["schemas"]["DecisionRequested"] | components["schemas"]["DecisionExpired"] | components["schemas"]["WorkspaceAwaited"] | components["schemas"]["ToolStarted"] | components["schemas"]["ToolFinished"] | components["schemas"]["LoopNoticed"] | components["schemas"]["ContextOverflowed"] | components["schemas"]["ContextCompacted"] | components["schemas"]["ContextSummarized"] | components["schemas"]["TurnEnded"] | components["schemas"]["ChangesUndone"])[];
+            events: (components["schemas"]["ConversationStarted"] | components["schemas"]["SettingsChanged"] | components["schemas"]["MessageSent"] | components["schemas"]["StopRequested"] | components["schemas"]["ResumeRequested"] | components["schemas"]["DecisionAnswered"] | components["schemas"]["SandboxReported"] | components["schemas"]["CheckoutNamed"] | components["schemas"]["InstructionsLoaded"] | components["schemas"]["TurnStarted"] | components["schemas"]["TurnSteered"] | components["schemas"]["TurnResumed"] | components["schemas"]["TurnInterrupted"] | components["schemas"]["InitScriptDue"] | components["schemas"]["ModelReplied"] | components["schemas"]["ModelRetried"] | components["schemas"]["AttachmentsRefused"] | components["schemas"]["DecisionRequested"] | components["schemas"]["DecisionExpired"] | components["schemas"]["WorkspaceAwaited"] | components["schemas"]["ToolStarted"] | components["schemas"]["ToolFinished"] | components["schemas"]["LoopNoticed"] | components["schemas"]["ContextOverflowed"] | components["schemas"]["ContextCompacted"] | components["schemas"]["ContextSummarized"] | components["schemas"]["TurnEnded"] | components["schemas"]["ChangesUndone"])[];
             /** More */
             more: boolean;
         };
@@ -3421,6 +3635,46 @@ export interface components {
             media_type: "image/png" | "image/jpeg" | "image/gif" | "image/webp";
             /** Base64 */
             base64: string;
+        };
+        /**
+         * InitScriptDue
+         * @description The agent's init script is now a pending call of the tool `init_script`, though no model made it.
+         */
+        InitScriptDue: {
+            /**
+             * Conversation
+             * @default
+             */
+            conversation: string;
+            /**
+             * Seq
+             * @default 0
+             */
+            seq: number;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * V
+             * @default 1
+             * @constant
+             */
+            v: 1;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "init_script_due";
+            /** Call */
+            call: string;
+            /** Script */
+            script: string;
+            /** Turn */
+            turn: number;
+            /** First In */
+            first_in: string;
         };
         /** InstructionsLoaded */
         InstructionsLoaded: {
@@ -3841,6 +4095,8 @@ export interface components {
             guard?: ("safe" | "balanced" | "auto") | null;
             /** Prompt */
             prompt?: string | null;
+            /** Init Script */
+            init_script?: string | null;
             /**
              * Permissions
              * @default {}
@@ -4163,6 +4419,23 @@ export interface components {
             /** Folder */
             folder?: string | null;
         };
+        /** Note */
+        Note: {
+            /** Id */
+            id: string;
+            /** Text */
+            text: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /** NoteText */
+        NoteText: {
+            /** Text */
+            text: string;
+        };
         /**
          * Options
          * @description What is left out falls to the layer below. Lists add to it.
@@ -4312,6 +4585,20 @@ export interface components {
             spent: components["schemas"]["Spent"];
             limits: components["schemas"]["Limits"];
             own_limits: components["schemas"]["Limits"];
+        };
+        /** Pin */
+        Pin: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** Bytes */
+            bytes: number;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
         };
         /** Platform */
         Platform: {
@@ -4795,6 +5082,8 @@ export interface components {
             repository: string | null;
             /** Folder */
             folder: string | null;
+            /** Private */
+            private: boolean;
             settings: components["schemas"]["RunSettings"];
         };
         /** RunProfile */
@@ -5186,14 +5475,48 @@ export interface components {
              * Source
              * @enum {string}
              */
-            source: "workspace" | "package" | "agent" | "project" | "task";
+            source: "task" | "agent" | "project" | "workspace" | "package";
+            /** Place */
+            place: string | null;
+            /** Id */
+            id: string | null;
             /**
-             * Usable
-             * @default true
+             * Allowed Tools
+             * @default []
              */
-            usable: boolean;
+            allowed_tools: string[];
+            /**
+             * State
+             * @default ready
+             * @enum {string}
+             */
+            state: "ready" | "malformed" | "withheld" | "hidden";
             /** Reason */
             reason: string | null;
+        };
+        /** SkillChange */
+        SkillChange: {
+            /** Name */
+            name: string;
+            /** Description */
+            description: string;
+            /** Allowed Tools */
+            allowed_tools?: string[] | string;
+            /** Instructions */
+            instructions: string;
+            /** Version */
+            version: number;
+        };
+        /** SkillText */
+        SkillText: {
+            /** Name */
+            name: string;
+            /** Description */
+            description: string;
+            /** Allowed Tools */
+            allowed_tools?: string[] | string;
+            /** Instructions */
+            instructions: string;
         };
         /**
          * Span
@@ -5885,6 +6208,54 @@ export interface components {
             /** Estimated Usd */
             estimated_usd: number | null;
         };
+        /** UsageLine */
+        UsageLine: {
+            /** Input Tokens */
+            input_tokens: number;
+            /** Output Tokens */
+            output_tokens: number;
+            /** Estimated Usd */
+            estimated_usd: number | null;
+            /** Unpriced Tokens */
+            unpriced_tokens: number;
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+        };
+        /** UsageReport */
+        UsageReport: {
+            /**
+             * Since
+             * Format: date
+             */
+            since: string;
+            /**
+             * Until
+             * Format: date
+             */
+            until: string;
+            total: components["schemas"]["Used"];
+            /** Days */
+            days: components["schemas"]["UsageLine"][];
+            /** People */
+            people: components["schemas"]["UsageLine"][];
+            /** Agents */
+            agents: components["schemas"]["UsageLine"][];
+            /** Models */
+            models: components["schemas"]["UsageLine"][];
+        };
+        /** Used */
+        Used: {
+            /** Input Tokens */
+            input_tokens: number;
+            /** Output Tokens */
+            output_tokens: number;
+            /** Estimated Usd */
+            estimated_usd: number | null;
+            /** Unpriced Tokens */
+            unpriced_tokens: number;
+        };
         /**
          * Verdict
          * @description The gate's answer. Screens show it as it is, and never work it out again.
@@ -5996,6 +6367,36 @@ export interface components {
             /** Call */
             call: string;
         };
+        /** WorkspaceFile */
+        WorkspaceFile: {
+            /** Workspace */
+            workspace: string;
+            /** Path */
+            path: string;
+        };
+        /** WrittenSkill */
+        WrittenSkill: {
+            /** Id */
+            id: string;
+            /** Project */
+            project: string;
+            /** Agent */
+            agent: string | null;
+            /** Task */
+            task: string | null;
+            /** Name */
+            name: string;
+            /** Description */
+            description: string;
+            /** Allowed Tools */
+            allowed_tools: string[];
+            /** Instructions */
+            instructions: string;
+            /** Version */
+            version: number;
+            /** Can */
+            can: ("read" | "edit")[];
+        };
     };
     responses: never;
     parameters: never;
@@ -6074,6 +6475,7 @@ export type Heartbeat = components['schemas']['Heartbeat'];
 export type HostFolder = components['schemas']['HostFolder'];
 export type HostSubject = components['schemas']['HostSubject'];
 export type Image = components['schemas']['Image'];
+export type InitScriptDue = components['schemas']['InitScriptDue'];
 export type InstructionsLoaded = components['schemas']['InstructionsLoaded'];
 export type Invitation = components['schemas']['Invitation'];
 export type InvitationPreview = components['schemas']['InvitationPreview'];
@@ -6117,6 +6519,8 @@ export type NewTask = components['schemas']['NewTask'];
 export type NewToken = components['schemas']['NewToken'];
 export type NewWebhook = components['schemas']['NewWebhook'];
 export type NewWorkspace = components['schemas']['NewWorkspace'];
+export type Note = components['schemas']['Note'];
+export type NoteText = components['schemas']['NoteText'];
 export type OptionsInput = components['schemas']['Options-Input'];
 export type OptionsOutput = components['schemas']['Options-Output'];
 export type PasswordChange = components['schemas']['PasswordChange'];
@@ -6124,6 +6528,7 @@ export type PasswordReset = components['schemas']['PasswordReset'];
 export type PermissionRow = components['schemas']['PermissionRow'];
 export type Person = components['schemas']['Person'];
 export type PersonSpending = components['schemas']['PersonSpending'];
+export type Pin = components['schemas']['Pin'];
 export type Platform = components['schemas']['Platform'];
 export type PlatformChange = components['schemas']['PlatformChange'];
 export type Price = components['schemas']['Price'];
@@ -6170,6 +6575,8 @@ export type SetupTool = components['schemas']['SetupTool'];
 export type Shortened = components['schemas']['Shortened'];
 export type SignIn = components['schemas']['SignIn'];
 export type Skill = components['schemas']['Skill'];
+export type SkillChange = components['schemas']['SkillChange'];
+export type SkillText = components['schemas']['SkillText'];
 export type Span = components['schemas']['Span'];
 export type Spending = components['schemas']['Spending'];
 export type Spent = components['schemas']['Spent'];
@@ -6198,12 +6605,17 @@ export type TurnSteered = components['schemas']['TurnSteered'];
 export type Undo = components['schemas']['Undo'];
 export type UndoRequest = components['schemas']['UndoRequest'];
 export type Usage = components['schemas']['Usage'];
+export type UsageLine = components['schemas']['UsageLine'];
+export type UsageReport = components['schemas']['UsageReport'];
+export type Used = components['schemas']['Used'];
 export type Verdict = components['schemas']['Verdict'];
 export type WebSearch = components['schemas']['WebSearch'];
 export type Webhook = components['schemas']['Webhook'];
 export type WorkFile = components['schemas']['WorkFile'];
 export type Workspace = components['schemas']['Workspace'];
 export type WorkspaceAwaited = components['schemas']['WorkspaceAwaited'];
+export type WorkspaceFile = components['schemas']['WorkspaceFile'];
+export type WrittenSkill = components['schemas']['WrittenSkill'];
 export type $defs = Record<string, never>;
 export interface operations {
     get_session: {
@@ -6785,6 +7197,138 @@ export interface operations {
             };
         };
     };
+    list_notes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agent: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Note"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_note: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agent: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NoteText"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Note"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    replace_note: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agent: string;
+                note: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NoteText"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Note"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_note: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agent: string;
+                note: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_agent_picture: {
         parameters: {
             query?: never;
@@ -6883,6 +7427,139 @@ export interface operations {
             };
         };
     };
+    list_pins: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agent: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Pin"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_pin: {
+        parameters: {
+            query: {
+                name: string;
+            };
+            header?: never;
+            path: {
+                agent: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Pin"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    pin_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agent: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WorkspaceFile"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Pin"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_pin: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agent: string;
+                pin: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_setup_context: {
         parameters: {
             query?: {
@@ -6903,6 +7580,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["SetupContext"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_agent_skill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agent: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SkillText"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WrittenSkill"];
                 };
             };
             /** @description Client Error */
@@ -9101,6 +9813,41 @@ export interface operations {
             };
         };
     };
+    create_project_skill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SkillText"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WrittenSkill"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_spending: {
         parameters: {
             query?: never;
@@ -9226,6 +9973,40 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Task"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_usage: {
+        parameters: {
+            query?: {
+                since?: string | null;
+                until?: string | null;
+            };
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UsageReport"];
                 };
             };
             /** @description Client Error */
@@ -10134,6 +10915,101 @@ export interface operations {
             };
         };
     };
+    get_skill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                skill: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WrittenSkill"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    update_skill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                skill: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SkillChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WrittenSkill"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_skill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                skill: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_task: {
         parameters: {
             query?: never;
@@ -10321,6 +11197,72 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Task"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_task_skills: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Skill"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_task_skill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SkillText"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WrittenSkill"];
                 };
             };
             /** @description Client Error */

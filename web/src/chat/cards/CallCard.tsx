@@ -14,10 +14,10 @@ import { ShellCard } from "./ShellCard";
 export function CallCard({ row }: { row: CallRow }) {
   const { call, asked, finished } = row;
   if (asked && (!asked.end || asked.request.subject.kind === "question"))
-    return <DecisionCard key={asked.request.decision} asked={asked} call={call} />;
+    return <DecisionCard key={asked.request.decision} asked={asked} call={call} init={row.init} />;
   if (finished?.details?.kind === "todos") return <PlanCard id={call.id} plan={finished.details} />;
   if (finished?.details?.kind === "assumption") return <Assumed {...finished.details} />;
-  if (call.tool === "shell" || call.tool === "shell_job") return <ShellCard row={row} />;
+  if (row.init || call.tool === "shell" || call.tool === "shell_job") return <ShellCard row={row} />;
   if (call.tool === "fs_write" || call.tool === "fs_edit") return <EditCard row={row} />;
   return <ToolCard row={row} />;
 }

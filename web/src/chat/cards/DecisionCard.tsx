@@ -15,7 +15,7 @@ const RULES: Record<Rule["kind"], string> = {
   host: "connecting to",
 };
 
-export function DecisionCard({ asked, call }: { asked: Asked; call?: Call }) {
+export function DecisionCard({ asked, call, init }: { asked: Asked; call?: Call; init?: boolean }) {
   const { conversation } = useScene();
   const { subject, verdict, decision } = asked.request;
   const answerable = !asked.end && conversation.can.includes("answer");
@@ -36,7 +36,7 @@ export function DecisionCard({ asked, call }: { asked: Asked; call?: Call }) {
       </Card>
     );
   }
-  const title = proposalTitle(subject);
+  const title = init ? "Run the agent’s init script?" : proposalTitle(subject);
   return (
     <Card
       label={`Approval: ${title}`}

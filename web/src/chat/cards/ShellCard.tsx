@@ -1,5 +1,5 @@
 import { clsx } from "clsx";
-import { Folder, Monitor, ShieldCheck, ShieldOff } from "lucide-react";
+import { Folder, Monitor, ScrollText, ShieldCheck, ShieldOff } from "lucide-react";
 import type { CommandSubject, JobDetails } from "@/api/schema";
 import type { CallRow } from "../timeline/rows";
 import { useOpened, useScene } from "../timeline/scene";
@@ -7,17 +7,18 @@ import { counted } from "../words";
 import { Aftermath } from "./Aftermath";
 import { Caption, Card, Mono, ShowMore } from "./Card";
 import { ChangeList } from "./ChangeList";
-import { describe, outputLines, statusOf } from "./calls";
+import { argument, describe, outputLines, statusOf } from "./calls";
 import { Exact } from "./Exact";
 import { OUTPUT_LINES } from "./limits";
 
 const CLIPPED_LINE_CHARS = 300;
+const INIT_SCRIPT = { icon: ScrollText, object: "", label: "Init script" };
 
 export function ShellCard({ row }: { row: CallRow }) {
   const { conversation } = useScene();
   const [open, toggle] = useOpened(row.key);
-  const { call, asked, started, finished } = row;
-  const { icon, object, label } = describe(call, conversation.root);
+  const { call, init, asked, started, finished } = row;
+  const { icon, object, label } = init ? INIT_SCRIPT : describe(call, conversation.root);
   const subject = started?.subject ?? asked?.request.subject;
   const job = finished?.details?.kind === "job" ? finished.details : undefined;
   const lines = job && finished ? outputLines(finished.text) : [];
@@ -27,7 +28,7 @@ export function ShellCard({ row }: { row: CallRow }) {
       label={label}
       icon={icon}
       status={statusOf(row, conversation)}
-      aside={job && finished?.outcome !== "stopped" && endOf(job)}
+      aside={job && finished?.outcome !== "stopped" && endOf(job, init)}
       open={open}
       onToggle={toggle}
       title={
@@ -40,6 +41,11 @@ export function ShellCard({ row }: { row: CallRow }) {
         )
       }
     >
+      {init && open && (
+        <Mono className="bg-transparent">
+          <Exact text={argument(call, "command")} />
+        </Mono>
+      )}
       {lines.length > OUTPUT_LINES && !open && (
         <ShowMore open={open} onToggle={toggle}>
           Show {counted(lines.length - OUTPUT_LINES, "earlier line")}
@@ -56,9 +62,9 @@ export function ShellCard({ row }: { row: CallRow }) {
 const clipped = (line: string) =>
   line.length > CLIPPED_LINE_CHARS ? `${line.slice(0, CLIPPED_LINE_CHARS)}…` : line;
 
-function endOf({ exit_code, timed_out, job }: JobDetails) {
+function endOf({ exit_code, timed_out, job }: JobDetails, evenZero = false) {
   if (timed_out) return "Timed out";
-  return exit_code === null ? `Job ${job}` : exit_code !== 0 && `Exit code ${exit_code}`;
+  return exit_code === null ? `Job ${job}` : (evenZero || exit_code !== 0) && `Exit code ${exit_code}`;
 }
 
 export function Whereabouts({ subject: { folder, sandboxed } }: { subject: CommandSubject }) {

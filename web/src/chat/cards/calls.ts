@@ -1,6 +1,9 @@
 /** A call in words. Its arguments are whatever the model wrote, so any may be missing or of the wrong type. */
 
 import {
+  BookOpen,
+  Bot,
+  Brain,
   CloudDownload,
   CloudUpload,
   FilePen,
@@ -44,6 +47,12 @@ const TOOLS = new Map(
     task_page: { icon: NotebookPen, verb: "Save to the task's page", names: "" },
     view_attachment: { icon: Paperclip, verb: "Look at the attachment", names: "name" },
     save_attachment: { icon: Paperclip, verb: "Save the attachment", names: "name" },
+    skill: { icon: BookOpen, verb: "Load the skill", names: "name" },
+    save_skill: { icon: BookOpen, verb: "Save the skill", names: "name" },
+    create_agent: { icon: Bot, verb: "Create the agent", names: "name" },
+    list_agents: { icon: Bot, verb: "List the project's agents", names: "" },
+    edit_prompt: { icon: NotebookPen, verb: "Edit its own prompt", names: "" },
+    memory: { icon: Brain, verb: "Remember", names: "text" },
   }),
 );
 
@@ -58,6 +67,7 @@ function otherVerb({ tool, arguments: given }: Call) {
   if (tool === "git_push" && given.force === true) return "Force-push";
   if (tool === "pull_request" && given.action === "status") return "Check on the pull request";
   if (tool === "pull_request" && given.action === "merge") return "Merge the pull request";
+  if (tool === "memory" && given.id) return given.text ? "Change a memory to" : "Forget a memory";
 }
 
 export function describe(call: Call, root: string) {

@@ -33,6 +33,8 @@ export type CallRow = {
   kind: "call";
   key: string;
   call: Call;
+  /** It is the agent's init script, and no call of the model's. */
+  init?: boolean;
   asked?: Asked;
   started?: ToolStarted;
   finished?: ToolFinished;
@@ -103,6 +105,19 @@ class Folding {
       case "model_replied":
         this.addReply(event);
         break;
+      case "init_script_due": {
+        const { call: id, script: command } = event;
+        const call: Call = {
+          kind: "call",
+          id,
+          tool: "init_script",
+          arguments: { command },
+          malformed: null,
+          opaque: {},
+        };
+        this.unfinished.set(id, { kind: "call", key: `call-${id}`, call, init: true });
+        break;
+      }
       case "tool_started":
         this.touch(event.call, { started: event });
         break;
@@ -186,7 +201,7 @@ function isNoteworthy(event: LogEvent) {
 
 /** What failed, changed something, met a refusal, needed a person or was left running is never tucked away. */
 function onlyReads(row: Row | undefined): row is CallRow {
-  if (row?.kind !== "call" || row.asked) return false;
+  if (row?.kind !== "call" || row.asked || row.init) return false;
   const { call, started, finished } = row;
   if (finished && (finished.outcome !== "ok" || finished.changes || finished.refusals.length > 0))
     return false;
