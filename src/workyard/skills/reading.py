@@ -29,7 +29,7 @@ def read_skill(folder: str, content: bytes) -> SkillText:
     if len(parts) < 3 or parts[0].strip():
         raise InvalidInput(f"Its {FILE} must begin with `name` and `description`, between two lines of ---.")
     blank, front, instructions = parts
-    found = _front_matter(blank + front)
+    found = _front_matter(blank + front.replace("\xa0", " "))  # as it is when copied from a web page
     fields = {ours: found[theirs] for theirs, ours in _FIELDS.items() if theirs in found}
     try:
         skill = SkillText.model_validate(fields | {"instructions": instructions})

@@ -28,21 +28,13 @@ export function EditLinks({ task, onClose }: DialogProps) {
   const [before] = useState({
     repository: task.repository ?? "",
     source: task.source ?? "",
-    skills: task.skills.join(", "),
   });
   const [draft, bind] = useDraft(before);
   const change = useChange(task, { inline: true });
   // What was not touched is left out, since a colleague may have changed it meanwhile.
   const edited = (name: keyof typeof draft) => (draft[name] === before[name] ? undefined : draft[name]);
-  const save = () => {
-    const skills = edited("skills")
-      ?.split(",")
-      .filter((name) => name.trim());
-    change.mutate(
-      { repository: edited("repository"), source: edited("source"), skills },
-      { onSuccess: onClose },
-    );
-  };
+  const save = () =>
+    change.mutate({ repository: edited("repository"), source: edited("source") }, { onSuccess: onClose });
   return (
     <Dialog title="Edit links" onClose={onClose}>
       <Form onSubmit={save} className="flex flex-col gap-4">
@@ -56,9 +48,6 @@ export function EditLinks({ task, onClose }: DialogProps) {
         </Field>
         <Field label="Source" hint="Where the work came from, such as an issue's page.">
           <Input {...bind("source")} type="url" placeholder="https://" />
-        </Field>
-        <Field label="Skills" hint="Names, with commas between. They are listed in the agent's brief.">
-          <Input {...bind("skills")} spellCheck={false} autoCapitalize="none" />
         </Field>
         <Notice>{change.error?.message}</Notice>
         <DialogActions>

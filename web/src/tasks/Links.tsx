@@ -12,7 +12,7 @@ import { StatusMark } from "./Status";
 
 export function Links({ task }: { task: Task }) {
   const [Open, setOpen] = useState<typeof EditLinks>();
-  const { repository, source, skills, links } = task;
+  const { repository, source, links } = task;
   const actions = (
     <>
       <Button variant="ghost" size="sm" icon={Link2} onClick={() => setOpen(() => LinkTask)}>
@@ -25,7 +25,7 @@ export function Links({ task }: { task: Task }) {
   );
   return (
     <Part label="Links" actions={task.can.includes("edit") && actions}>
-      {repository || source || skills.length > 0 || links.length > 0 ? (
+      {repository || source || links.length > 0 ? (
         <ul className={BOX}>
           {repository && <Row label="Repository">{repository}</Row>}
           {source && (
@@ -40,7 +40,6 @@ export function Links({ task }: { task: Task }) {
               </a>
             </Row>
           )}
-          {skills.length > 0 && <Row label="Skills">{skills.join(", ")}</Row>}
           {links.map((link) => (
             <Linked key={link.task} task={task} link={link} />
           ))}

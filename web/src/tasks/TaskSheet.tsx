@@ -18,6 +18,7 @@ import { Links } from "./Links";
 import { Page } from "./Page";
 import { BOX, More, Part } from "./parts";
 import { atTask, refreshTasks, runsQuery, taskQuery } from "./queries";
+import { Skills } from "./Skills";
 
 export function TaskSheet({ id }: { id: string }) {
   const query = useQuery(taskQuery(id));
@@ -59,6 +60,7 @@ function Body({ task }: { task: Task }) {
         </div>
         <Page task={task} />
         <Links task={task} />
+        <Skills task={task} />
         <Attachments task={task} attach={attach} />
         <Runs task={task} />
       </div>

@@ -1,4 +1,4 @@
-import { Paperclip } from "lucide-react";
+import { BookOpen, Paperclip } from "lucide-react";
 import { useSession } from "@/shell/session";
 import type { MessageRow } from "../timeline/rows";
 import { useOpened, useScene } from "../timeline/scene";
@@ -43,6 +43,17 @@ export function Message({ row: { key, event, waiting } }: { row: MessageRow }) {
             {open ? "Show less" : "Show all"}
           </button>
         )}
+        {event.skills.map(({ name, text }) => (
+          <details key={name} className="mt-1 text-xs">
+            <summary className="flex cursor-pointer items-center gap-1.5 py-1 font-medium hover:underline">
+              <BookOpen className="size-3" />
+              <span className="truncate">Loaded the skill {name}</span>
+            </summary>
+            <p dir="auto" className="whitespace-pre-wrap border-line-strong border-l pl-2 wrap-anywhere">
+              {text}
+            </p>
+          </details>
+        ))}
       </div>
       {waiting && <p className="px-1 text-muted text-xs">Not read yet</p>}
     </article>
