@@ -9,9 +9,14 @@ import { Confirm } from "@/ui/Dialog";
 import { Form } from "@/ui/Form";
 import { Notice } from "@/ui/Notice";
 import { Widget } from "@/ui/Widget";
-import { Behaviour, Identity, Section, Sharing } from "./ConfigSections";
+import { Behaviour, Identity, Sharing } from "./ConfigSections";
 import { DeleteAgent } from "./DeleteAgent";
 import { type Editor, useEditor } from "./edits";
+import { Memory } from "./Memory";
+import { Permissions } from "./Permissions";
+import { Pins } from "./Pins";
+import { Section } from "./Section";
+import { SetupContext, SetupTokens } from "./SetupContext";
 
 export function Config({ agent, onBack }: { agent: Agent; onBack: () => void }) {
   const navigate = useNavigate();
@@ -29,6 +34,7 @@ export function Config({ agent, onBack }: { agent: Agent; onBack: () => void }) 
   );
   const actions = (
     <>
+      <SetupTokens agent={agent.id} />
       <IconButton icon={LayoutList} label="Manage agents" onClick={() => navigate({ to: "/agents" })} />
       <IconButton icon={RefreshCw} label="Refresh" busy={reload.isPending} onClick={() => reload.mutate()} />
     </>
@@ -48,7 +54,11 @@ export function Config({ agent, onBack }: { agent: Agent; onBack: () => void }) 
               </Section>
             )}
             <Behaviour editor={editor} />
+            <Permissions editor={editor} />
             {editable && <Sharing editor={editor} />}
+            <Pins agent={agent} />
+            {agent.can.includes("use") && <Memory agent={agent} />}
+            <SetupContext agent={agent.id} />
             {agent.can.includes("delete") && (
               <Section title="Delete">
                 <div className="flex flex-wrap items-center justify-between gap-3">

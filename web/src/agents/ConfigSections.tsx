@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { clsx } from "clsx";
-import { type ReactNode, useRef } from "react";
+import { useRef } from "react";
 import { membersQuery } from "@/api/queries";
 import { ModelPicker } from "@/setup/ModelPicker";
 import { AgentAvatar } from "@/ui/Avatar";
@@ -15,19 +15,9 @@ import { GUARDS } from "./guards";
 import { useInherited } from "./inherited";
 import { ColourPicker, IconPicker } from "./Pickers";
 import { squarePicture } from "./picture";
+import { Section, UNSAVED } from "./Section";
 
 type Props = { editor: Editor };
-
-const UNSAVED = <Badge tone="warning">Unsaved</Badge>;
-
-export function Section({ title, children }: { title: string; children: ReactNode }) {
-  return (
-    <section className="space-y-4 py-6">
-      <h3 className="font-semibold text-base">{title}</h3>
-      {children}
-    </section>
-  );
-}
 
 export function Identity({ editor }: Props) {
   const { agent, edit, isUnsaved } = editor;

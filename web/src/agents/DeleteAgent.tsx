@@ -1,4 +1,4 @@
-import { refresh } from "@/api/cache";
+import { reread } from "@/api/cache";
 import { api } from "@/api/client";
 import { stream } from "@/api/live";
 import type { Agent } from "@/api/schema";
@@ -11,7 +11,7 @@ export function DeleteAgent({ agent, onClose }: { agent: Agent; onClose: () => v
     stream.close();
     try {
       await api.DELETE("/api/v1/agents/{agent}", { params: { path: { agent: agent.id } } });
-      await refresh("agents");
+      await reread({ predicate: ({ queryKey: [topic, of] }) => topic === "agents" && of !== agent.id });
       toast(`Deleted ${agent.name}.`);
     } finally {
       stream.connect();
