@@ -27,7 +27,7 @@ def test_a_script_is_written_past_a_refusal_and_a_rival_and_then_shows_as_a_card
     expect(section.get_by_text("Saved", exact=True)).to_be_visible()
 
     visit(page, server, start(server, say("Going on without it."), guard="safe"))
-    button(card(page, "Approval: Run the agent’s init script?"), "Allow once").click()
+    button(card(page, "init script?"), "Allow once").click()
     expect(timeline(page)).to_contain_text("Going on without it.")
     expect(card(page, "Init script")).to_contain_text("Installing, café")
     expect(card(page, "Init script")).to_contain_text("Exit code 3")
