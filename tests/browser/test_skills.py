@@ -1,3 +1,5 @@
+from pathlib import Path
+
 from playwright.sync_api import expect
 
 
@@ -38,6 +40,14 @@ def test_a_skill_is_written_edited_invoked_linked_and_deleted(server, yard, page
     page.get_by_text("Loaded the skill review").click()
     expect(page.get_by_text("Read it twice.")).to_be_visible()
     assert "Read it twice." in yard.model.requests[0].text
+
+    expect(page.get_by_role("button", name="Stop", exact=True)).to_be_hidden()
+    [workspace] = owner.ok("GET", f"/agents/{agent}/workspaces")
+    page.goto("about:blank")  # or the chat would ask for the folder's files
+    Path(workspace["root"]).rename(workspace["root"] + "-moved")
+    page.goto(f"/agents/{agent}/capabilities?workspace={workspace['id']}")
+    expect(section.get_by_role("alert")).to_contain_text("skills did not load")
+    expect(section.get_by_role("listitem", name="review")).to_be_visible()
 
     task = owner.ok("POST", f"/projects/{project}/tasks", {"title": "Check"})["id"]
     page.goto(f"/tasks/{task}")

@@ -63,6 +63,8 @@ async def test_no_edit_is_lost_limits_hold_and_each_change_is_audited(works, age
         await works(create_agent_skill, agent, text())
     with pytest.raises(InvalidInput, match="needs instructions"):
         await works(create_agent_skill, agent, text("blank", instructions=" \n"))
+    with pytest.raises(InvalidInput, match="Line 2 of the instructions seems to hold a secret"):
+        await works(create_agent_skill, agent, text("key", instructions="Use:\nghp_" + "aB3dE6" * 6))
     with pytest.raises(ValidationError, match="100,000 bytes"):
         text(instructions="é" * 50_001)
     other = await works(create_agent_skill, agent, text("other"))

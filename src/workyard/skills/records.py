@@ -6,6 +6,7 @@ from typing import Any, Literal
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
 from workyard.agents.roster import find_agent
+from workyard.agents.secrets import refuse_secrets
 from workyard.agents.tables import agents
 from workyard.errors import Conflict, InvalidInput, NotFound
 from workyard.operations import Caller
@@ -103,6 +104,13 @@ def remove_skill(db: Connection, caller: Caller, skill: str) -> WrittenSkill:
     return found
 
 
+def check_text(text: SkillText) -> None:
+    if not text.instructions:
+        raise InvalidInput("A skill needs instructions.")
+    refuse_secrets(text.description, "the description")
+    refuse_secrets(text.instructions, "the instructions")
+
+
 def _allowed(db: Connection, caller: Caller, row: Row[Any]) -> list[SkillAction]:
     """A skill may be changed by those who may change all that it reaches."""
     if (member := memberships(db, caller.person).get(row.project)) is None:
@@ -118,8 +126,7 @@ def _allowed(db: Connection, caller: Caller, row: Row[Any]) -> list[SkillAction]
 
 
 def _check(text: SkillText, holder: Holder, others: list[Skill]) -> None:
-    if not text.instructions:
-        raise InvalidInput("A skill needs instructions.")
+    check_text(text)
     if any(other.name == text.name for other in others):
         raise InvalidInput(f"This {holder.kind} already has a skill named {text.name}.")
 

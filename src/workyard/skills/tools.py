@@ -1,5 +1,6 @@
 """The tools with which an agent loads a skill, and writes one for itself."""
 
+import asyncio
 from collections.abc import Sequence
 from typing import Protocol
 
@@ -16,7 +17,15 @@ from workyard.skills.finding import SKILL_TOOL, skills_for
 from workyard.skills.folders import skills_in_folder
 from workyard.skills.listed import Skill
 from workyard.skills.loading import Library
-from workyard.skills.records import Holder, WrittenSkill, add_skill, find_skill, held_by, rewrite_skill
+from workyard.skills.records import (
+    Holder,
+    WrittenSkill,
+    add_skill,
+    check_text,
+    find_skill,
+    held_by,
+    rewrite_skill,
+)
 from workyard.store.database import Database
 from workyard.store.hub import Hub
 from workyard.tools.tool import Action, Arguments, Package, Result, Scene, tool
@@ -40,7 +49,7 @@ class LoadArguments(Arguments):
 class SaveArguments(Arguments):
     name: str = Field(description="Lower case, with hyphens. Yours of that name is replaced.")
     description: str = Field(description="What it is for, and when to use it.")
-    instructions: str = Field(min_length=1, description="Markdown.")
+    instructions: str = Field(description="Markdown.")
 
 
 def skill_tools(host: Host) -> Package:
@@ -67,6 +76,7 @@ def skill_tools(host: Host) -> Package:
             text = SkillText(**dict(given))
         except ValidationError as error:
             raise InvalidInput(first_fault(error)) from None
+        await asyncio.to_thread(check_text, text)
 
         def find_old(db: Connection) -> WrittenSkill | None:
             held = held_by(db, _holder(db, author, scene))
