@@ -1,5 +1,7 @@
 from playwright.sync_api import expect
 
+from tests.support.scripted import say
+
 
 def go(page, label):
     page.get_by_role("navigation", name="Settings").get_by_role("link", name=label).click()
@@ -73,6 +75,18 @@ def test_an_owner_sets_up_the_platform_and_reads_its_audit_trail(server, model, 
     press(page, "Save")
     expect(page.get_by_text("The settings are saved.", exact=True)).to_be_visible()
     assert owner.ok("GET", "/platform").items() >= {"guard": "safe", "agents_per_project": 7}.items()
+
+    go(page, "Usage")
+    expect(page.get_by_text("Nothing was used in this period")).to_be_visible()
+    page.get_by_label("To", exact=True).fill("9999-12-31")  # so that midnight cannot fall inside the test
+    model.then(say("Hello.").using(12_300, 45))
+    owner.ok("POST", f"/agents/{server.assistant}/conversations", {"text": "Hello"})
+    page.get_by_role("tab", name="Model").click()
+    expect(page.get_by_role("row", name="scripted 12.3K 45 Unknown")).to_be_visible()
+    axe(page)
+    go(page, "Agents")
+    expect(page.get_by_role("heading", name="Agents")).to_be_visible()
+    page.go_back()
 
     go(page, "Platform audit")
     entries = page.get_by_role("region", name="Audit trail").get_by_role("listitem")

@@ -1,5 +1,6 @@
 """What each person has spent in a project, and whether they may spend more. No deletion resets the ledger."""
 
+from datetime import date
 from typing import Literal
 
 from sqlalchemy import Connection, case, func, select, text
@@ -20,11 +21,18 @@ PROJECT, MEMBERS = "project", "members"
 _RESETS = {"month": "on the 1st of next month (UTC)", "day": "at midnight UTC"}
 _EVERY = {"month": "monthly", "day": "daily"}
 _ADD = text("""
-    INSERT INTO spending (project, day, person, usd)
-    SELECT agents.project, :day, conversations.author, :usd
+    INSERT INTO spending
+        (project, day, person, agent, model, agent_name, input_tokens, output_tokens, unpriced_tokens, usd)
+    SELECT agents.project, :day, conversations.author, agents.id, :model, agents.name,
+        :input_tokens, :output_tokens, :unpriced_tokens, :usd
     FROM conversations JOIN agents ON agents.id = conversations.agent
     WHERE conversations.id = :conversation
-    ON CONFLICT (project, day, person) DO UPDATE SET usd = spending.usd + excluded.usd
+    ON CONFLICT (project, day, person, agent, model) DO UPDATE SET
+        agent_name = excluded.agent_name,
+        input_tokens = spending.input_tokens + excluded.input_tokens,
+        output_tokens = spending.output_tokens + excluded.output_tokens,
+        unpriced_tokens = spending.unpriced_tokens + excluded.unpriced_tokens,
+        usd = spending.usd + excluded.usd
 """)
 
 
@@ -50,9 +58,15 @@ class Limits(Value):
 
 
 def note_spending(db: Connection, event: Event, inherited: bool) -> None:
-    if not inherited and (usage := usage_in(event)) and usage.estimated_usd:
-        day = now().date().isoformat()
-        db.execute(_ADD, {"conversation": event.conversation, "day": day, "usd": usage.estimated_usd})
+    if inherited or not (usage := usage_in(event)) or not (usage.input_tokens or usage.output_tokens):
+        return
+    unpriced = usage.input_tokens + usage.output_tokens if usage.estimated_usd is None else 0
+    amounts = dict(usage) | {"unpriced_tokens": unpriced, "usd": usage.estimated_usd or 0}
+    db.execute(_ADD, {"conversation": event.conversation, "day": today().isoformat(), **amounts})
+
+
+def today() -> date:
+    return now().date()
 
 
 def limit_reached(db: Connection, project: str, person: str) -> str | None:
@@ -89,10 +103,10 @@ def limits_for(limits: dict[str, Limits], person: str) -> Limits:
 
 def spent_in(db: Connection, project: str) -> dict[str, Spent]:
     """By person, those who have left included."""
-    today, row = now().date(), spending.c
-    of_today = func.sum(case((row.day == today.isoformat(), row.usd), else_=0))
+    until, row = today(), spending.c
+    of_today = func.sum(case((row.day == until.isoformat(), row.usd), else_=0))
     query = select(row.person, of_today, func.sum(row.usd)).group_by(row.person)
-    query = query.where(row.project == project, row.day >= today.replace(day=1).isoformat())
+    query = query.where(row.project == project, row.day >= until.replace(day=1).isoformat())
     return {person: Spent(day=day, month=month) for person, day, month in db.execute(query)}
 
 

@@ -1,4 +1,4 @@
-from sqlalchemy import Column, Double, ForeignKey, Table, Text
+from sqlalchemy import BigInteger, Column, Double, ForeignKey, Table, Text
 
 from workyard.store.schema import metadata
 
@@ -8,6 +8,12 @@ spending = Table(
     Column("project", ForeignKey("projects.id", ondelete="CASCADE"), primary_key=True),
     Column("day", Text, primary_key=True),  # in UTC, as 2026-01-31
     Column("person", Text, primary_key=True),
+    Column("agent", Text, primary_key=True),
+    Column("model", Text, primary_key=True),
+    Column("agent_name", Text, nullable=False),  # for when the agent has been deleted
+    Column("input_tokens", BigInteger, nullable=False),
+    Column("output_tokens", BigInteger, nullable=False),
+    Column("unpriced_tokens", BigInteger, nullable=False),  # those of both kinds that `usd` leaves out
     Column("usd", Double, nullable=False),
 )
 

@@ -1,4 +1,4 @@
-import { Link, useNavigate, useParams } from "@tanstack/react-router";
+import { Link, Navigate, useNavigate, useParams } from "@tanstack/react-router";
 import type { ComponentType } from "react";
 import { Missing } from "@/shell/Missing";
 import { useSession } from "@/shell/session";
@@ -28,6 +28,7 @@ const CONTENTS: Record<SettingsPage["section"], ComponentType> = {
   profiles: Profiles,
   rules: Rules,
   project: Project,
+  agents: () => <Navigate to="/agents" replace />,
   grants: Grants,
   usage: Usage,
   spending: Spending,

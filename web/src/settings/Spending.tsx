@@ -12,17 +12,13 @@ import { Field, Input } from "@/ui/Field";
 import { Form } from "@/ui/Form";
 import { Notice } from "@/ui/Notice";
 import { Loaded } from "@/ui/States";
+import { dollars } from "./dollars";
 import { Section } from "./parts";
 
 const PERIODS = [
   { period: "day", current: "Today", each: "a day" },
   { period: "month", current: "This month", each: "a month" },
 ] as const;
-
-const dollars = (amount: number) =>
-  amount > 0 && amount < 0.005
-    ? "<$0.01"
-    : amount.toLocaleString("en-US", { style: "currency", currency: "USD" });
 
 /** Whose limits these are, and what holds where one is left empty. */
 type Holder = { id: string; name: string; own: Limits; otherwise?: Limits };

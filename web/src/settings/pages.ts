@@ -1,4 +1,5 @@
 import {
+  Bot,
   ChartColumn,
   CircleDollarSign,
   CircleUser,
@@ -26,6 +27,7 @@ const PAGES = [
   { section: "profiles", group: "You", label: "Run profiles", icon: Play },
   { section: "rules", group: "You", label: "Always allowed", icon: ShieldCheck },
   { section: "project", group: "Project", label: "Project and members", icon: Users },
+  { section: "agents", group: "Project", label: "Agents", icon: Bot },
   { section: "grants", group: "Project", label: "Tool grants", icon: Wrench },
   { section: "usage", group: "Project", label: "Usage", icon: ChartColumn },
   { section: "spending", group: "Project", label: "Spending", icon: CircleDollarSign },

@@ -1,7 +1,7 @@
 """Spending limits and webhooks."""
 
 from alembic import op
-from sqlalchemy import JSON, Boolean, Column, Double, Integer, Text, UniqueConstraint
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Integer, Text, UniqueConstraint
 
 from workyard.store.migrations.columns import key, moment, part_of, text
 
@@ -10,13 +10,20 @@ down_revision = "0008"
 
 
 def upgrade() -> None:
-    for table, keys in (("spending", ("day", "person")), ("spending_limits", ("holder", "period"))):
-        op.create_table(
-            table,
-            part_of(table, "project", "projects", primary=True),
-            *(Column(name, Text, primary_key=True) for name in keys),
-            Column("usd", Double, nullable=False),
-        )
+    op.create_table(
+        "spending",
+        part_of("spending", "project", "projects", primary=True),
+        *(Column(name, Text, primary_key=True) for name in ("day", "person", "agent", "model")),
+        text("agent_name"),
+        *(Column(f"{kind}_tokens", BigInteger, nullable=False) for kind in ("input", "output", "unpriced")),
+        Column("usd", Double, nullable=False),
+    )
+    op.create_table(
+        "spending_limits",
+        part_of("spending_limits", "project", "projects", primary=True),
+        *(Column(name, Text, primary_key=True) for name in ("holder", "period")),
+        Column("usd", Double, nullable=False),
+    )
     op.create_table(
         "webhooks",
         key(),

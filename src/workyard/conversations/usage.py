@@ -1,0 +1,105 @@
+"""What a project's chats and runs have used, read from the ledger."""
+
+from datetime import date
+
+from sqlalchemy import ColumnElement, Connection, func, select
+
+from workyard.agents.tables import agents
+from workyard.conversations.spending import today
+from workyard.conversations.spending_tables import spending
+from workyard.errors import InvalidInput
+from workyard.operations import Caller, Services, operation
+from workyard.projects.roles import member_of
+from workyard.projects.tables import people
+from workyard.values import Value
+
+
+class Used(Value):
+    input_tokens: int
+    """All of the input, the cached part included."""
+    output_tokens: int
+    estimated_usd: float | None
+    """At list prices, without the unpriced tokens. Null if those are all that there is."""
+    unpriced_tokens: int
+    """Input and output of models whose price is unknown."""
+
+
+class UsageLine(Used):
+    id: str
+    """A day, a person's id, an agent's id or a model's name."""
+    name: str
+
+
+class UsageReport(Value):
+    since: date
+    until: date
+    total: Used
+    days: list[UsageLine]
+    """The latest first, without those on which nothing was used. The other lists have the costliest first."""
+    people: list[UsageLine]
+    agents: list[UsageLine]
+    models: list[UsageLine]
+
+
+@operation("GET", "/projects/{project}/usage")
+async def get_usage(
+    services: Services, caller: Caller, project: str, since: date | None = None, until: date | None = None
+) -> UsageReport:
+    """Both days are included, and are in UTC. `until` defaults to today, and `since` to its month's first."""
+    last = until or today()
+    first = since or last.replace(day=1)
+
+    def read(db: Connection) -> UsageReport:
+        member_of(db, caller, project, "audit")
+        if first > last:
+            raise InvalidInput(f"The period begins on {first}, which is after its end on {last}.")
+        row = spending.c
+        within = (row.project == project) & row.day.between(first.isoformat(), last.isoformat())
+        agent_name = func.coalesce(agents.c.name, row.agent_name + " (deleted)")
+        days = _lines(db, within, row.day, row.day)
+        return UsageReport(
+            since=first,
+            until=last,
+            total=_total(days),
+            days=sorted(days, key=lambda line: line.id, reverse=True),
+            people=_lines(db, within, row.person, func.coalesce(people.c.name, row.person)),
+            agents=_lines(db, within, row.agent, agent_name),
+            models=_lines(db, within, row.model, row.model),
+        )
+
+    return await services.database.read(read)
+
+
+def _lines(
+    db: Connection, within: ColumnElement[bool], key: ColumnElement[str], name: ColumnElement[str]
+) -> list[UsageLine]:
+    row = spending.c
+    sums = [func.sum(each) for each in (row.usd, row.input_tokens, row.output_tokens, row.unpriced_tokens)]
+    query = (
+        select(key, func.max(name), *sums)
+        .outerjoin_from(spending, people, people.c.id == row.person)
+        .outerjoin(agents, agents.c.id == row.agent)
+        .where(within)
+        .group_by(key)
+        .order_by(*(each.desc() for each in sums), key)
+    )
+    return [UsageLine(id=of, name=name, **dict(_used(*amounts))) for of, name, *amounts in db.execute(query)]
+
+
+def _total(lines: list[UsageLine]) -> Used:
+    return _used(
+        sum(line.estimated_usd or 0 for line in lines),
+        sum(line.input_tokens for line in lines),
+        sum(line.output_tokens for line in lines),
+        sum(line.unpriced_tokens for line in lines),
+    )
+
+
+def _used(usd: float, input_tokens: int, output_tokens: int, unpriced_tokens: int) -> Used:
+    unknown = 0 < unpriced_tokens == input_tokens + output_tokens
+    return Used(
+        input_tokens=input_tokens,
+        output_tokens=output_tokens,
+        estimated_usd=None if unknown else usd,
+        unpriced_tokens=unpriced_tokens,
+    )
