@@ -9,8 +9,26 @@ export default defineConfig({
   build: {
     outDir: "../src/workyard/server/static",
     emptyOutDir: true,
+    // The server reads it, to tell the browser at once which scripts a page will need.
+    manifest: "manifest.json",
+    rolldownOptions: {
+      output: {
+        // A first load is these few scripts. Each takes what its module imports and no earlier one has taken.
+        // Left alone, every module that two pages share would be a request of its own.
+        codeSplitting: {
+          groups: [
+            { name: "start", tags: ["$initial"] },
+            { name: "app", test: /src\/app\.tsx$/ },
+            { name: "markdown", test: /src\/chat\/markdown\/Markdown\.tsx$/ },
+            { name: "timeline", test: /src\/chat\/timeline\/(Timeline\.tsx|useTimeline\.ts)$/ },
+            { name: "workbench", test: /src\/shell\/Workbench\.tsx$/ },
+          ],
+        },
+      },
+    },
     // The content security policy refuses fonts in data: URLs.
     assetsInlineLimit: 0,
+    cssCodeSplit: false,
     // The first versions with light-dark(), which every colour token uses.
     cssTarget: ["chrome123", "firefox120", "safari17.5"],
   },

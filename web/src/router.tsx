@@ -6,18 +6,17 @@ import {
   redirect,
 } from "@tanstack/react-router";
 import { cache } from "./api/cache";
-import { agentsQuery, meQuery } from "./api/queries";
+import { meQuery } from "./api/queries";
 import { prefetchConversation } from "./chat/queries";
 import { type Place, parsePlace } from "./files/place";
-import { type Filters, parseFilters, parseTab } from "./runs/place";
-import { historyQuery, queueQuery, runQuery } from "./runs/queries";
+import { parseFilters, parseTab } from "./runs/place";
+import { runQuery } from "./runs/queries";
 import { Runs } from "./runs/Runs";
 import { EnterProject, Home } from "./shell/Home";
-import { layoutQuery } from "./shell/layout";
 import { Missing } from "./shell/Missing";
+import { prefetchRuns, prefetchWorkbench } from "./shell/prefetch";
 import { Shell } from "./shell/Shell";
 import { SignedIn } from "./shell/SignedIn";
-import { projectOf } from "./shell/session";
 import { VIEWS, type View } from "./shell/widgets";
 import { Failed } from "./ui/States";
 
@@ -73,15 +72,6 @@ const fullScreen = [
 
 const shell = createRoute({ getParentRoute: () => signedIn, id: "shell", component: Shell });
 
-/** Whichever read fails here is shown as failed by the component that needs it. */
-async function prefetchWorkbench(agent: string) {
-  const { projects } = await cache.ensureQueryData(meQuery);
-  for (const { id } of projects) {
-    const agents = await cache.ensureQueryData(agentsQuery(id));
-    if (agents.some(({ id }) => id === agent)) return cache.prefetchQuery(layoutQuery(agent));
-  }
-}
-
 /** One component serves this route and its children, so that the widgets live on from one conversation to the next. */
 const workbench = createRoute({
   getParentRoute: () => shell,
@@ -90,22 +80,15 @@ const workbench = createRoute({
     view: VIEWS.find((known) => known === search.view),
     ...parsePlace(search),
   }),
-  loader: ({ params }) => void prefetchWorkbench(params.agent).catch(() => {}),
+  loader: ({ params }) => void prefetchWorkbench(params.agent),
   component: lazy(() => import("./shell/Workbench"), "Workbench"),
 });
-
-async function prefetchRuns(filters: Filters) {
-  const project = projectOf(await cache.ensureQueryData(meQuery));
-  if (!project) return;
-  void cache.prefetchQuery(queueQuery(project.id));
-  void cache.prefetchInfiniteQuery(historyQuery(project.id, filters));
-}
 
 const runs = createRoute({
   getParentRoute: () => shell,
   path: "/runs",
   validateSearch: parseFilters,
-  loader: ({ location }) => void prefetchRuns(parseFilters(location.search)).catch(() => {}),
+  loader: ({ location }) => void prefetchRuns(parseFilters(location.search)),
   component: Runs,
 });
 

@@ -1,17 +1,24 @@
 """Serves the built web app."""
 
+import asyncio
+import gzip
+import json
+from functools import lru_cache
 from pathlib import Path
 
+from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
-from starlette.middleware.gzip import GZipMiddleware
-from starlette.responses import Response
+from starlette.responses import FileResponse, Response
 from starlette.staticfiles import StaticFiles
 from starlette.types import Receive, Scope, Send
+
+_SHELL, _CHAT = ["index", "app"], ["markdown", "timeline", "workbench"]
+"""Scripts, as web/vite.config.ts names them. A browser would learn of each only by running the one before."""
 
 
 class WebApp:
     def __init__(self, folder: Path) -> None:
-        self._files = GZipMiddleware(_Files(directory=folder, check_dir=False), compresslevel=6)
+        self._files = StaticFiles(directory=folder, check_dir=False)
         self._folder = folder
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -21,19 +28,38 @@ class WebApp:
             raise HTTPException(404, "There is no such route.")
         elif not self._folder.is_dir():
             raise HTTPException(404, "The web app has not been built. Start Workyard with scripts/start.")
+        elif scope["path"].startswith("/assets/"):
+            await (await self._asset(scope))(scope, receive, send)
         else:
-            await self._files(scope, receive, send)
+            await (await self._page(scope))(scope, receive, send)
 
-
-class _Files(StaticFiles):
-    async def get_response(self, path: str, scope: Scope) -> Response:
-        """Any path that is no file is one of the app's own routes. Assets have their hash in their names."""
-        asset = path.startswith("assets/")
-        try:
-            response = await super().get_response(path, scope)
-        except HTTPException as error:
-            if asset or error.status_code != 404:
-                raise
-            response = await super().get_response("index.html", scope)
-        response.headers["Cache-Control"] = "max-age=31536000, immutable" if asset else "no-cache"
+    async def _asset(self, scope: Scope) -> Response:
+        """Its name holds its hash, so it never changes."""
+        response = await self._files.get_response(self._files.get_path(scope), scope)
+        accepted = "gzip" in Headers(scope=scope).get("accept-encoding", "")
+        if accepted and isinstance(response, FileResponse) and scope["path"].endswith((".js", ".css")):
+            body = await asyncio.to_thread(_gzipped, Path(response.path))
+            response = Response(body, media_type=response.media_type, headers={"Content-Encoding": "gzip"})
+        response.headers.update({"Cache-Control": "max-age=31536000, immutable", "Vary": "Accept-Encoding"})
         return response
+
+    async def _page(self, scope: Scope) -> Response:
+        """Any other path is one of the app's own routes."""
+        response = await self._files.get_response("index.html", scope)
+        scripts = _SHELL + _CHAT if scope["path"].startswith("/agents/a_") else _SHELL
+        if links := await asyncio.to_thread(_preloads, self._folder, scripts):
+            response.headers["Link"] = links
+        response.headers["Cache-Control"] = "no-cache"
+        return response
+
+
+@lru_cache(maxsize=256)
+def _gzipped(file: Path) -> bytes:
+    return gzip.compress(file.read_bytes(), compresslevel=6)
+
+
+def _preloads(folder: Path, scripts: list[str]) -> str:
+    manifest = folder / "manifest.json"
+    chunks = json.loads(manifest.read_bytes()).values() if manifest.exists() else []
+    files = {chunk.get("name"): chunk["file"] for chunk in chunks if chunk["file"].endswith(".js")}
+    return ", ".join(f"</{files[name]}>; rel=modulepreload" for name in scripts if name in files)

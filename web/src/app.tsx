@@ -5,12 +5,9 @@ import { createRoot } from "react-dom/client";
 import { cache } from "./api/cache";
 import { router } from "./router";
 import { TooltipProvider } from "./ui/Tooltip";
-import { followSavedTheme } from "./ui/theme";
 import { Toasts } from "./ui/toast";
 
-followSavedTheme();
-
-createRoot(document.getElementById("root") as HTMLElement).render(
+const app = (
   <StrictMode>
     <QueryClientProvider client={cache}>
       <TooltipProvider delayDuration={400} disableHoverableContent>
@@ -18,5 +15,9 @@ createRoot(document.getElementById("root") as HTMLElement).render(
         <Toasts />
       </TooltipProvider>
     </QueryClientProvider>
-  </StrictMode>,
+  </StrictMode>
 );
+
+// With the first page's code at hand, it is drawn in one pass. That code imports this script, so an `await`
+// here would never end.
+void router.load().then(() => createRoot(document.getElementById("root") as HTMLElement).render(app));

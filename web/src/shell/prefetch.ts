@@ -1,0 +1,37 @@
+/**
+ * Starts the reads that a page will make. Each function resolves once its last read has begun.
+ * None rejects: a read that fails is shown as failed by the component that needs it.
+ */
+
+import { cache } from "@/api/cache";
+import { agentsQuery, meQuery } from "@/api/queries";
+import { prefetchConversation } from "@/chat/queries";
+import type { Filters } from "@/runs/place";
+import { historyQuery, queueQuery } from "@/runs/queries";
+import { layoutQuery } from "./layout";
+import { projectOf } from "./session";
+
+const readMe = () => cache.ensureQueryData(meQuery).catch(() => undefined);
+
+export async function prefetchWorkbench(agent: string) {
+  for (const { id } of (await readMe())?.projects ?? []) {
+    const agents = await cache.ensureQueryData(agentsQuery(id)).catch(() => []);
+    if (agents.some(({ id }) => id === agent)) return void cache.prefetchQuery(layoutQuery(agent));
+  }
+}
+
+export async function prefetchRuns(filters: Filters) {
+  const me = await readMe();
+  const project = me && projectOf(me);
+  if (!project) return;
+  void cache.prefetchQuery(queueQuery(project.id));
+  void cache.prefetchInfiniteQuery(historyQuery(project.id, filters));
+}
+
+/** For the pages that people open most, before there is a router. Its loaders see to the rest. */
+export async function prefetchPage({ pathname, search }: Location) {
+  const [, agent, conversation] = pathname.match(/^\/agents\/(a_\w+)(?:\/c\/(\w+))?$/) ?? [];
+  if (conversation) prefetchConversation(conversation);
+  if (agent) await prefetchWorkbench(agent);
+  if (pathname === "/runs" && !search) await prefetchRuns({});
+}
