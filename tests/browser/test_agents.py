@@ -1,3 +1,4 @@
+import re
 import struct
 import zlib
 
@@ -194,13 +195,13 @@ def test_config_sets_permissions_pins_and_notes_and_shows_what_the_model_gets(se
     page.get_by_role("dialog").get_by_role("button", name="style.md").click()
     pins.get_by_role("button", name="Unpin menu.md").click()
     page.get_by_role("dialog").get_by_role("button", name="Unpin").click()
-    expect(pins.get_by_role("listitem")).to_contain_text(["docs/style.md"])
+    expect(pins.get_by_role("listitem")).to_have_text([re.compile("^docs/style.md")])
 
     owner.ok("POST", f"{path}/notes", {"text": "Likes tabs"})
     memory.get_by_role("button", name="Edit note").click()
     page.get_by_role("dialog").get_by_label("Note").fill("Likes spaces")
     page.get_by_role("button", name="Save note").click()
-    setup.get_by_role("button", name="Memory").click()
+    setup.get_by_role("button", name=re.compile("^Memory")).click()
     expect(setup.locator("pre")).to_contain_text("Likes spaces")
     tokens = owner.ok("GET", f"{path}/setup-context")["tokens"]
     expect(page.get_by_role("button", name=f"Setup context: {tokens:,} tokens")).to_be_visible()

@@ -19,8 +19,8 @@ const GATES: Record<PermissionRow["permission"], string> = {
   edit_self: "It can keep notes, and change its prompt for someone who may edit it.",
   spend: "It can start background work that is billed apart from the turn.",
   commit:
-    "Without this, new work gets the Git level Local. A conversation that has begun keeps its sandbox as it was.",
-  pull_requests: "Without this, new work that would open a pull request only pushes.",
+    "It can commit and push. Without this, new work gets the Git level “No commits”. A conversation that has begun keeps its sandbox as it was.",
+  pull_requests: "It can open pull requests. Without this, new work at that Git level only pushes.",
   external_tools: "It can call tools that reach the web. Commands still go by the network rule.",
 };
 

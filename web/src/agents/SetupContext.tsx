@@ -53,13 +53,13 @@ export function SetupContext({ agent }: { agent: string }) {
     <Section
       id={ID}
       title="Setup context"
-      about="Exactly what the model receives before you say anything, in a new chat in your default workspace. It shows what is saved."
+      about="The stable part of what the model receives, as saved, in a new chat in your default workspace."
     >
       <Loaded query={useSetup(agent)}>
         {(setup) => (
           <>
             <Figures setup={setup} />
-            <Group title="Its instructions, in order" aside={counted(setup.prompt_bytes, "byte")}>
+            <Group title="What it is told, in order" aside={counted(setup.prompt_bytes, "byte")}>
               {setup.parts.map(({ kind, title, ...part }) => (
                 <Preview key={`${kind} ${title}`} {...part}>
                   {title}{" "}
