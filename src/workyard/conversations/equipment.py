@@ -96,8 +96,8 @@ def equip(
     held = [permission for permission, on in permissions_of(db, start.agent).items() if on]
     seen = list(visible(packages, member, around.backend, alone=member.person == start.by))
     standings = {tool.name: standing(tool.name, tool.permissions, chain, held) for _, tool in seen}
-    granted = {name for name, found in standings.items() if found.granted}
-    skills = skills_for(db, member.project, start.agent, start.task, around.skills, packages, granted)
+    callable_ = {name for name, found in standings.items() if found.granted} & around.offered
+    skills = skills_for(db, member.project, start.agent, start.task, around.skills, packages, callable_)
     usable = [skill for skill in skills if skill.usable]
     offered = around.offered if usable else around.offered - {SKILL_TOOL}
 
