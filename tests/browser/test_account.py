@@ -55,7 +55,7 @@ def test_an_invitation_link_makes_a_member_once(server, page, open_page, axe):
     guest.goto("/settings/project")
     expect(guest.get_by_role("button", name="Leave Default")).to_be_visible()
     expect(guest.get_by_label("Page").get_by_role("option")).to_have_text(
-        ["Account", "API tokens", "Personal keys", "Always allowed", "Project and members"]
+        ["Account", "API tokens", "Personal keys", "Always allowed", "Project and members", "Agents"]
     )
     expect(guest.get_by_role("main").get_by_role("button")).to_have_count(1)
 

@@ -19,7 +19,7 @@ def test_a_diff_is_read_rejected_commented_on_downloaded_and_sent_to_a_follow_up
     text, secret, long = (page.get_by_role("region", name=name) for name in ("a.txt", ".env", "long.txt"))
     expect(text.get_by_text("<b>last")).to_be_visible()
     expect(page.get_by_role("region", name="Makefile")).to_contain_text("May run later")
-    expect(page.get_by_text("No flag is no guarantee")).to_be_visible()
+    expect(page.get_by_text("no flag is no guarantee")).to_be_visible()
     expect(secret).not_to_contain_text("42sesame")
     secret.get_by_role("button", expanded=False).click()
     expect(secret).to_contain_text("42sesame")

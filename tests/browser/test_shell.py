@@ -39,7 +39,8 @@ def test_the_layout_is_kept_for_each_agent_and_a_phone_shows_one_widget(server, 
     page.get_by_role("link", name="Second").click()
     expect(widget(page, "Files")).to_have_count(0)
 
-    page.goto(path)
+    preloaded = re.findall(r"</assets/(\w+)-", page.goto(path).headers["link"])
+    assert preloaded == ["index", "app", "markdown", "timeline", "workbench"]
     expect(page.get_by_role("separator", name="Resize widgets")).to_have_attribute("aria-valuenow", "55")
     page.get_by_role("button", name="Close Chat").click()
     expect(widget(page, "Chat")).to_have_count(0)
@@ -94,9 +95,19 @@ def test_the_keyboard_alone_changes_theme_and_project_and_signs_out(server, page
 
 def test_the_rail_counts_decisions_across_a_restart_and_leads_to_them(server, model, page, axe):
     owner, assistant = server.owner, server.assistant
-    page.goto("/decisions")
+    # The home page must not lead on to an agent while the page that was clicked is still loading.
+    agents, scripts = [], []
+    page.route("**/agents", lambda route: route.continue_() if agents else agents.append(route))
+    page.route("**/assets/Decisions-*", lambda route: scripts.append(route))
+    page.goto("/")
+    rail(page, "Decisions").click()
+    eventually(lambda: page.evaluate("true") and agents and scripts)  # routes are heard only during a call
+    agents[0].continue_()
+    expect(page.get_by_role("link", name="assistant")).to_be_visible()
+    scripts[0].continue_()
     expect(page.get_by_text("Nothing needs you")).to_be_visible()
     settled(page)
+    page.unroute_all()
     page.expected_errors.append("net::ERR_")
     server.stop()
     expect(page.get_by_text("Reconnecting")).to_be_visible()

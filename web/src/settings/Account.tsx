@@ -1,5 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { NewPasswordField } from "@/account/forms";
+import { cache } from "@/api/cache";
 import { api } from "@/api/client";
 import { stream } from "@/api/live";
 import { useSession } from "@/shell/session";
@@ -39,8 +40,11 @@ function Password() {
   const [body, bind, setBody] = useDraft(BLANK);
   const change = useMutation({
     meta: { inline: true },
-    // The stream belongs to the session that this ends, and would take its end for a sign-out.
-    onMutate: () => stream.close(),
+    // The stream and any read under way belong to the session that this ends, and would take that for a sign-out.
+    async onMutate() {
+      stream.close();
+      await cache.cancelQueries();
+    },
     mutationFn: () => api.PUT("/api/v1/me/password", { body }),
     onSuccess() {
       setBody(BLANK);

@@ -36,6 +36,7 @@ type ModelPickerProps = {
 
 export function ModelPicker({ value, onChange, inherit, auto, compact, disabled, only }: ModelPickerProps) {
   const [open, setOpen] = useState(false);
+  const [side, setSide] = useState<"top" | "bottom">();
   const models = useQuery(modelsQuery).data;
   const tiers = useQuery({ ...platformQuery, enabled: Boolean(auto) }).data?.tiers;
   const resolved = auto && tiers && (tiers[auto.tier] ?? auto.agentModel ?? models?.default);
@@ -53,6 +54,10 @@ export function ModelPicker({ value, onChange, inherit, auto, compact, disabled,
       type="button"
       {...useField()}
       disabled={disabled}
+      // The list shrinks to fit wherever it opens, so it would never move to the roomier side by itself.
+      onClick={(event) =>
+        setSide(event.currentTarget.getBoundingClientRect().y > innerHeight / 2 ? "top" : "bottom")
+      }
       aria-label={`Model: ${words}`}
       title={check?.remedy ?? undefined}
       className={
@@ -71,6 +76,7 @@ export function ModelPicker({ value, onChange, inherit, auto, compact, disabled,
       <Popover
         trigger={trigger}
         label="Choose a model"
+        side={side}
         open={open}
         onOpenChange={setOpen}
         className={clsx(
@@ -93,6 +99,9 @@ export function ModelPicker({ value, onChange, inherit, auto, compact, disabled,
         <p role="status" className={clsx("text-xs wrap-anywhere", tone)}>
           {check.remedy}
         </p>
+      )}
+      {!value && auto && resolved === null && (
+        <p className="text-muted text-xs">Choose a model, or have the tier given one in Settings.</p>
       )}
     </>
   );

@@ -32,5 +32,14 @@ export function Guest({ conversation: id }: { conversation: string }) {
 function unseenAgent({ agent, agent_name, project, created_at }: Conversation): Agent {
   const unset = { icon: null, colour: null, picture: null, model: null, guard: null, prompt: null };
   const unknown = { shipped_prompt: "", shared: false, created_by: "", assignees: [], created_at };
-  return { id: agent, name: agent_name, project, can: [], ...unset, ...unknown };
+  return {
+    id: agent,
+    name: agent_name,
+    project,
+    can: [],
+    permissions: {},
+    init_script: null,
+    ...unset,
+    ...unknown,
+  };
 }

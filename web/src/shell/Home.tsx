@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { Navigate, useParams } from "@tanstack/react-router";
+import { Navigate, useLocation, useMatch, useParams } from "@tanstack/react-router";
 import { Bot } from "lucide-react";
 import { useEffect } from "react";
 import { agentsQuery } from "@/api/queries";
@@ -14,6 +14,9 @@ export function Home() {
   const agents = useQuery(agentsQuery(project.id));
   const agent = useCurrentAgent();
   const linkBack = useLinkBack();
+  // This stays on screen while a page that was clicked is loading, and must not overrule the click.
+  const leaving = useLocation().pathname !== useMatch({ strict: false }).pathname;
+  if (leaving) return null;
   if (agent) return <Navigate {...linkBack(agent.id)} replace />;
   return (
     <Loaded query={agents}>

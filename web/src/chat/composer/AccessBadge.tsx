@@ -1,15 +1,8 @@
 import type { Conversation } from "@/api/schema";
 import { Badge } from "@/ui/Badge";
 import { Popover } from "@/ui/Popover";
-import { LEVEL_WORDS, PROFILE_ICONS, termsOf } from "../access";
+import { BACKEND_WORDS, LEVEL_WORDS, PROFILE_ICONS, termsOf } from "../access";
 import { Terms } from "../Terms";
-
-const SANDBOXES = {
-  bubblewrap: "Bubblewrap",
-  landlock: "Landlock (reduced)",
-  seatbelt: "Seatbelt",
-  none: "None",
-};
 
 /** It opens to say more, and changes nothing. */
 export function AccessBadge({ conversation }: { conversation: Conversation }) {
@@ -19,7 +12,7 @@ export function AccessBadge({ conversation }: { conversation: Conversation }) {
   const terms = [
     { name: "Folder", value: root },
     { name: "Computer", value: computer },
-    ...(enforcement ? [{ name: "Sandbox", value: SANDBOXES[enforcement.backend] }] : []),
+    ...(enforcement ? [{ name: "Sandbox", value: BACKEND_WORDS[enforcement.backend] }] : []),
     ...termsOf(access),
   ];
   return (

@@ -20,7 +20,9 @@ export function QuickAssign({ task }: { task: string }) {
   return (
     <Button icon={Zap} busy={assign.isPending} onClick={() => assign.mutate()}>
       Quick assign
-      {profile && <span className="max-w-28 truncate font-normal text-muted">· {profile.name}</span>}
+      {profile && (
+        <span className="max-w-18 truncate sm:max-w-48 font-normal text-muted">· {profile.name}</span>
+      )}
     </Button>
   );
 }

@@ -10,6 +10,7 @@ import { Button } from "@/ui/Button";
 import { Input } from "@/ui/Field";
 import { Notice } from "@/ui/Notice";
 import { Empty, Loaded } from "@/ui/States";
+import { Flags } from "../Flags";
 import { FileReview } from "./FileReview";
 import { Onward } from "./Onward";
 import { changesQuery, reviewQuery } from "./queries";
@@ -147,29 +148,5 @@ function Files({ run, changes, review }: { run: RunReport; changes: RunChanges; 
         </p>
       )}
     </div>
-  );
-}
-
-function Flags({ run: { flags } }: { run: RunReport }) {
-  const caveat = "No flag is no guarantee: any changed file can hold code that runs later.";
-  if (flags.length === 0) return <p className="text-muted text-xs">No file is flagged. {caveat}</p>;
-  return (
-    <Notice tone="warning">
-      <p className="font-medium">
-        {counted(flags.length, "changed file")} may run later, outside the sandbox
-      </p>
-      <ul className="my-1 text-xs/5">
-        {flags.slice(0, FILES_WORTH_A_FILTER).map(({ path, reason }) => (
-          <li key={path}>
-            <code>
-              <Exact text={path} />
-            </code>
-            : {reason}
-          </li>
-        ))}
-        {flags.length > FILES_WORTH_A_FILTER && <li>The rest are marked below.</li>}
-      </ul>
-      <p className="text-xs">{caveat}</p>
-    </Notice>
   );
 }

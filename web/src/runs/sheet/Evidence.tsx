@@ -8,8 +8,8 @@ import { Command } from "@/chat/cards/Ending";
 import { Exact } from "@/chat/cards/Exact";
 import { PullRequestLink } from "@/chat/cards/Facts";
 import { cost, counted, duration, usageWords } from "@/chat/words";
+import { Flags } from "../Flags";
 import { useLinkToRun } from "../place";
-import { Flags } from "./Flags";
 import { Part, Rows } from "./Part";
 
 type Props = { run: RunReport };

@@ -3,6 +3,8 @@ import type { RunReport } from "@/api/schema";
 import { Exact } from "@/chat/cards/Exact";
 import { counted } from "@/chat/words";
 
+const LISTED = 12;
+
 export function Flags({ run: { flags } }: { run: RunReport }) {
   return (
     <>
@@ -13,7 +15,7 @@ export function Flags({ run: { flags } }: { run: RunReport }) {
             <p className="font-medium">
               {counted(flags.length, "changed file")} may run later, outside the sandbox
             </p>
-            {flags.map(({ path, reason }) => (
+            {flags.slice(0, LISTED).map(({ path, reason }) => (
               <p key={path + reason}>
                 <code className="mr-2 text-ink text-xs">
                   <Exact text={path} />
@@ -21,6 +23,7 @@ export function Flags({ run: { flags } }: { run: RunReport }) {
                 {reason}
               </p>
             ))}
+            {flags.length > LISTED && <p>The rest are marked in the Files tab.</p>}
           </div>
         </section>
       )}
