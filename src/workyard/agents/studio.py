@@ -76,11 +76,11 @@ async def create_agents(services: Services, caller: Caller, project: str, body: 
 
     def create(db: Connection) -> list[Agent]:
         member_of(db, caller, project, "create_agents")
-        taken = _reserve_names(db, project)
-        _check_room(db, len(taken), len(wanted))
+        taken = reserve_names(db, project)
+        check_room(db, len(taken), len(wanted))
         created = []
         for new in wanted:
-            taken.append(name := _free_name(new.name, taken))
+            taken.append(name := free_name(new.name, taken))
             given = new.model_dump(mode="json", exclude={"template"}, exclude_none=True)
             columns = _checked(db, caller, _from_template(new.template) | given | {"name": name})
             created.append(find_agent(db, caller, add_agent(db, caller.person, project, **columns), "read"))
@@ -102,8 +102,8 @@ async def update_agent(services: Services, caller: Caller, agent: str, body: Age
         given = body.model_dump(mode="json", include=body.model_fields_set - {"init_script_was"})
         given["permissions"] = old.permissions | body.permissions
         if "name" in given:
-            others = [name for name in _reserve_names(db, old.project) if name != old.name]
-            given["name"] = _free_name(body.name or "", others)
+            others = [name for name in reserve_names(db, old.project) if name != old.name]
+            given["name"] = free_name(body.name or "", others)
         if "init_script_was" in body.model_fields_set:
             _hold_script(db, agent, body)
         if changes := _checked(db, caller, {key: value for key, value in given.items() if value != was[key]}):
@@ -153,13 +153,13 @@ def _hold_script(db: Connection, agent: str, change: AgentChange) -> None:
         raise Conflict("Someone else has changed the init script since you began, so yours was not saved.")
 
 
-def _reserve_names(db: Connection, project: str) -> list[str]:
+def reserve_names(db: Connection, project: str) -> list[str]:
     """The names in use. Nobody else can add to them until this transaction ends."""
     db.execute(select(projects.c.id).filter_by(id=project).with_for_update())
     return list(db.scalars(select(agents.c.name).filter_by(project=project)))
 
 
-def _check_room(db: Connection, existing: int, wanted: int) -> None:
+def check_room(db: Connection, existing: int, wanted: int) -> None:
     limit = platform_settings(db).agents_per_project
     if existing + wanted > limit:
         raise Conflict(
@@ -168,7 +168,7 @@ def _check_room(db: Connection, existing: int, wanted: int) -> None:
         )
 
 
-def _free_name(typed: str, taken: Sequence[str]) -> str:
+def free_name(typed: str, taken: Sequence[str]) -> str:
     name = unicodedata.normalize("NFC", " ".join(typed.split()))
     if not 1 <= len(name) <= MAX_NAME_CHARS:
         raise InvalidInput(f"An agent needs a name of 1 to {MAX_NAME_CHARS} characters.")

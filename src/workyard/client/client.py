@@ -8,7 +8,7 @@ from typing import Concatenate, ParamSpec, Self, TypeVar
 
 import httpx2
 
-from workyard.agents import layouts, pictures, roster, studio, templates
+from workyard.agents import layouts, notes, pictures, pins, roster, studio, templates
 from workyard.client import wire
 from workyard.client.api import Operation
 from workyard.conversations import (
@@ -27,6 +27,7 @@ from workyard.conversations import (
     starting,
     talk,
     upkeep,
+    usage,
 )
 from workyard.conversations.stream import Appended, Notice
 from workyard.errors import WorkyardError
@@ -47,10 +48,12 @@ from workyard.runs import (
 from workyard.runs import deleting as run_deleting
 from workyard.runs import listing as run_listing
 from workyard.settings import load_settings
+from workyard.skills import writing
 from workyard.sockets import address_of
-from workyard.tasks import attachments, links, writing
+from workyard.tasks import attachments, links, skills
 from workyard.tasks import listing as task_listing
-from workyard.workspaces import choosing, files, git_tokens
+from workyard.tasks import writing as task_writing
+from workyard.workspaces import choosing, files, git_tokens, pinning
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -157,9 +160,16 @@ class Client:
 
     get_layout = _method(layouts.get_layout)
     save_layout = _method(layouts.save_layout)
+    add_note = _method(notes.add_note)
+    list_notes = _method(notes.list_notes)
+    remove_note = _method(notes.remove_note)
+    replace_note = _method(notes.replace_note)
     get_agent_picture = _method(pictures.get_agent_picture)
     remove_agent_picture = _method(pictures.remove_agent_picture)
     set_agent_picture = _method(pictures.set_agent_picture)
+    add_pin = _method(pins.add_pin)
+    list_pins = _method(pins.list_pins)
+    remove_pin = _method(pins.remove_pin)
     get_agent = _method(roster.get_agent)
     list_agents = _method(roster.list_agents)
     assign_agent = _method(studio.assign_agent)
@@ -178,6 +188,13 @@ class Client:
     list_git_tokens = _method(git_tokens.list_git_tokens)
     remove_git_token = _method(git_tokens.remove_git_token)
     store_git_token = _method(git_tokens.store_git_token)
+    pin_file = _method(pinning.pin_file)
+
+    create_agent_skill = _method(writing.create_agent_skill)
+    create_project_skill = _method(writing.create_project_skill)
+    delete_skill = _method(writing.delete_skill)
+    get_skill = _method(writing.get_skill)
+    update_skill = _method(writing.update_skill)
 
     get_capabilities = _method(capabilities.get_capabilities)
     update_tools = _method(capabilities.update_tools)
@@ -211,6 +228,7 @@ class Client:
     compact_conversation = _method(upkeep.compact_conversation)
     summarize_conversation = _method(upkeep.summarize_conversation)
     undo_changes = _method(upkeep.undo_changes)
+    get_usage = _method(usage.get_usage)
 
     add_attachment = _method(attachments.add_attachment)
     download_attachment = _method(attachments.download_attachment)
@@ -219,8 +237,10 @@ class Client:
     unlink_tasks = _method(links.unlink_tasks)
     get_task = _method(task_listing.get_task)
     list_tasks = _method(task_listing.list_tasks)
-    create_task = _method(writing.create_task)
-    update_task = _method(writing.update_task)
+    create_task_skill = _method(skills.create_task_skill)
+    list_task_skills = _method(skills.list_task_skills)
+    create_task = _method(task_writing.create_task)
+    update_task = _method(task_writing.update_task)
 
     assign_run = _method(assigning.assign_run)
     get_run_choices = _method(assigning.get_run_choices)

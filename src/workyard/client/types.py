@@ -1,6 +1,8 @@
 """What `Client` takes, returns and raises. With `Client`, this is all of the Python that is public."""
 
 from workyard.agents.layouts import Layout
+from workyard.agents.notes import Note, NoteText
+from workyard.agents.pins import Pin
 from workyard.agents.roster import Agent
 from workyard.agents.studio import AgentChange, Assignees, NewAgent, NewAgents
 from workyard.agents.templates import AgentTemplate
@@ -20,6 +22,7 @@ from workyard.conversations.starting import NewConversation
 from workyard.conversations.stream import Appended, Changed, Drafted, Gone, Heartbeat, Notice, Ready
 from workyard.conversations.talk import ConversationChange, NewMessage
 from workyard.conversations.upkeep import Shortened, SummaryRequest, Undo, UndoRequest
+from workyard.conversations.usage import UsageLine, UsageReport, Used
 from workyard.errors import Conflict, InvalidInput, NotFound, NotSignedIn, TooLarge, TooOften, WorkyardError
 from workyard.events import (
     AttachmentsRefused,
@@ -33,6 +36,7 @@ from workyard.events import (
     DecisionExpired,
     DecisionRequested,
     Event,
+    InitScriptDue,
     InstructionsLoaded,
     LoopNoticed,
     MessageSent,
@@ -81,7 +85,10 @@ from workyard.runs.settings import RunSettings
 from workyard.runs.webhook_posting import Attempt
 from workyard.runs.webhook_setup import CreatedWebhook, NewWebhook, ProjectWebhook, Webhook
 from workyard.runs.work import FileVersion, RunWork, WorkFile
-from workyard.skills.finding import Skill
+from workyard.skills.fields import SkillText
+from workyard.skills.listed import Skill
+from workyard.skills.records import WrittenSkill
+from workyard.skills.writing import SkillChange
 from workyard.tasks.links import NewLink
 from workyard.tasks.listing import TaskList
 from workyard.tasks.records import Attachment, NewTask, Task, TaskLink, TaskSummary
@@ -122,6 +129,7 @@ from workyard.values import (
 from workyard.workspaces.choosing import HostFolder, NewWorkspace
 from workyard.workspaces.files import FileEntry, FileList, FilePreview
 from workyard.workspaces.git_tokens import GitToken, NewGitToken
+from workyard.workspaces.pinning import WorkspaceFile
 from workyard.workspaces.records import Workspace
 
 __all__ = [
@@ -198,6 +206,7 @@ __all__ = [
     "HostFolder",
     "HostSubject",
     "Image",
+    "InitScriptDue",
     "InstructionsLoaded",
     "InvalidInput",
     "Invitation",
@@ -240,11 +249,14 @@ __all__ = [
     "NewWorkspace",
     "NotFound",
     "NotSignedIn",
+    "Note",
+    "NoteText",
     "Notice",
     "Options",
     "PermissionRow",
     "Person",
     "PersonSpending",
+    "Pin",
     "Platform",
     "PlatformChange",
     "Price",
@@ -287,6 +299,8 @@ __all__ = [
     "SetupTool",
     "Shortened",
     "Skill",
+    "SkillChange",
+    "SkillText",
     "Span",
     "Spending",
     "Spent",
@@ -317,11 +331,16 @@ __all__ = [
     "Undo",
     "UndoRequest",
     "Usage",
+    "UsageLine",
+    "UsageReport",
+    "Used",
     "Verdict",
     "WebSearch",
     "Webhook",
     "WorkFile",
     "Workspace",
     "WorkspaceAwaited",
+    "WorkspaceFile",
     "WorkyardError",
+    "WrittenSkill",
 ]

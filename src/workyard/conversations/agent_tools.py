@@ -10,7 +10,7 @@ from workyard.agents import roster
 from workyard.agents.chain import store_layer
 from workyard.agents.permissions import AT_FIRST
 from workyard.agents.secrets import refuse_secrets
-from workyard.agents.studio import MAX_PROMPT_CHARS, _check_room, _free_name, _reserve_names
+from workyard.agents.studio import MAX_PROMPT_CHARS, check_room, free_name, reserve_names
 from workyard.conversations.giving import Powers, to_give
 from workyard.conversations.runtime import Runtime
 from workyard.conversations.self_tools import act_subject, acting_for, self_tools
@@ -50,10 +50,10 @@ def agent_tools(runtime: Runtime) -> Package:
 
         def design(db: Connection) -> tuple[str, Powers]:
             member_of(db, caller, member.project, "create_agents")
-            taken = _reserve_names(db, member.project)
-            _check_room(db, len(taken), 1)
+            taken = reserve_names(db, member.project)
+            check_room(db, len(taken), 1)
             powers = to_give(db, runtime.packages, member, scene, given.permissions, given.tools)
-            return _free_name(given.name, taken), powers
+            return free_name(given.name, taken), powers
 
         name, powers = await runtime.database.read(design)
 

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from workyard.engine.init_script import judge_init_script
 from workyard.engine.kit import Kit
 from workyard.engine.state import denial
 from workyard.engine.turn import Decision, PendingCall, Turn
@@ -12,6 +11,7 @@ from workyard.errors import WorkyardError
 from workyard.events import CallOutcome, DecisionExpired, DecisionRequested, Event, ToolFinished
 from workyard.policy.effects import Effect, Stays
 from workyard.policy.gate import Policy, judge
+from workyard.policy.init_script import judge_init_script
 from workyard.store.schema import new_id
 from workyard.tools.init_script import init_script
 from workyard.tools.tool import Action, Scene, Tool, clip
@@ -54,7 +54,7 @@ async def clear(kit: Kit, turn: Turn, pending: PendingCall, policy: Policy) -> C
     if pending.init:
         if await kit.init_script_due() != pending.init.script:
             return _result(pending, "skipped", _NOT_DUE)
-        judged = partial(judge_init_script, policy=policy, no_shell=(await kit.author.allowance()).no_shell)
+        judged = partial(judge_init_script, policy=policy)
         return await _plan(kit, turn, pending, policy, "workyard", init_script, judged)
 
     granted = judge(call.tool, Stays(), policy)

@@ -24,7 +24,6 @@ class Allowance:
     withheld: Mapping[str, str]
     rules: tuple[Rule, ...]
     no_shell: str | None
-    """Why no command may run, whatever the agent's own editor has chosen."""
 
 
 @dataclass(frozen=True)
@@ -117,6 +116,7 @@ class Kit:
         return Policy(
             tools=frozenset(allowed.tools),
             withheld=allowed.withheld,
+            no_shell=allowed.no_shell,
             access=state.start.access,
             boundary=self.computer.boundary,
             sandboxed=self.computer.enforcement.backend != "none",

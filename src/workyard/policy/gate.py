@@ -32,6 +32,8 @@ class Policy:
     git: GitTerms = field(default_factory=GitTerms)
     withheld: Mapping[str, str] = field(default_factory=dict)
     """Why a tool that the person can see is not granted."""
+    no_shell: str | None = None
+    """Why no command may run, whatever the agent's own editor has chosen."""
     git_records: tuple[GitRecord, ...] = ()
     """What the Git helper has done in this conversation so far."""
 

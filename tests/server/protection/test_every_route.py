@@ -26,6 +26,7 @@ OTHERS = "neither a viewer nor an outsider"
 PRIVATE = "private-canary"
 """It is in all that only the owner should see: messages, files, names and keys."""
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(32)
+SKILL = {"name": "tidy", "description": "When asked to tidy.", "body": "Tidy up."}
 
 
 @dataclass
@@ -87,6 +88,13 @@ def requests_in(world):
         "list_runs": Sample(VIEWERS),
         "list_run_tags": Sample(VIEWERS),
         "get_run": Sample(VIEWERS),
+        "get_capabilities": Sample(VIEWERS),
+        "get_setup_context": Sample(VIEWERS),
+        "list_grants": Sample(VIEWERS),
+        "list_notes": Sample(VIEWERS),
+        "list_pins": Sample(VIEWERS),
+        "list_task_skills": Sample(VIEWERS),
+        "get_skill": Sample(VIEWERS),
         "get_spending": Sample(VIEWERS),
         "get_run_changes": Sample(VIEWERS),
         #
@@ -142,6 +150,20 @@ def requests_in(world):
         "get_webhook": Sample(OTHERS),
         "check_webhook": Sample(OTHERS),
         "delete_webhook": Sample(OTHERS),
+        "get_usage": Sample(OTHERS),
+        "update_tools": Sample(OTHERS, {"version": 0, "switches": {"todos": False}}),
+        "set_grants": Sample(OTHERS, {"version": 0, "deny": ["web_*"]}, ids={"scope": "project"}),
+        "add_note": Sample(OTHERS, {"text": "Another"}),
+        "replace_note": Sample(OTHERS, {"text": "Changed"}),
+        "remove_note": Sample(OTHERS),
+        "add_pin": Sample(OTHERS, b"more", {"name": "more.txt"}),
+        "pin_file": Sample(OTHERS, {"workspace": world.ids["workspace"]} | file),
+        "remove_pin": Sample(OTHERS),
+        "create_agent_skill": Sample(OTHERS, SKILL),
+        "create_project_skill": Sample(OTHERS, SKILL),
+        "create_task_skill": Sample(OTHERS, SKILL),
+        "update_skill": Sample(OTHERS, SKILL | {"name": "renamed", "version": 1}),
+        "delete_skill": Sample(OTHERS),
         "create_task": Sample(OTHERS, {"title": "Another"}),
         "update_task": Sample(OTHERS, {"tier": "max"}),
         "link_tasks": Sample(OTHERS, {"kind": "related"}),
@@ -204,6 +226,9 @@ def furnish(server, model):
         "project": owner.project,
         "person": server.invite("member").id,
         "agent": agent,
+        "note": owner.ok("POST", f"/agents/{agent}/notes", {"text": PRIVATE})["id"],
+        "pin": owner.post(f"/agents/{agent}/pins", params={"name": "a.txt"}, content=b"a").json()["id"],
+        "skill": owner.ok("POST", f"/agents/{agent}/skills", SKILL | {"name": "first"})["id"],
         "conversation": conversation["id"],
         "workspace": conversation["workspace"],
         "decision": owner.ok("GET", "/decisions")[0]["id"],
