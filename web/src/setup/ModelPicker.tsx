@@ -101,7 +101,7 @@ export function ModelPicker({ value, onChange, inherit, auto, compact, disabled,
         </p>
       )}
       {!value && auto && resolved === null && (
-        <p className="text-muted text-xs">Choose a model, or have the tier given one in Settings.</p>
+        <p className="text-muted text-xs">Choose a model, or give the tier one in Settings.</p>
       )}
     </>
   );

@@ -35,8 +35,12 @@ export function Heading({ run, onLeave }: HeadingProps) {
         <span role="status" className="flex">
           <StatusBadge status={run.status} />
         </span>
-        <p className="flex min-w-0 gap-1 whitespace-nowrap text-muted text-xs">
-          <span className="truncate">{useByline(run)}</span> · <Ago at={run.ended_at ?? run.created_at} />
+        <p className="truncate text-muted text-xs">
+          {useByline(run)}
+          <span className="max-sm:hidden">
+            {" · "}
+            <Ago at={run.ended_at ?? run.created_at} />
+          </span>
         </p>
       </div>
       <div className="flex items-center gap-1.5">
