@@ -63,7 +63,7 @@ async def replace_note(services: Services, caller: Caller, agent: str, note: str
     text = await note_text(body.text)
 
     def replace(db: Connection) -> tuple[str, Note]:
-        found, old = find_agent(db, caller, agent, "read"), find_note(db, agent, caller.person, note)
+        old, found = find_note(db, agent, caller.person, note), find_agent(db, caller, agent, "read")
         db.execute(update(notes).filter_by(id=old.id).values(text=text))
         return found.project, old.model_copy(update={"text": text})
 
@@ -75,9 +75,8 @@ async def replace_note(services: Services, caller: Caller, agent: str, note: str
 @operation("DELETE", "/agents/{agent}/notes/{note}")
 async def remove_note(services: Services, caller: Caller, agent: str, note: str) -> None:
     def remove(db: Connection) -> str:
-        found = find_agent(db, caller, agent, "read")
         db.execute(delete(notes).filter_by(id=find_note(db, agent, caller.person, note).id))
-        return found.project
+        return find_agent(db, caller, agent, "read").project
 
     services.hub.changed("agents", await services.database.write(remove))
 

@@ -8,7 +8,7 @@ from pydantic import Field
 from sqlalchemy import Connection
 
 from workyard.agents.chain import chain_of, holders_above, version_of
-from workyard.agents.roster import Agent, find_agent
+from workyard.agents.roster import Agent, AgentAction, find_agent
 from workyard.computer.protocol import Files
 from workyard.computer.visiting import visit
 from workyard.conversations.equipment import Equipment, Surroundings, ToolRow, equip, look_around
@@ -80,7 +80,7 @@ async def get_capabilities(
 
 @operation("PATCH", "/agents/{agent}/tools")
 async def update_tools(runtime: Runtime, caller: Caller, agent: str, body: ToolsChange) -> Capabilities:
-    seen = await preview(runtime, caller, agent, None)
+    seen = await preview(runtime, caller, agent, None, "edit")
 
     def change(db: Connection) -> Capabilities:
         found = find_agent(db, caller, agent, "edit")
@@ -102,11 +102,13 @@ async def update_tools(runtime: Runtime, caller: Caller, agent: str, body: Tools
     return changed
 
 
-async def preview(runtime: Runtime, caller: Caller, agent: str, workspace: str | None) -> Preview:
+async def preview(
+    runtime: Runtime, caller: Caller, agent: str, workspace: str | None, action: AgentAction = "read"
+) -> Preview:
     """A chat with the usual access, which is never started."""
 
     def place(db: Connection) -> tuple[Agent, str]:
-        found = find_agent(db, caller, agent, "read")
+        found = find_agent(db, caller, agent, action)
         if workspace:
             return found, find_workspace(db, caller, workspace, "read", agent=agent).root
         return found, str(default_root(runtime.settings, caller.person, agent))

@@ -26,7 +26,7 @@ OTHERS = "neither a viewer nor an outsider"
 PRIVATE = "private-canary"
 """It is in all that only the owner should see: messages, files, names and keys."""
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(32)
-SKILL = {"name": "tidy", "description": "When asked to tidy.", "body": "Tidy up."}
+SKILL = {"name": "tidy", "description": "When asked to tidy.", "instructions": "Tidy up."}
 
 
 @dataclass
@@ -126,6 +126,7 @@ def requests_in(world):
         "list_files": Sample(OTHERS),
         "preview_file": Sample(OTHERS, query=file),
         "download_file": Sample(OTHERS, query=file),
+        "pin_file": Sample(OTHERS, {"workspace": world.ids["workspace"]} | file),
         "upload_file": Sample(OTHERS, b"new", {"path": "new.txt"}),
         "get_conversation": Sample(OTHERS),
         "list_events": Sample(OTHERS),
@@ -157,7 +158,6 @@ def requests_in(world):
         "replace_note": Sample(OTHERS, {"text": "Changed"}),
         "remove_note": Sample(OTHERS),
         "add_pin": Sample(OTHERS, b"more", {"name": "more.txt"}),
-        "pin_file": Sample(OTHERS, {"workspace": world.ids["workspace"]} | file),
         "remove_pin": Sample(OTHERS),
         "create_agent_skill": Sample(OTHERS, SKILL),
         "create_project_skill": Sample(OTHERS, SKILL),
