@@ -1,5 +1,7 @@
 import { queryOptions } from "@tanstack/react-query";
+import { refresh } from "@/api/cache";
 import { api, unwrap } from "@/api/client";
+import type { NewGrants } from "@/api/schema";
 
 export const capabilitiesQuery = (agent: string, workspace?: string) =>
   queryOptions({
@@ -11,3 +13,9 @@ export const capabilitiesQuery = (agent: string, workspace?: string) =>
     // No topic says when a skill's file changes in the workspace.
     staleTime: 0,
   });
+
+/** With neither list, the scope inherits again. It ends once the screen is current, after a conflict too. */
+export const putGrants = (scope: string, body: NewGrants) =>
+  unwrap(api.PUT("/api/v1/grants/{scope}", { params: { path: { scope } }, body })).finally(() =>
+    refresh("agents"),
+  );

@@ -6,6 +6,7 @@ const IRREGULAR: Record<string, string> = {
   "decision.denied": "Denied a call in",
   "git_token.removed": "Removed Git token",
   "git_token.stored": "Stored Git token",
+  "grants.changed": "Changed tool grants of",
   "member.role_changed": "Changed role",
   "password.reset_offered": "Made a password reset link",
   "person.renamed": "Changed their name",

@@ -16,6 +16,7 @@ import {
   Settings,
   Settings2,
   SquarePen,
+  Wrench,
 } from "lucide-react";
 import { api, unwrap } from "@/api/client";
 import { agentsQuery } from "@/api/queries";
@@ -90,6 +91,12 @@ export function useCommands(): Command[] {
         detail: agent.name,
         face: Settings2,
         run: go(linkBack(agent.id, "config")),
+      },
+      agent && {
+        label: "Capabilities",
+        detail: agent.name,
+        face: Wrench,
+        run: go({ to: "/agents/$agent/capabilities", params: { agent: agent.id } }),
       },
       { label: "Decisions", face: Inbox, run: go({ to: "/decisions" }) },
       { label: "Manage agents", face: LayoutList, run: go({ to: "/agents" }) },
