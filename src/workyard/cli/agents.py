@@ -1,13 +1,18 @@
 """`agents`."""
 
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, get_args
 
-from typer import Argument
+from typer import Argument, Option
 
 from workyard.cli.command import Exit, Json, Yes, add, group
+from workyard.errors import InvalidInput
+from workyard.words import Permission
 
 if TYPE_CHECKING:
     from workyard.cli.target import Target
+
+Name = Annotated[str, Argument(metavar="NAME")]
 
 
 async def list_(at: "Target", json: Json = False) -> None:
@@ -35,9 +40,7 @@ async def create(
     report(created, f"Created {', '.join(agent.name for agent in created)}.", json)
 
 
-async def delete(
-    at: "Target", name: Annotated[str, Argument(metavar="NAME")], yes: Yes = False, json: Json = False
-) -> int:
+async def delete(at: "Target", name: Name, yes: Yes = False, json: Json = False) -> int:
     """Delete an agent, with its conversations and managed files. Your own folders stay as they are."""
     from workyard.cli.output import report
     from workyard.cli.prompts import confirm
@@ -53,9 +56,85 @@ async def delete(
     return Exit.DONE
 
 
+async def permissions(
+    at: "Target",
+    name: Name,
+    on: Annotated[list[str] | None, Option(metavar="PERMISSION", help="Switch one on. Repeatable.")] = None,
+    off: Annotated[list[str] | None, Option(metavar="PERMISSION", help="Switch one off. Repeatable.")] = None,
+    json: Json = False,
+) -> None:
+    """List an agent's permissions, or switch some on or off."""
+    from workyard.agents.studio import AgentChange, update_agent
+    from workyard.cli.output import print_json, print_table
+    from workyard.conversations.capabilities import get_capabilities
+
+    switches = dict.fromkeys(on or (), True) | dict.fromkeys(off or (), False)
+    for permission in switches:
+        if permission not in get_args(Permission):
+            raise InvalidInput(
+                f"There is no permission {permission!r}. Use {', '.join(get_args(Permission))}."
+            )
+        if permission in (on or ()) and permission in (off or ()):
+            raise InvalidInput(f"{permission} cannot be both on and off.")
+    agent = await at.agent(name)
+    if switches:
+        await at.api(update_agent, agent, AgentChange.model_validate({"permissions": switches}))
+    found = (await at.api(get_capabilities, agent)).permissions
+    if json:
+        print_json([{"id": row.permission, **row.model_dump()} for row in found])
+        return
+    rows = ((row.permission, "on" if row.on else "off", row.label, ", ".join(row.tools)) for row in found)
+    print_table(("permission", "state", "lets it", "tools"), rows, empty="")
+
+
+async def init_script(
+    at: "Target",
+    name: Name,
+    file: Annotated[
+        Path | None, Argument(metavar="[FILE]", help="The new script, or - to read it from stdin.")
+    ] = None,
+    clear: Annotated[bool, Option("--clear", help="Remove the script.")] = False,
+    json: Json = False,
+) -> None:
+    """Print or replace the script that sets up an agent's workspaces."""
+    from workyard.agents.roster import get_agent
+    from workyard.agents.studio import AgentChange, update_agent
+    from workyard.cli.output import complain, report
+
+    if file and clear:
+        raise InvalidInput("Give FILE or --clear, not both.")
+    if file or clear:
+        change = AgentChange(init_script=_script_in(file) if file else "")
+        agent = await at.api(update_agent, await at.agent(name), change)
+        told = "Saved." if agent.init_script else "Cleared."
+    else:
+        agent = await at.api(get_agent, await at.agent(name))
+        told = (agent.init_script or "").removesuffix("\n")
+    if told or json:
+        report({"id": agent.id, "init_script": agent.init_script}, told, json)
+    else:
+        complain(f"{name} has no init script.", "note")
+
+
+def _script_in(file: Path) -> str:
+    from workyard.agents.init_scripts import MAX_SCRIPT_BYTES
+
+    piped = str(file) == "-"
+    try:
+        with open(0 if piped else file, encoding="utf-8-sig", closefd=not piped) as script:
+            text = script.read(MAX_SCRIPT_BYTES + 1)
+    except UnicodeDecodeError:
+        raise InvalidInput(f"{'The script' if piped else file} is not UTF-8 text.") from None
+    if len(text) > MAX_SCRIPT_BYTES:
+        raise InvalidInput(f"The init script is over the limit of {MAX_SCRIPT_BYTES:,} bytes.")
+    return text
+
+
 app = group(
-    "List, create and delete agents.\n\n\b\nExamples:\n"
+    "List, create, set up and delete agents.\n\n\b\nExamples:\n"
     "  workyard agents create reviewer writer\n"
+    "  workyard agents permissions reviewer --off commit --off pull_requests\n"
+    "  workyard agents init-script writer setup.sh\n"
     '  workyard run "Review the last commit" --agent reviewer'
 )
-add(app, list_, create, delete)
+add(app, list_, create, permissions, init_script, delete)

@@ -14,6 +14,7 @@ from workyard.cli import (
     decisions,
     defaults,
     doctor,
+    grants,
     people,
     rules,
     runs,
@@ -37,7 +38,7 @@ app = group(
 )
 add(app, work.run, work.resume, assign.assign)
 add(app, decisions.decisions, decisions.approve, decisions.deny, decisions.answer)
-add(app, undo.undo, doctor.doctor, doctor.clean, serve.serve, serve.demo)
+add(app, undo.undo, grants.tools, doctor.doctor, doctor.clean, serve.serve, serve.demo)
 app.add_typer(runs.app, name="runs")
 app.add_typer(tasks.app, name="tasks")
 app.add_typer(conversations.app, name="conversations")
@@ -45,6 +46,7 @@ app.add_typer(rules.app, name="rules")
 app.add_typer(people.tokens, name="tokens")
 app.add_typer(people.passwords, name="passwords")
 app.add_typer(agents.app, name="agents")
+app.add_typer(grants.app, name="grants")
 app.add_typer(defaults.app, name="defaults")
 
 
