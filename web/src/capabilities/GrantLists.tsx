@@ -30,7 +30,7 @@ export function GrantLists({ title, about, grants, ...editor }: GrantListsProps)
         <div className="ml-auto flex">
           {(grants.allow || grants.deny.length > 0) && (
             <Button variant="ghost" size="sm" onClick={() => setOpen("reset")}>
-              Reset to inherited
+              {grants.scope === "instance" ? "Reset" : "Reset to inherited"}
             </Button>
           )}
           <Button variant="ghost" size="sm" onClick={() => setOpen("editor")}>
@@ -56,7 +56,13 @@ export function ResetGrants({ grants, onSaved, onClose }: ResetGrantsProps) {
   const [version] = useState(grants.version);
   const reset = () => putGrants(grants.id, { version, deny: [] }).then(onSaved);
   return (
-    <Confirm title="Reset to inherited?" action="Reset" variant="primary" onConfirm={reset} onClose={onClose}>
+    <Confirm
+      title={`Reset the ${grants.scope}’s grants?`}
+      action="Reset"
+      variant="primary"
+      onConfirm={reset}
+      onClose={onClose}
+    >
       This clears the {grants.scope}’s own allow and deny lists.
     </Confirm>
   );

@@ -12,8 +12,8 @@ export function WorkspaceChooser({ agent, workspace = "" }: { agent: string; wor
   });
   const others = data.filter((each) => !each.default || each.id === workspace);
   const options = [
-    { value: "", label: "Your default workspace" },
-    ...others.map(({ id, name }) => ({ value: id, label: name })),
+    { value: "", label: "Default workspace" },
+    ...others.map(({ id, name }) => ({ value: id, label: `Workspace: ${name}` })),
   ];
   if (!options.some(({ value }) => value === workspace))
     options.push({ value: workspace, label: "The linked workspace" });
@@ -25,7 +25,7 @@ export function WorkspaceChooser({ agent, workspace = "" }: { agent: string; wor
       value={workspace}
       options={options}
       onChange={(id) => navigate({ to: ".", search: { workspace: id || undefined }, replace: true })}
-      className="w-36 @lg:w-52"
+      className="w-40 @lg:w-56"
     />
   );
 }
