@@ -153,6 +153,10 @@ async def test_an_editor_who_cannot_see_every_tool_cannot_widen_a_selection(work
     [agent] = await works(
         create_agents, works.project, NewAgents(agents=[NewAgent(name="theirs")]), by=member
     )
+    await switch(works, agent.id, member, mode="selected")
+    assert "shell" in effective(await works(get_capabilities, agent.id)), (
+        "what they cannot see stays as it was"
+    )
     await grant(works, agent.id, allow=["fs_read"])
 
     saved = await switch(works, agent.id, member, mode="all", switches={"ask": True})

@@ -12,7 +12,7 @@ from workyard.agents.roster import Agent, AgentAction, find_agent
 from workyard.computer.protocol import Files
 from workyard.computer.visiting import visit
 from workyard.conversations.equipment import Equipment, Surroundings, ToolRow, equip, look_around
-from workyard.conversations.granting import Grants, grants_of, save_for_agent
+from workyard.conversations.granting import Grants, catalog, grants_of, save_for_agent
 from workyard.conversations.runtime import Runtime
 from workyard.errors import Conflict, InvalidInput, WorkyardError
 from workyard.events import ConversationStarted
@@ -93,7 +93,7 @@ async def update_tools(runtime: Runtime, caller: Caller, agent: str, body: Tools
         own = chain_of(db, [*holders_above(db, found.project), agent])[-1]
         new = grants.switched(own, body.switches)
         if body.mode and body.mode != _mode(own):
-            new = grants.opened(new, rows) if body.mode == "all" else grants.selected(new, rows)
+            new = grants.opened(new, rows) if body.mode == "all" else grants.selected(new, catalog(runtime))
         warning = save_for_agent(db, runtime, caller, found, new, body.version, seen.around.backend)
         return _capabilities(db, runtime, caller, seen).model_copy(update={"warning": warning})
 
@@ -151,7 +151,7 @@ def _capabilities(db: Connection, runtime: Runtime, caller: Caller, seen: Previe
         mode=_mode(chain_of(db, holders)[-1]),
         version=version_of(db, agent.id),
         tools=equipment.tools,
-        hides_tools=len(equipment.tools) < sum(len(package.tools) for package in runtime.packages),
+        hides_tools=len(equipment.tools) < len(catalog(runtime)),
         grants=grants_of(db, runtime, holders) if "edit" in agent.can else None,
         permissions=[
             PermissionRow(

@@ -113,7 +113,7 @@ def equip(
             effective=found.granted and not idle,
             state=found.state,
             layer=found.layer,
-            reason=f"It is allowed, and is offered only {tool.only}." if idle else found.reason,
+            reason=f"It is offered only {tool.only}." if idle else found.reason,
         )
 
     rows = [row(*each) for each in seen]

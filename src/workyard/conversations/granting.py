@@ -30,7 +30,7 @@ KEPT_EXPLICIT = (
 
 def _entry(typed: str) -> str:
     if not re.fullmatch(r"[\w.:-]{1,128}\*?|\*", entry := typed.strip().casefold()):
-        raise ValueError("must be a tool's name, a prefix such as fs_*, or *")
+        raise ValueError(f"{typed[:130]!r} is not a tool's name, a prefix such as fs_*, or *")
     return entry
 
 
@@ -108,7 +108,7 @@ def save_for_agent(
     """It returns a warning if the editor cannot see all that the saved lists bind."""
     old = chain_of(db, [*holders_above(db, agent.project), agent.id])[-1]
     seen = [tool.name for _, tool in visible(runtime.packages, member_of(db, caller, agent.project), backend)]
-    hidden = [name for name in _catalog(runtime) if name not in seen]
+    hidden = [name for name in catalog(runtime) if name not in seen]
     kept = without_widening(old, new, seen, hidden)
     store_layer(db, agent.id, kept, version)
     record(db, caller, agent.project, "grants.changed", f"{agent.name}, {_in_words(kept)}")
@@ -117,7 +117,7 @@ def save_for_agent(
 
 def grants_of(db: Connection, runtime: Runtime, holders: Sequence[str]) -> Grants:
     *_, own = chain = chain_of(db, holders)
-    names = [name.casefold() for name in _catalog(runtime)]
+    names = [name.casefold() for name in catalog(runtime)]
     notes = {
         entry: f"It grants nothing, since the {scope} rules it out."
         for entry, scope in useless_entries(chain)
@@ -148,7 +148,7 @@ def _editable(db: Connection, caller: Caller, scope: str) -> list[str]:
     raise NotFound("There is no such scope, or you may not change its grants.")
 
 
-def _catalog(runtime: Runtime) -> list[str]:
+def catalog(runtime: Runtime) -> list[str]:
     return [tool.name for package in runtime.packages for tool in package.tools]
 
 

@@ -123,7 +123,9 @@ def _subject(task: Task | NewTask, planned: RunPlan, agent: str | None) -> ActSu
         "Where": f"A new checkout of {planned.repository}" if planned.repository else "A scratch workspace",
         "Model": settings.model.name,
         "Mode": _MODES[settings.mode],
-        "Access": f"Sandbox {settings.sandbox}, network {settings.network}, Git {settings.git}",
+        "Sandbox": settings.sandbox.capitalize(),
+        "Network": settings.network.capitalize(),
+        "Git level": settings.git.replace("-", " ").capitalize() if planned.repository else None,
     }
     return ActSubject(
         title=f"Assign “{task.title}”",

@@ -111,7 +111,7 @@ def _push_tool(services: Services) -> Tool:
         PushArguments,
         "Push a branch's commits to the branch of the same name on the remote.",
         permissions=("commit",),
-        only="with a Git remote, from Git level `push` up",
+        only="with a Git remote, at a Git level that may push",
     )
     async def git_push(given: PushArguments, scene: Scene) -> Action:
         git, link = scene.computer.git, await link_of(services, scene)

@@ -39,7 +39,7 @@ def pull_request_tool(services: Services) -> Tool:
         PullRequestArguments,
         "Open a pull request from a pushed branch into the base, get its status and checks, or merge it.",
         permissions=("pull_requests",),
-        only="with a remote on GitHub, from Git level `pull-request` up",
+        only="with a remote on GitHub, at a Git level that may open one",
     )
     async def pull_request(given: PullRequestArguments, scene: Scene) -> Action:
         branch = await branch_meant(given.branch, scene)
