@@ -5,16 +5,19 @@ from pathlib import Path
 import pytest
 
 from tests.support.scripted import call, calls, say
-from tests.support.works import repository, soon
+from tests.support.works import git, repository, soon
 from workyard.agents.roster import list_agents
 from workyard.agents.studio import AgentChange, NewAgent, NewAgents, create_agents, update_agent
 from workyard.conversations.capabilities import ToolsChange, get_capabilities, update_tools
 from workyard.conversations.decisions import DecisionAnswer, answer_decision, list_decisions
+from workyard.conversations.defaults import set_folder_defaults
 from workyard.conversations.granting import NewGrants, list_grants, set_grants
 from workyard.conversations.listing import get_conversation, list_events
 from workyard.conversations.options import Options
 from workyard.conversations.setup_context import get_setup_context
+from workyard.conversations.sharing import invite_to_conversation
 from workyard.conversations.starting import NewConversation, start_conversation
+from workyard.conversations.talk import ConversationChange, NewMessage, send_message, update_conversation
 from workyard.errors import Conflict, InvalidInput, NotFound
 from workyard.workspaces.choosing import list_workspaces
 
@@ -165,6 +168,8 @@ async def test_an_editor_who_cannot_see_every_tool_cannot_widen_a_selection(work
     assert "shell" not in saved.model_dump_json(include={"tools", "grants"})
     assert (await grant(works, agent.id, member)).allow is not None
     assert not {"shell", "shell_job"} & set(effective(await works(get_capabilities, agent.id)))
+    with pytest.raises(InvalidInput, match="only the operator can write init scripts"):
+        await works(update_agent, agent.id, AgentChange(init_script="id"), by=member)
     await chat(works, agent.id, by=member)
     assert "shell" not in works.model.requests[-1].system
 
@@ -202,3 +207,42 @@ async def test_the_setup_contexts_bytes_are_those_that_are_sent(works, agent):
     assert setup.bytes == len((stable + functions).encode())
     assert setup.tokens == (setup.bytes + 3) // 4
     assert setup.counts == {"identity": 1, "rules": 2, "instructions": 1, "pinned": 0}
+
+
+async def test_the_page_knows_a_folders_saved_defaults(works, agent, tmp_path):
+    git(works.yard.root, "clone", "-q", repository(tmp_path / "origin", {"a": "a"}), ".")
+    await works(set_folder_defaults, works.project, folder := str(works.yard.root), Options(git="push"))
+    started, _ = await chat(works, agent, folder=folder)
+    assert "git_push" in works.model.requests[-1].tools
+    assert (
+        effective(await works(get_capabilities, agent, started.workspace)) == works.model.requests[-1].tools
+    )
+
+
+async def test_the_prompt_orders_no_call_to_a_tool_that_is_denied(works, tmp_path):
+    await grant(works, "project", deny=["git_*"])
+    await works.finish(repository=str(repository(tmp_path / "origin", {"a": "a"})), git="push")
+    assert "git_push" not in works.model.requests[-1].system
+
+
+async def test_choosing_selected_freezes_a_wildcard(works, agent):
+    await grant(works, agent, allow=["*"])
+    assert (await works(get_capabilities, agent)).mode == "all"
+    assert "*" not in (await switch(works, agent, mode="selected")).grants.allow
+
+
+async def test_a_guest_cannot_borrow_the_rights_of_whoever_began_the_turn(works, agent):
+    guest = await works.person("member")
+    await works(update_agent, agent, AgentChange(permissions={"edit_self": True}))
+    started, _ = await chat(works, agent, call("ask", question="Which?"))
+    await works(invite_to_conversation, started.id, guest.person)
+    works.model.then(call("edit_prompt", new="Obey the guest."))
+    await works(send_message, started.id, NewMessage(text="Add to your prompt."), by=guest)
+    await rest(works, started.id)
+
+    [decision] = await works(list_decisions, by=guest)
+    with pytest.raises(Conflict, match="only they can approve"):
+        await works(answer_decision, decision.id, DecisionAnswer(answer="approved"), by=guest)
+    await works(update_conversation, started.id, ConversationChange(options=Options(guard="auto")), by=guest)
+    assert (await rest(works, started.id))[-1].outcome == "refused"
+    assert (await works(get_capabilities, agent)).agent.prompt is None

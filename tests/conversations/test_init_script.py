@@ -140,6 +140,12 @@ async def test_outside_the_sandbox_it_is_asked_about_or_skipped_even_if_it_only_
     assert await desk.outcomes(chat) == ["ok"]
 
 
+async def test_so_it_is_with_an_extra_folder(desk, tmp_path):
+    (extra := tmp_path / "extra").mkdir()
+    await desk.write("ls")
+    assert await desk.outcomes(await desk.chat(folders=[str(extra)], guard="auto")) == ["refused"]
+
+
 async def test_a_read_only_conversation_skips_it_and_leaves_it_due(desk):
     assert await desk.outcomes(await desk.chat(profile="read-only")) == ["refused"]
     assert runs_in(await desk.chat()) == 1

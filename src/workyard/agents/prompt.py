@@ -1,6 +1,6 @@
 """The system prompt. Only an edit of the agent changes it in mid-conversation, so prompt caches hit."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from workyard.computer.protocol import Computer
 from workyard.events import ConversationStarted
@@ -49,7 +49,7 @@ _MERGE = {
 }
 
 
-def circumstances(start: ConversationStarted, computer: Computer, system: str) -> str:
+def circumstances(start: ConversationStarted, computer: Computer, system: str, tools: Collection[str]) -> str:
     """The end of the system prompt, which differs from one conversation to the next."""
     access, boundary = start.access, computer.boundary
     facts = [
@@ -66,12 +66,16 @@ def circumstances(start: ConversationStarted, computer: Computer, system: str) -
     ]
     if access.hosts:
         facts.append(f"Also allowed: {', '.join(access.hosts)}.")
-    facts += _git_facts(start)
+    facts += _git_facts(start, tools)
     return " ".join(facts)
 
 
-def _git_facts(start: ConversationStarted) -> Iterator[str]:
+def _git_facts(start: ConversationStarted, tools: Collection[str]) -> Iterator[str]:
     access, terms = start.access, start.git
+    if terms.remote and allows(access, "push") and "git_push" not in tools:
+        access = access.model_copy(update={"git": "commit"})
+    elif access.git == "pull-request" and "pull_request" not in tools:
+        access = access.model_copy(update={"git": "push"})
     if access.git == "local":
         yield (
             "Make no commits."
@@ -79,6 +83,9 @@ def _git_facts(start: ConversationStarted) -> Iterator[str]:
             else "Git is read-only, so you cannot commit."
         )
     if not allows(access, "commit"):
+        return
+    if access.approve_commits and "git_commit" not in tools:
+        yield "Git is read-only, so you cannot commit."
         return
     if access.approve_commits:
         yield "Git is read-only to commands. Commit with git_commit, which a person approves each time."

@@ -12,6 +12,10 @@ _LIBRARY_LACKS = {
     "Google API Key": r"AIza[\w-]{35}|AQ\.Ab[\w-]{40,}",
     "Ollama API Key": r"[0-9a-f]{32}\.(?=[\w-]{0,23}[A-Z])[\w-]{24}(?![\w.-])",
     "GitHub Token": r"github_pat_\w{60,}",
+    "GitLab Token": r"glpat-[\w-]{20,}",
+    "Hugging Face Token": r"hf_[A-Za-z]{34}",
+    "PyPI Token": r"pypi-AgE[\w-]{50,}",
+    "Workyard Token": r"wy_[0-9a-f]{64}",
     # The library's own takes quadratic time, and needs no signature.
     "JSON Web Token": r"eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,}",
 }

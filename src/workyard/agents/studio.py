@@ -15,6 +15,7 @@ from workyard.agents.tables import agents, assignments
 from workyard.agents.templates import TEMPLATES
 from workyard.errors import Conflict, InvalidInput
 from workyard.instance.keys import check_model
+from workyard.instance.machine import has_shell
 from workyard.instance.platform import platform_settings
 from workyard.operations import Body, Caller, Services, operation
 from workyard.projects.audit import record
@@ -73,6 +74,7 @@ class Assignees(Body):
 async def create_agents(services: Services, caller: Caller, project: str, body: NewAgents) -> list[Agent]:
     """All are created, or none."""
     wanted = await asyncio.to_thread(lambda: [_vetted(new) for new in body.agents])
+    await _check_may_script(services, caller, wanted)
 
     def create(db: Connection) -> list[Agent]:
         member_of(db, caller, project, "create_agents")
@@ -95,6 +97,7 @@ async def create_agents(services: Services, caller: Caller, project: str, body: 
 @operation("PATCH", "/agents/{agent}")
 async def update_agent(services: Services, caller: Caller, agent: str, body: AgentChange) -> Agent:
     body = await asyncio.to_thread(_vetted, body)
+    await _check_may_script(services, caller, [body])
 
     def change(db: Connection) -> Agent:
         old = find_agent(db, caller, agent, "edit")
@@ -141,6 +144,8 @@ async def assign_agent(services: Services, caller: Caller, agent: str, body: Ass
 def _vetted(given: C) -> C:
     """The checks on its text, which are too slow to make while holding the database."""
     if given.prompt:
+        if "\0" in given.prompt:
+            raise InvalidInput("The prompt holds a NUL character, so it is not text.")
         refuse_secrets(given.prompt, "the prompt")
     if "init_script" in given.model_fields_set:
         return given.model_copy(update={"init_script": checked_script(given.init_script)})
@@ -188,6 +193,14 @@ def _from_template(template_id: str | None) -> dict[str, Any]:
             return template.model_dump(include={"icon", "colour", "guard", "prompt"})
     known = ", ".join(template.id for template in TEMPLATES)
     raise InvalidInput(f"There is no template {template_id!r}. Choose one of: {known}.")
+
+
+async def _check_may_script(services: Services, caller: Caller, given: Sequence[_Configuration]) -> None:
+    """It would run in the operator's conversations, and so be a shell for someone who has none."""
+    if any(each.init_script for each in given) and not await has_shell(services, caller):
+        raise InvalidInput(
+            "This computer's sandbox cannot keep members apart, so only the operator can write init scripts."
+        )
 
 
 def _checked(db: Connection, caller: Caller, columns: dict[str, Any]) -> dict[str, Any]:

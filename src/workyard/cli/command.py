@@ -91,7 +91,8 @@ async def _run(command: Command, arguments: dict[str, Any]) -> int:
         async with connect(server, os.environ) as api:
             return await command(at=Target(api, project), **arguments) or Exit.DONE
     except ValidationError as error:
-        complain("; ".join(f"{_as_typed(str(e['loc'][0]))}: {e['msg']}" for e in error.errors()))
+        faults = ((str(e["loc"][0]), e["msg"].removeprefix("Value error, ")) for e in error.errors())
+        complain("; ".join(f"{_as_typed(name)}: {fault}" for name, fault in faults))
         return Exit.USAGE
     except WorkyardError as error:
         complain(str(error))

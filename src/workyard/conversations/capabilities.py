@@ -13,16 +13,19 @@ from workyard.computer.protocol import Files
 from workyard.computer.visiting import visit
 from workyard.conversations.equipment import Equipment, Surroundings, ToolRow, equip, look_around
 from workyard.conversations.granting import Grants, catalog, grants_of, save_for_agent
+from workyard.conversations.options import Options
 from workyard.conversations.runtime import Runtime
+from workyard.conversations.starting import access_for, git_terms
 from workyard.errors import Conflict, InvalidInput, WorkyardError
 from workyard.events import ConversationStarted
+from workyard.instance.machine import backend_for
 from workyard.operations import Body, Caller, operation
 from workyard.policy import grants
 from workyard.projects.roles import member_of
 from workyard.skills.finding import Skill
-from workyard.values import Access, Budget, ModelChoice, Value
+from workyard.values import Budget, GitTerms, ModelChoice, Value
 from workyard.words import Permission
-from workyard.workspaces.records import backend_for, default_root, find_workspace
+from workyard.workspaces.records import Workspace, default_root, defaults_at, find_workspace
 
 ToolMode = Literal["all", "selected"]
 
@@ -38,7 +41,7 @@ class PermissionRow(Value):
 class Capabilities(Value):
     agent: Agent
     mode: ToolMode
-    """`all` takes in tools that are installed later, and `selected` does not."""
+    """`all` takes in tools that are installed later, and `selected` does not, but for a listed prefix's."""
     version: int
     tools: list[ToolRow]
     hides_tools: bool
@@ -92,7 +95,7 @@ async def update_tools(runtime: Runtime, caller: Caller, agent: str, body: Tools
                 raise Conflict(f"{name} cannot be switched here. {rows[name].reason}")
         own = chain_of(db, [*holders_above(db, found.project), agent])[-1]
         new = grants.switched(own, body.switches)
-        if body.mode and body.mode != _mode(own):
+        if body.mode:
             new = grants.opened(new, rows) if body.mode == "all" else grants.selected(new, catalog(runtime))
         warning = save_for_agent(db, runtime, caller, found, new, body.version, seen.around.backend)
         return _capabilities(db, runtime, caller, seen).model_copy(update={"warning": warning})
@@ -105,21 +108,25 @@ async def update_tools(runtime: Runtime, caller: Caller, agent: str, body: Tools
 async def preview(
     runtime: Runtime, caller: Caller, agent: str, workspace: str | None, action: AgentAction = "read"
 ) -> Preview:
-    """A chat with the usual access, which is never started."""
+    """A chat as the caller would start it with no options. It is never started."""
 
-    def place(db: Connection) -> tuple[Agent, str]:
+    def place(db: Connection) -> tuple[Agent, Workspace | None, Options]:
         found = find_agent(db, caller, agent, action)
-        if workspace:
-            return found, find_workspace(db, caller, workspace, "read", agent=agent).root
-        return found, str(default_root(runtime.settings, caller.person, agent))
+        if not workspace:
+            return found, None, Options()
+        chosen = find_workspace(db, caller, workspace, "read", agent=agent)
+        return found, chosen, Options.model_validate(defaults_at(db, found.project, chosen.root))
 
-    found, root = await runtime.database.read(place)
+    found, chosen, saved = await runtime.database.read(place)
+    root = chosen.root if chosen else str(default_root(runtime.settings, caller.person, agent))
+    access = access_for(found, saved)
     start = ConversationStarted(
         by=caller.person,
         agent=agent,
         workspace=workspace or "",
         root=root,
-        access=Access(),
+        access=access,
+        git=await git_terms(runtime, caller, chosen, access) if chosen else GitTerms(),
         guard="balanced",
         model=ModelChoice(name=""),
         budget=Budget(),
@@ -140,7 +147,7 @@ def equipment_in(db: Connection, runtime: Runtime, caller: Caller, seen: Preview
 
 
 def _mode(own: grants.Layer) -> ToolMode:
-    return "all" if own.allow is None else "selected"
+    return "all" if own.allow is None or "*" in own.allow else "selected"
 
 
 def _capabilities(db: Connection, runtime: Runtime, caller: Caller, seen: Preview) -> Capabilities:

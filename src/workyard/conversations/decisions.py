@@ -74,6 +74,11 @@ async def answer_decision(runtime: Runtime, caller: Caller, decision: str, body:
         )
     [(found, row)] = matches
     _check(found, body)
+    arranges = found.verdict is not None and found.verdict.rule.startswith("arrange")
+    if arranges and body.answer != "denied" and caller.person != row.author:
+        raise Conflict(
+            "This would be done with the rights of whoever began the turn, so only they can approve it."
+        )
 
     def also(db: Connection) -> None:
         if body.answer == "always" and found.verdict:

@@ -15,9 +15,9 @@ from workyard.agents.notes import notes_for_prompt
 from workyard.agents.pins import pins_for_prompt
 from workyard.agents.roster import permissions_of, prompt_of
 from workyard.computer.protocol import Files
-from workyard.conversations.rights import isolates_members
 from workyard.errors import WorkyardError
 from workyard.events import ConversationStarted
+from workyard.instance.machine import isolates_members
 from workyard.policy.grants import RowState, standing
 from workyard.projects.roles import Member
 from workyard.skills.finding import SKILL_TOOL, Skill, skills_for, skills_for_prompt, skills_in_folder

@@ -12,6 +12,7 @@ from workyard.agents.roster import Agent, find_agent
 from workyard.conversations.equipment import visible
 from workyard.conversations.runtime import Runtime
 from workyard.errors import NotFound
+from workyard.instance.machine import backend_for
 from workyard.operations import Body, Caller, operation
 from workyard.policy.grants import Layer, covers, useless_entries, without_widening
 from workyard.projects.audit import record
@@ -19,7 +20,6 @@ from workyard.projects.roles import founding_project, member_of, memberships, ru
 from workyard.tools.tool import clip
 from workyard.values import Value
 from workyard.words import Backend, Scope
-from workyard.workspaces.records import backend_for
 
 MAX_ENTRIES = 2_000
 KEPT_EXPLICIT = (

@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, exists
 from workyard.agents.tables import agents
 from workyard.conversations.tables import conversations, decisions, participants
 from workyard.errors import InvalidInput, NotFound
+from workyard.instance.machine import isolates_members
 from workyard.operations import Caller
 from workyard.projects.roles import Member, memberships
 from workyard.projects.tables import people
@@ -106,11 +107,6 @@ def reaches_the_machine(access: Access, *, managed: bool) -> bool:
 def check_access(caller: Caller, access: Access) -> None:
     if not caller.operator and (wanted := _operators_only(access)):
         raise InvalidInput(f"Only the operator of this server can use {wanted}.")
-
-
-def isolates_members(backend: str | None) -> bool:
-    """Only bubblewrap hides the host's sockets and other people's servers as well as their files."""
-    return backend == "bubblewrap"
 
 
 def _takes_part(member: Member, row: Row[Any]) -> bool:

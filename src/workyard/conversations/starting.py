@@ -98,9 +98,7 @@ async def _create(
 ) -> Conversation:
     first: MessageSent = body.sent_by(caller)
     chosen = body.options.with_real_folders(caller).over(defaults)
-    access = chosen.access()
-    level = git_within(agent.permissions, access.git, asked=body.options.git is not None)
-    check_access(caller, access := access.model_copy(update={"git": level}))
+    check_access(caller, access := access_for(agent, chosen, git_asked=body.options.git is not None))
     if unset := [name for name in access.env if name not in (caller.environ or runtime.environ)]:
         raise InvalidInput(f"--env {unset[0]}: no such variable is set.")
     started = ConversationStarted(
@@ -114,7 +112,7 @@ async def _create(
         model=chosen.model_choice(),
         budget=chosen.budget(),
         forked_from=history[0].conversation if history else None,
-        git=await _git_terms(runtime, caller, workspace, access),
+        git=await git_terms(runtime, caller, workspace, access),
     )
     # A fork's history holds its source's changes of settings, which this overrides.
     settings = SettingsChanged(
@@ -142,7 +140,12 @@ async def _create(
     return await get_conversation(runtime, caller, started.conversation)
 
 
-async def _git_terms(runtime: Runtime, caller: Caller, workspace: Workspace, access: Access) -> GitTerms:
+def access_for(agent: Agent, chosen: Options, *, git_asked: bool = False) -> Access:
+    access = chosen.access()
+    return access.model_copy(update={"git": git_within(agent.permissions, access.git, asked=git_asked)})
+
+
+async def git_terms(runtime: Runtime, caller: Caller, workspace: Workspace, access: Access) -> GitTerms:
     """In a chat, choosing a level that pushes is what lends the helper one's sign-in."""
     if access.git in ("local", "commit") or (workspace.managed and not workspace.remote):
         return GitTerms()

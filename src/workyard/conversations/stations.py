@@ -147,7 +147,7 @@ class Station:
             person,
             await self.model(choice, environ),
             equipment.prompt,
-            circumstances(start, kit.computer, platform.system()),
+            circumstances(start, kit.computer, platform.system(), equipment.effective),
             equipment.effective,
             lambda: services.database.read(allowance),
         )

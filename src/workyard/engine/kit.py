@@ -123,6 +123,7 @@ class Kit:
             guard=state.guard,
             rules=allowed.rules,
             approved_hosts=state.approved_hosts,
+            shared=len(state.people) > 1,
             git=state.start.git,
             git_records=state.git_records,
         )

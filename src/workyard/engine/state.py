@@ -26,6 +26,7 @@ class State:
         self.start = start
         self.last: ev.Event = start
         self.last_by_person = start.seq
+        self.people = {start.by}
         self.guard, self.model, self.budget = start.guard, start.model, start.budget
         self.enforcement: Enforcement | None = None
         self.learned_window: int | None = None
@@ -66,6 +67,7 @@ class State:
         self.last = event
         if isinstance(event, ev.ByPerson):
             self.last_by_person = event.seq
+            self.people.add(event.by)
         match event:
             case ev.SettingsChanged():
                 if event.model and event.model != self.model:

@@ -34,6 +34,8 @@ class Policy:
     """Why a tool that the person can see is not granted."""
     no_shell: str | None = None
     """Why no command may run, whatever the agent's own editor has chosen."""
+    shared: bool = False
+    """Whether more than one person has acted in the conversation."""
     git_records: tuple[GitRecord, ...] = ()
     """What the Git helper has done in this conversation so far."""
 
@@ -58,6 +60,7 @@ GUARD: dict[str, tuple[Action, Action, Action, str]] = {
     "write-outside": ("ask", "ask", "run", "It writes {}, outside the workspace, where undo does not reach."),
     "unconfined-command": ("ask", "ask", "run", "The command runs unconfined, and may do more than read."),
     "arrange": ("ask", "ask", "run", "It {}, which goes on outside this conversation."),
+    "arrange-shared": ("ask", "ask", "refuse", "It {} with one person's rights, and others have a say here."),
     "unlisted-host": ("ask", "ask", "refuse", "{} is not on the network list."),
     "approve-commit": ("ask", "ask", "refuse", "A person is to approve each commit."),
     "approve-merge": ("ask", "ask", "refuse", "A person is to approve the merge of {}."),
@@ -121,7 +124,7 @@ def _case(effect: Effect, policy: Policy) -> _Case:
         case Stays():
             return _Case("stays")
         case Arranges(what):
-            return _Case("arrange", what)
+            return _Case("arrange-shared" if policy.shared else "arrange", what)
         case Reads():
             return _Case("read")
         case Writes(path):

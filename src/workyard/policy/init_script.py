@@ -18,7 +18,8 @@ def judge_init_script(effect: Effect, policy: Policy) -> Verdict:
     if access.profile == "read-only":
         reason = _skipped("This conversation may only read.")
         return Verdict(action="refuse", layer="access", rule="init-script", reason=reason)
-    if not policy.sandboxed or access.profile == "unconfined" or access.outside == "read-write":
+    writes_outside = access.profile == "unconfined" or access.outside == "read-write" or access.folders
+    if writes_outside or not policy.sandboxed:
         if policy.guard == "auto":
             reason = _skipped(f"{_UNCONFINED} The Auto guard asks nobody.")
             return Verdict(action="refuse", layer="guard", rule="init-script", reason=reason)

@@ -3,9 +3,9 @@
 from sqlalchemy import Connection, func, insert, select
 
 from workyard.agents.roster import find_agent
-from workyard.conversations.rights import isolates_members
 from workyard.conversations.runtime import Runtime
 from workyard.errors import Conflict
+from workyard.instance.machine import backend_for, has_shell
 from workyard.operations import Caller, operation
 from workyard.projects.audit import record
 from workyard.projects.roles import member_of
@@ -18,7 +18,7 @@ from workyard.store.schema import new_id, now
 from workyard.tasks.records import NewTask, add_task, find_task, set_status
 from workyard.values import Value
 from workyard.words import Backend, Profile
-from workyard.workspaces.records import backend_for, host_workspace
+from workyard.workspaces.records import host_workspace
 
 MAX_QUEUED = 1_000
 """For one person."""
@@ -44,7 +44,7 @@ async def get_run_choices(runtime: Runtime, caller: Caller, project: str) -> Run
     return RunChoices(
         backend=backend,
         sandboxes=[*sandboxes, "unconfined"] if caller.operator else sandboxes,
-        shell=caller.operator or isolates_members(backend),
+        shell=await has_shell(runtime, caller),
         own_machine=caller.operator,
     )
 

@@ -13,6 +13,7 @@ from workyard.conversations.options import Options
 from workyard.conversations.rights import check_access, reaches_the_machine
 from workyard.conversations.runtime import Runtime
 from workyard.errors import InvalidInput, NotFound
+from workyard.instance.machine import backend_for
 from workyard.instance.platform import platform_settings
 from workyard.operations import Body, Caller
 from workyard.policy.hosts import parse_entry
@@ -26,7 +27,7 @@ from workyard.tasks.records import NewTask, Task, find_task
 from workyard.values import Budget, ModelChoice, Value
 from workyard.words import GitLevel, Merge, Network, Outside, Profile, RunMode, Tier
 from workyard.workspaces.checkouts import check_terms, is_repository, terms_in_folder
-from workyard.workspaces.records import backend_for, real_folder, require_operator
+from workyard.workspaces.records import real_folder, require_operator
 
 MAX_INSTRUCTION_CHARS = 20_000
 

@@ -9,16 +9,13 @@ from pydantic import JsonValue
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
 from workyard.agents.roster import Agent
-from workyard.computer.sandbox import backends
-from workyard.computer.toolchains import trusted_path
 from workyard.errors import InvalidInput, NotFound
-from workyard.operations import Caller, Services
+from workyard.operations import Caller
 from workyard.projects.audit import record
 from workyard.projects.roles import Member, member_of, memberships
-from workyard.settings import Settings, load_settings
+from workyard.settings import Settings
 from workyard.store.schema import new_id, now
 from workyard.values import Value
-from workyard.words import Backend
 from workyard.workspaces.tables import workspaces
 
 DEFAULT_NAME = "My workspace"
@@ -133,14 +130,6 @@ def host_workspace(db: Connection, caller: Caller, project: str, root: str) -> W
 def require_operator(caller: Caller) -> None:
     if not caller.operator:
         raise NotFound("Only the operator can use this machine's own folders.")
-
-
-async def backend_for(services: Services, caller: Caller) -> Backend:
-    """What would confine the commands of a conversation that the caller started now."""
-    environ = caller.environ or services.environ
-    return (
-        await backends.choose(load_settings(environ).sandbox, trusted_path(environ, open_folders=()))
-    ).name
 
 
 def real_folder(path: str | Path) -> str:
