@@ -27,6 +27,7 @@ from tests.support.server import Server
 from tests.support.yard import Yard, eventually
 
 RUNS, PAST_RUNS, LOADS = 40, 10_000, 9
+OPEN_RUNS = """[performance.now(), document.querySelector('a[href="/runs"]').click()][0]"""
 HISTORY = 'a[href^="/runs/r_"]'
 
 
@@ -76,7 +77,7 @@ def add_history(server: Server) -> None:
 def load_page(server: Server) -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=next(filter(None, map(shutil.which, CHROMIUMS))))
-        cold, warm = [], []
+        cold, warm, inside = [], [], []
         for _ in range(LOADS):
             with signed_in(browser, server) as context:
                 page = context.new_page()
@@ -86,6 +87,12 @@ def load_page(server: Server) -> None:
                         page.goto("/runs", wait_until="commit")
                     seconds.append(float(shown_at.value.text) / 1000)
                     page.wait_for_timeout(500)
+                page.goto("/settings/account")
+                page.wait_for_timeout(1000)
+                with page.expect_console_message(lambda message: message.type == "log") as shown_at:
+                    clicked = page.evaluate(OPEN_RUNS)
+                inside.append((float(shown_at.value.text) - clicked) / 1000)
+    print(f"The page, opened from another of the app's: {spread(inside)}; target 300")
     print(f"The page, loaded again: {spread(warm)}; target 300")
     print(f"The page, in a new browser with nothing cached: {spread(cold)}")
 

@@ -111,7 +111,7 @@ async def test_work_is_handed_only_to_an_agent_that_has_no_more(works, boss):
     talk = await chat(works, boss, call("assign_task", title="T", agent="lesser"), guard="balanced")
     facts = {fact.label: fact.text for fact in (await talk.asked()).subject.facts}
     assert facts["Agent"] == "lesser"
-    assert facts["Access"].endswith("Git local")
+    assert facts["Git level"] == "Local"
 
 
 async def test_a_prompt_change_is_shown_as_a_diff_and_refused_if_the_prompt_changed_since(works, boss):

@@ -7,6 +7,8 @@ from contextlib import closing
 from itertools import accumulate
 from pathlib import Path
 
+import pytest
+
 from tests.support.scripted import ScriptedModel, call, say
 from tests.support.server import Server
 from tests.support.works import git, repository
@@ -28,6 +30,7 @@ def most_at_once(spans):
     return max(accumulate(step for _, step in edges))
 
 
+@pytest.mark.timeout(600)
 def test_two_hundred_runs_each_end_once_however_often_the_server_is_killed(tmp_path):
     chance = random.Random(4)
     with ScriptedModel(work) as model, Server(yard := Yard(tmp_path, model)) as server:

@@ -125,7 +125,7 @@ def _subject(task: Task | NewTask, planned: RunPlan, agent: str | None) -> ActSu
         "Mode": _MODES[settings.mode],
         "Sandbox": settings.sandbox.capitalize(),
         "Network": settings.network.capitalize(),
-        "Git level": settings.git.replace("-", " ").capitalize() if planned.repository else None,
+        "Git level": settings.git.replace("-", " ").capitalize(),
     }
     return ActSubject(
         title=f"Assign “{task.title}”",

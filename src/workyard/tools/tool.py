@@ -108,7 +108,7 @@ def tool(
     only: str = Tool.only,
 ) -> Callable[[Callable[[A, Scene], Awaitable[Plan]]], Tool]:
     """Make a tool of a function that takes validated arguments."""
-    schema = arguments.model_json_schema(schema_generator=_Brief)
+    schema = _schema_of(arguments)
 
     def wrap(plan: Callable[[A, Scene], Awaitable[Plan]]) -> Tool:
         async def validated(given: dict[str, JsonValue], scene: Scene) -> Plan:
@@ -124,6 +124,11 @@ def tool(
         return Tool(name, description, schema, validated, permissions, feature, only)
 
     return wrap
+
+
+@cache
+def _schema_of(arguments: type[Arguments]) -> dict[str, JsonValue]:
+    return arguments.model_json_schema(schema_generator=_Brief)
 
 
 class _Brief(GenerateJsonSchema):
