@@ -46,7 +46,6 @@ class RunFlags(ModelFlags):
         from workyard.conversations.options import Options
         from workyard.runs.assigning import plan_run
         from workyard.runs.planning import NewRun
-        from workyard.settings import load_settings
 
         given = {name: value for name, value in asdict(self).items() if value is not None}
         model = Options(**{f.name: given.pop(f.name) for f in fields(ModelFlags) if f.name in given})
@@ -59,11 +58,7 @@ class RunFlags(ModelFlags):
             usual: ModelChoice | None = earlier.model if earlier else None
             if not (usual or model.model or model.base_url):
                 usual = (await at.api(plan_run, project, NewRun(**given))).settings.model
-            if usual:
-                below = Options(model=usual.name, **usual.model_dump(exclude={"name"}))
-            else:
-                own = load_settings(os.environ)
-                below = Options(model=own.model, base_url=own.base_url, context_window=own.context_window)
+            below = Options.of(usual) if usual else Options.in_variables(os.environ)
             given["model"] = model.over(below).model_choice()
         return NewRun(**given)
 

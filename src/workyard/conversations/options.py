@@ -1,7 +1,8 @@
 """What a person may choose for a conversation. Choices come in layers: settings, folder defaults, flags."""
 
 import re
-from typing import Annotated, Any, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator
 
@@ -10,6 +11,7 @@ from workyard.models.endpoints import PROVIDERS
 from workyard.models.providers import HOW_TO_SET_A_MODEL
 from workyard.operations import Body, Caller
 from workyard.policy.hosts import parse_entry
+from workyard.settings import load_settings
 from workyard.values import Access, Budget, ModelChoice
 from workyard.words import Effort, GitLevel, Guard, Network, Outside, Profile
 from workyard.workspaces.records import real_folder
@@ -55,6 +57,19 @@ class Options(Body):
                 "--env takes only a variable's name. Export its value before you run Workyard."
             )
         return names
+
+    @classmethod
+    def of(cls, model: ModelChoice | None, guard: Guard | None = None) -> Self:
+        return (
+            cls(guard=guard, model=model.name, **model.model_dump(exclude={"name"}))
+            if model
+            else cls(guard=guard)
+        )
+
+    @classmethod
+    def in_variables(cls, environ: Mapping[str, str]) -> Self:
+        settings = load_settings(environ)
+        return cls(model=settings.model, base_url=settings.base_url, context_window=settings.context_window)
 
     def given(self) -> dict[str, Any]:
         return self.model_dump(exclude_defaults=True)

@@ -68,13 +68,10 @@ class Runtime(Services):
 
     def station(self, conversation: str) -> Station:
         if conversation not in self._stations:
-            self._stations[conversation] = self.new_station(conversation)
+            self._stations[conversation] = Station(self, conversation, self.packages, self.open_model)
         station = self._stations[conversation]
         station.used_at = time.monotonic()
         return station
-
-    def new_station(self, conversation: str) -> Station:
-        return Station(self, conversation, self.packages, self.open_model)
 
     def visit(self, conversation: str, project: str, caller: Caller) -> Station:
         """For a caller who is about to act in it, and may."""

@@ -128,7 +128,7 @@ async def _create(
 
     station = runtime.visit(started.conversation, agent.project, caller)
     try:
-        await choosing.check_usable(runtime, caller, station, chosen)
+        await choosing.check_usable(runtime, caller, station.own_environ, chosen)
         computer = await station.computer(workspace.root, access, caller.person)
         first = await with_invoked_skill(runtime, caller, agent.project, started, computer, first)
         await runtime.log.create(started, history[1:], [settings, first] if history else [first], also)

@@ -112,11 +112,6 @@ class Station:
                 await outdated[1].close()
         return self._model[1]
 
-    async def is_priced(self, choice: ModelChoice, environ: Mapping[str, str]) -> bool:
-        model = await asyncio.to_thread(self._open_model, choice, environ)
-        await model.close()
-        return model.priced
-
     async def close(self) -> None:
         if self._computer:
             await self._computer.close()

@@ -55,7 +55,7 @@ class ConversationChange(Body):
 async def send_message(runtime: Runtime, caller: Caller, conversation: str, body: NewMessage) -> Conversation:
     row = await acting_in(runtime, caller, conversation)
     message, chosen = body.sent_by(caller), _changed(row, caller, body.options)
-    await choosing.check_usable(runtime, caller, runtime.station(conversation), chosen)
+    await choosing.check_usable(runtime, caller, runtime.station(conversation).own_environ, chosen)
     kit = await runtime.kit(conversation)  # if its folder is gone, say so before the message is stored
     message = await with_invoked_skill(runtime, caller, row.project, kit.state.start, kit.computer, message)
     await runtime.log.append(conversation, *_changes(row, caller, chosen), message)
@@ -70,7 +70,7 @@ async def update_conversation(
     row = await acting_in(runtime, caller, conversation)
     chosen, guard = _changed(row, caller, body.options), body.options.guard
     if body.options.given().keys() - {"guard"}:
-        await choosing.check_usable(runtime, caller, runtime.station(conversation), chosen)
+        await choosing.check_usable(runtime, caller, runtime.station(conversation).own_environ, chosen)
 
     def audit(db: Connection) -> None:
         record(
@@ -101,7 +101,9 @@ async def resume_conversation(runtime: Runtime, caller: Caller, conversation: st
     """Go on with an open turn, or follow one that was cut short with another. A done one stays done."""
     row = await acting_in(runtime, caller, conversation)
     if has_work(row) or row.outcome != "done" or row.unread:
-        await choosing.check_usable(runtime, caller, runtime.station(conversation), choosing.current(row))
+        await choosing.check_usable(
+            runtime, caller, runtime.station(conversation).own_environ, choosing.current(row)
+        )
         by = caller.person
         await runtime.log.append(
             conversation, ResumeRequested(by=by) if has_work(row) else MessageSent(by=by, text="Continue.")

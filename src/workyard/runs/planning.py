@@ -22,7 +22,6 @@ from workyard.runs.combinations import Place, settle
 from workyard.runs.profiles import settings_in
 from workyard.runs.records import find_run
 from workyard.runs.settings import RunKind, RunSettings
-from workyard.settings import load_settings
 from workyard.tasks.records import NewTask, Task, find_task
 from workyard.values import Budget, ModelChoice, Value
 from workyard.words import GitLevel, Merge, Network, Outside, Profile, RunMode, Tier
@@ -140,17 +139,11 @@ async def plan(runtime: Runtime, caller: Caller, project: str, new: NewRun) -> R
     )
     check_access(caller, access := settings.access(operator=caller.operator))
     private = reaches_the_machine(access, managed=kind != "folder") or bool(earlier and earlier.private)
-    await _check_model(runtime, caller, settings)
+    options = Options(max_usd=settings.budget.usd).over(Options.of(settings.model))
+    await choosing.check_usable(runtime, caller, caller.environ, options)
     return RunPlan(
         kind=kind, agent=agent.id, repository=terms.remote, folder=folder, private=private, settings=settings
     )
-
-
-async def _check_model(runtime: Runtime, caller: Caller, settings: RunSettings) -> None:
-    station = runtime.new_station("")
-    station.own_environ = caller.environ
-    model = Options(model=settings.model.name, **settings.model.model_dump(exclude={"name"}))
-    await choosing.check_usable(runtime, caller, station, Options(max_usd=settings.budget.usd).over(model))
 
 
 def _earlier(db: Connection, caller: Caller, project: str, run: str) -> Row[Any]:
@@ -202,9 +195,5 @@ def _auto(db: Connection, runtime: Runtime, caller: Caller, agent: Agent, tier: 
     of_tier = platform_settings(db).tiers.get(tier)
     if of_tier is None:
         return choosing.inherited(db, runtime, caller, agent).model_choice()
-    own = load_settings(caller.environ or {})
-    if own.model:
-        return Options(
-            model=own.model, base_url=own.base_url, context_window=own.context_window
-        ).model_choice()
-    return of_tier
+    own = Options.in_variables(caller.environ or {})
+    return own.model_choice() if own.model else of_tier
