@@ -1,26 +1,21 @@
 """Brings a database to the schema that this version needs."""
 
+import re
 from pathlib import Path
 
 from sqlalchemy import Connection, inspect, text
 
 from workyard.errors import WorkyardError
 
-HEAD = "0026"
-"""The newest revision. Knowing it here spares every start the import of Alembic."""
+HEAD = "1"
+"""The newest revision. They count from 1. Knowing it here spares every start the import of Alembic."""
 
 SCRIPTS = Path(__file__).with_name("migrations")
 
 
 def migrate(connection: Connection) -> None:
-    current = revision(connection)
-    if current == HEAD:
+    if is_current(connection):
         return
-    if current is not None and current > HEAD:
-        raise WorkyardError(
-            f"The database was written by a newer Workyard (schema {current}; this one knows {HEAD}). "
-            "Upgrade Workyard."
-        )
     from alembic.command import upgrade
     from alembic.config import Config
 
@@ -29,8 +24,23 @@ def migrate(connection: Connection) -> None:
     upgrade(config, HEAD)
 
 
-def revision(connection: Connection) -> str | None:
+def is_current(connection: Connection) -> bool:
+    """False if it is empty or older. One that this version cannot read is refused."""
     if not inspect(connection).has_table("alembic_version"):
-        return None
-    version: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
-    return version
+        return False
+    found = str(connection.scalar(text("SELECT version_num FROM alembic_version")))
+    require_known(found, "The database")
+    return found == HEAD
+
+
+def require_known(revision: str, subject: str) -> None:
+    if not re.fullmatch("[1-9][0-9]{0,8}", revision):
+        raise WorkyardError(
+            f"{subject} was not written by a release of Workyard (schema {revision}), and is left as it is. "
+            "Start with a new data folder (WORKYARD_HOME) and database."
+        )
+    if int(revision) > int(HEAD):
+        raise WorkyardError(
+            f"{subject} was written by a newer Workyard (schema {revision}; this one knows {HEAD}). "
+            "Upgrade Workyard."
+        )

@@ -15,7 +15,7 @@ from sqlalchemy.exc import DBAPIError, IntegrityError
 
 from workyard.errors import DatabaseAway, InvalidInput, WorkyardError
 from workyard.store import dialect
-from workyard.store.migrate import HEAD, migrate, revision
+from workyard.store.migrate import is_current, migrate
 from workyard.store.sqlite import BUSY_SECONDS, LONG_WRITE
 
 T = TypeVar("T")
@@ -72,7 +72,7 @@ class Postgres:
         self._opening = True
         """Only the operator reads what goes wrong meanwhile. Anyone may read a later error."""
         try:
-            if self._transact(self._revision, writing=False, patience=0) != HEAD:
+            if not self._transact(self._is_current, writing=False, patience=0):
                 self.write(migrate)
         except BaseException:
             self.close()
@@ -138,13 +138,13 @@ class Postgres:
                 return
         raise DatabaseAway(self._cannot(LONG_WRITE))
 
-    def _revision(self, db: Connection) -> str | None:
+    def _is_current(self, db: Connection) -> bool:
         if (encoding := db.exec_driver_sql("SHOW server_encoding").scalar()) != "UTF8":
             raise WorkyardError(self._cannot(f"its encoding is {encoding}. Create one with ENCODING 'UTF8'"))
         tables = {*inspect(db).get_table_names()}
         if tables and not tables >= {"alembic_version", "logs", "events"}:
             raise WorkyardError(self._cannot("it has another program's tables. Create one for Workyard"))
-        return revision(db)
+        return is_current(db)
 
     def _cannot(self, cause: object) -> str:
         return f"Cannot use the database{f' {self.name}' if self._opening else ''}: {_gist(cause)}."

@@ -1,15 +1,29 @@
-"""People, their credentials, projects and the audit trail."""
+"""People, projects, spending and webhooks."""
 
 from alembic import op
-from sqlalchemy import Boolean, Column, DateTime, ForeignKey, Integer, Text, UniqueConstraint
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    DateTime,
+    Double,
+    ForeignKey,
+    Integer,
+    Text,
+    UniqueConstraint,
+)
 
 from workyard.store.migrations.columns import key, moment, part_of, refers, text
 
-revision = "0002"
-down_revision = "0001"
+
+def create() -> None:
+    _people()
+    _git_tokens()
+    _spending_and_webhooks()
 
 
-def upgrade() -> None:
+def _people() -> None:
     op.create_table(
         "people",
         key(),
@@ -71,3 +85,54 @@ def upgrade() -> None:
         moment("at"),
     )
     op.create_index("ix_audit_project_id", "audit", ["project", "id"])
+
+
+def _git_tokens() -> None:
+    op.create_table(
+        "git_tokens",
+        key(),
+        part_of("git_tokens", "person", "people"),
+        text("origin"),
+        Column("username", Text),
+        text("sealed_token"),
+        moment("created_at"),
+        UniqueConstraint("person", "origin", name="uq_git_tokens_person_origin"),
+    )
+
+
+def _spending_and_webhooks() -> None:
+    op.create_table(
+        "spending",
+        part_of("spending", "project", "projects", primary=True),
+        *(Column(name, Text, primary_key=True) for name in ("day", "person", "agent", "model")),
+        text("agent_name"),
+        *(Column(f"{kind}_tokens", BigInteger, nullable=False) for kind in ("input", "output", "unpriced")),
+        Column("usd", Double, nullable=False),
+    )
+    op.create_table(
+        "spending_limits",
+        part_of("spending_limits", "project", "projects", primary=True),
+        *(Column(name, Text, primary_key=True) for name in ("holder", "period")),
+        Column("usd", Double, nullable=False),
+    )
+    op.create_table(
+        "webhooks",
+        key(),
+        part_of("webhooks", "project", "projects"),
+        text("origin"),
+        text("sealed_url"),
+        text("sealed_secret"),
+        Column("by_operator", Boolean, nullable=False),
+        Column("gone", Boolean, nullable=False),
+        Column("last", JSON),
+        UniqueConstraint("project", name="uq_webhooks_project"),
+    )
+    op.create_table(
+        "webhook_outbox",
+        key(),
+        part_of("webhook_outbox", "webhook", "webhooks"),
+        Column("message", JSON, nullable=False),
+        Column("attempts", Integer, nullable=False),
+        moment("due_at"),
+    )
+    op.create_index("ix_webhook_outbox_due_at", "webhook_outbox", ["due_at"])

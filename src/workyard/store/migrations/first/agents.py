@@ -16,11 +16,14 @@ from sqlalchemy import (
 
 from workyard.store.migrations.columns import key, moment, part_of, refers, text
 
-revision = "0003"
-down_revision = "0002"
+
+def create() -> None:
+    _agents()
+    _init_runs()
+    _notes_and_pins()
 
 
-def upgrade() -> None:
+def _agents() -> None:
     op.create_table("platform", Column("name", Text, primary_key=True), Column("value", JSON, nullable=False))
     op.create_table(
         "providers",
@@ -97,4 +100,38 @@ def upgrade() -> None:
         Column("defaults", JSON, nullable=False),
         moment("used_at"),
         UniqueConstraint("project", "computer", "root", name="uq_workspaces_project_computer_root"),
+    )
+
+
+def _init_runs() -> None:
+    op.create_table(
+        "init_runs",
+        part_of("init_runs", "agent", "agents", primary=True),
+        part_of("init_runs", "workspace", "workspaces", primary=True),
+        text("digest"),
+        text("call"),
+        Column("in_place", Boolean, nullable=False),
+        Column("undoable", Boolean, nullable=False),
+    )
+
+
+def _notes_and_pins() -> None:
+    op.create_table(
+        "notes",
+        key(),
+        part_of("notes", "agent", "agents"),
+        part_of("notes", "person", "people"),
+        text("text"),
+        moment("created_at"),
+    )
+    op.create_index("ix_notes_agent_person", "notes", ["agent", "person"])
+    op.create_table(
+        "pins",
+        key(),
+        part_of("pins", "agent", "agents"),
+        text("name"),
+        text("text"),
+        Column("bytes", Integer, nullable=False),
+        moment("created_at"),
+        UniqueConstraint("agent", "name", name="uq_pins_agent_name"),
     )
