@@ -1,53 +1,55 @@
 """Workyard beside OpenCode and pi, each as a whole process, on the same scripted work.
 
-    npm install --prefix DIR opencode-ai @mariozechner/pi-coding-agent
-    unshare -n sh -c 'ip link set lo up && scripts/with-env python -m benchmarks.peers --peers DIR'
-
-The model answers at once, so what is timed is each product's own work. With only loopback up, none of them
-can reach anything else.
+The model answers at once, so what is timed is each product's own work. They run in a network namespace with
+only loopback up, so that none can reach anything else. CPU is that of all of a product's processes. A product
+that is slow makes fewer steps, and the large workspace grows no further than snapshots allow.
 """
 
-import argparse
-import os
+import json
 import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Iterator
+from dataclasses import astuple, replace
 from pathlib import Path
 from statistics import median
 
-from benchmarks.products import PRODUCTS, WORKYARD, Product
-from tests.support.scripted import Reply, Request, ScriptedModel, call, say
+from benchmarks.figures import Figure
+from benchmarks.products import PRODUCTS, WORKYARD, Product, install_peers
+from benchmarks.trials import trial
+from tests.support.scripted import Reply, Request, call, say
+from tests.support.scripted.replies import Say
 from tests.support.scripted.server import Script
+from workyard.computer.snapshots.coverage import MAX_FILES
 
-STEPS, TOKENS, STARTS, LARGE_FILES, LARGE_STEPS = 200, 20_000, 5, 50_000, 20
-TARGETS = {"step": 0.5, "growth": 1.5, "start": 0.8, "memory": 200, "request": 12, "help": 0.3}
+STARTS, STEPS, STEPPING_SECONDS = 5, 200, 75
+TOKENS, PACED_TOKENS, PACED_A_SECOND = 20_000, 500, 100
+LARGE_FILES, LARGE_STEPS = 50_000, 8
+
+SHARES = {
+    "Start to first request": 0.8,
+    "A shell step": 0.5,
+    "CPU a token, at once": 1,
+    "CPU a token, paced": 1,
+}
+"""The targets that are a share of OpenCode's figure."""
 
 
-@dataclass
-class Trial:
-    started: float
-    requests: list[Request]
-    """Without side requests, such as for a title, which carry no tools."""
-    peak_mb: float
-
-    @property
-    def start_s(self) -> float:
-        return self.requests[0].arrived - self.started
-
-    @property
-    def steps_ms(self) -> list[float]:
-        return [(after.arrived - before.answered) * 1e3 for before, after in pairwise(self.requests)]
+class Paced(tuple[str, ...]):
+    def __iter__(self) -> Iterator[str]:
+        for word in super().__iter__():
+            time.sleep(1 / PACED_A_SECOND)
+            yield word
 
 
 def shell_steps(product: Product, steps: int) -> Script:
+    deadline = time.monotonic() + STEPPING_SECONDS
+
     def script(request: Request) -> Reply:
-        done = len(request.results)
-        if done and str(done + 399) not in request.results[-1]:
-            sys.exit(f"{product.name} did not run its command: {request.results[-1][:200]}")
-        if not request.tools or done == steps:
+        done = len(results := request.results)
+        assert not done or str(done + 399) in results[-1], f"{product.name} did not run it: {results[-1]}"
+        if done == steps or (done > 1 and time.monotonic() > deadline):
             return say("Done.")
         step = call(product.shell, command=f"seq {done} {done + 400} | tee out.txt", **product.shell_extras)
         return step.using(1_000)  # so that no product shortens its history
@@ -55,96 +57,90 @@ def shell_steps(product: Product, steps: int) -> Script:
     return script
 
 
-def long_reply(product: Product) -> Script:
-    def script(request: Request) -> Reply:
-        if request.results or not request.tools:
-            return say("Done.")
-        words = say(*(f"word{number % 100} " for number in range(TOKENS)))
-        return words + call(product.shell, command="true", **product.shell_extras)
-
-    return script
-
-
-def trial(product: Product, peers: Path, home: Path, script: Script, files: int = 0) -> Trial:
-    with tempfile.TemporaryDirectory() as folder, ScriptedModel(script) as model:
-        for number in range(files):
-            path = Path(folder, f"{number // 1000}/{number // 20}/{number}.py")
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(f"value = {number}\n" * 20)
-        git = "git -c gc.auto=0 -c user.name=a -c user.email=a@b"
-        subprocess.run(
-            f"git init -q && git add -A && {git} commit -q --allow-empty -m a",
-            shell=True,
-            cwd=folder,
-            check=True,
-        )
-        argv, variables = product.launch(peers, home, model.url)
-        environ = {"PATH": os.environ["PATH"], "HOME": str(home), "PWD": folder} | variables
-        started = time.perf_counter()
-        with (home / "output").open("w") as log:
-            child = subprocess.Popen(
-                argv, cwd=folder, env=environ, stdin=subprocess.DEVNULL, stdout=log, stderr=log
-            )
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"{product.name} failed: {(home / 'output').read_text()[-500:]}")
-    return Trial(started, [request for request in model.requests if request.tools], usage.ru_maxrss / 1024)
+def long_replies(product: Product, tokens: int) -> Script:
+    """An empty one first, so that what the first command costs is not counted."""
+    words = tuple(f"word{number % 100} " for number in range(tokens))
+    replies = [Reply(), Reply((Say(Paced(words[:PACED_TOKENS])),)), say(*words)]
+    steps = (call(product.shell, command=f"echo {number}", **product.shell_extras) for number in range(3))
+    script = iter([(reply + step).using(1_000) for reply, step in zip(replies, steps, strict=True)])
+    return lambda _: next(script, say("Done."))
 
 
-def measure(product: Product, peers: Path) -> dict[str, float]:
-    with tempfile.TemporaryDirectory() as folder:
-        home = Path(folder)
-        _, *starts = (trial(product, peers, home, lambda _: say("Done.")) for _ in range(1 + STARTS))
-        work = trial(product, peers, home, shell_steps(product, STEPS))
-        asked, streamed = trial(product, peers, home, long_reply(product)).requests
-        large = trial(product, peers, home, shell_steps(product, LARGE_STEPS), LARGE_FILES)
-    return {
-        "start, s": median(start.start_s for start in starts),
-        "step, ms": median(work.steps_ms),
-        "first 20": median(work.steps_ms[:20]),
-        "last 20": median(work.steps_ms[-20:]),
-        "token, us": (streamed.arrived - asked.arrived) / TOKENS * 1e6,
-        "peak, MB": work.peak_mb,
-        "request, KB": starts[0].requests[0].size / 1e3,
-        "large: first step, ms": large.steps_ms[0],
-        "large: step, ms": median(large.steps_ms[1:]),
-    }
+def repository(folder: Path, files: int = 0) -> Path:
+    folder.mkdir()
+    for number in range(files):
+        path = folder / f"{number // 1000}/{number // 20}/{number}.py"
+        if not number % 20:
+            path.parent.mkdir(parents=True)
+        path.write_text(f"value = {number}\n" * 20)
+    git = "git -c gc.auto=0 -c core.bigFileThreshold=1 -c user.name=a -c user.email=a@b"  # one pack
+    commit = f"git init -q && {git} add -A && {git} commit -q --allow-empty -m a"
+    subprocess.run(commit, shell=True, cwd=folder, check=True)
+    return folder
 
 
-def help_s() -> float:
-    def once() -> float:
-        started = time.perf_counter()
-        subprocess.run([WORKYARD, "--help"], stdout=subprocess.DEVNULL, check=True)
-        return time.perf_counter() - started
+def figures_of(product: Product, home: Path, large: Path, scale: int) -> Iterator[Figure]:
+    """With Workyard's targets."""
+    home.mkdir()
+    folder = repository(home.with_suffix(".work"))
+    _, *starts = (trial(product, home, folder, lambda _: say("Done.")) for _ in range(1 + STARTS))
+    yield Figure.of("Start to first request", [start.start_s for start in starts], "s")
+    yield Figure.of("CPU until then", [start.cpu[0] for start in starts], "s")
+    yield Figure("The first request", starts[0].requests[0].size / 1e3, "KB", 12)
 
-    return median(once() for _ in range(11))
+    work = trial(product, home, folder, shell_steps(product, STEPS * scale))
+    yield Figure("Steps made", len(steps := work.steps_ms))
+    yield Figure("A shell step", median(steps), "ms")
+    yield Figure("CPU a step", 1e3 * work.cpu_s_a_step(after=1), "ms")
+    yield Figure("The last 20 steps over the first 20", median(steps[-20:]) / median(steps[:20]), target=1.5)
+    yield Figure("Peak memory of the largest process", work.peak_mb, "MB", 200)
 
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument(
-        "--peers", type=Path, help="where the peers are installed; without it, Workyard alone"
+    talk = trial(product, home, folder, long_replies(product, tokens := TOKENS * scale))
+    yield Figure(
+        "A token, at once", 1e6 * (talk.requests[3].arrived - talk.requests[2].arrived) / tokens, "µs"
     )
-    peers = parser.parse_args().peers
+    yield Figure("CPU a token, at once", 1e6 * (talk.cpu[3] - talk.cpu[2]) / tokens, "µs")
+    yield Figure("CPU a token, paced", 1e6 * (talk.cpu[2] - talk.cpu[1]) / PACED_TOKENS, "µs")
+
+    first, *later = trial(product, home, large, shell_steps(product, LARGE_STEPS)).steps_ms
+    yield Figure("The first step among those files", first, "ms")
+    yield Figure("A later one", median(later), "ms")
+
+
+def seconds_for_help() -> float:
+    began = time.perf_counter()
+    subprocess.run([WORKYARD, "--help"], stdout=subprocess.DEVNULL, check=True)
+    return time.perf_counter() - began
+
+
+def compare(scale: int) -> Iterator[Figure]:
+    yield Figure.of("workyard --help", [seconds_for_help() for _ in range(11)], "s", 0.3)
+    yield Figure("Tokens sent at once", TOKENS * scale)
+    yield Figure("Files in the large workspace", files := min(LARGE_FILES * scale, MAX_FILES * 9 // 10))
     found = {}
-    for product in PRODUCTS if peers else PRODUCTS[:1]:
-        found[product.name] = figures = measure(product, (peers or Path()).resolve())
-        print(
-            f"{product.name}:",
-            "; ".join(f"{name} {value:.2f}" for name, value in figures.items()),
-            flush=True,
+    with tempfile.TemporaryDirectory() as folder:
+        large = repository(Path(folder, "large"), files)
+        for product in PRODUCTS:
+            for figure in figures_of(product, Path(folder, product.name), large, scale):
+                found[product.name, figure.name] = figure.value
+                target = figure.target if product.name == "Workyard" else None
+                yield replace(figure, name=f"{product.name}: {figure.name}", target=target)
+    for name, target in SHARES.items():
+        yield Figure(
+            f"{name}, over OpenCode's", found["Workyard", name] / found["OpenCode", name], "", target
         )
-    ours = found["Workyard"]
-    results = {"growth": ours["last 20"] / ours["first 20"], "memory": ours["peak, MB"]}
-    results |= {"request": ours["request, KB"], "help": help_s()}
-    if theirs := found.get("OpenCode"):
-        results |= {
-            "step": ours["step, ms"] / theirs["step, ms"],
-            "start": ours["start, s"] / theirs["start, s"],
-        }
-    for name, value in results.items():
-        print(f"{name}: {value:.2f}, target {TARGETS[name]}: {'met' if value <= TARGETS[name] else 'MISSED'}")
+
+
+def measure(scale: int) -> Iterator[Figure]:
+    install_peers()
+    apart = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+    with subprocess.Popen(
+        [*apart, sys.executable, "-m", __name__, str(scale)], stdout=subprocess.PIPE
+    ) as inside:
+        yield from (Figure(*json.loads(line)) for line in inside.stdout)
+    assert inside.returncode == 0
 
 
 if __name__ == "__main__":
-    main()
+    for each in compare(int(sys.argv[1])):
+        print(json.dumps(astuple(each)), flush=True)

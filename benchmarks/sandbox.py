@@ -2,27 +2,27 @@
 
 import asyncio
 import os
-import statistics
 import subprocess
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
+from benchmarks.figures import Figure
 from workyard.computer.local import check_backends, open_computer
 from workyard.computer.protocol import Admission
 from workyard.values.terms import Access
 from workyard.words import Backend
 
-SANDBOXES = 10
-COMMANDS = 30
+SANDBOXES, COMMANDS = 5, 30
 
 
 async def refuse(host: str, port: int) -> Admission:
     return Admission(False, "This benchmark uses no network.")
 
 
-async def measure(backend: Backend, root: str, home: Path) -> dict[str, float]:
+async def milliseconds(backend: Backend, root: str, home: Path, commands: int) -> dict[str, list[float]]:
     seconds = defaultdict(list)
     for _ in range(SANDBOXES):
         began = time.perf_counter()
@@ -36,7 +36,7 @@ async def measure(backend: Backend, root: str, home: Path) -> dict[str, float]:
             backend=backend,
         )
         seconds["open"].append(time.perf_counter() - began)
-        for process in map(str, range(COMMANDS + 1)):
+        for process in map(str, range(commands + 1)):
             began = time.perf_counter()
             await computer.processes.start(process, "echo hi")
             await computer.processes.wait(process, 60)
@@ -45,20 +45,14 @@ async def measure(backend: Backend, root: str, home: Path) -> dict[str, float]:
                 time.perf_counter() - began
             )
         await computer.close()
-    return {name: statistics.median(samples) for name, samples in seconds.items()}
+    return {name: [1e3 * each for each in samples] for name, samples in seconds.items()}
 
 
-def main() -> None:
+def measure(scale: int) -> Iterator[Figure]:
+    yield Figure("Commands in a sandbox", commands := COMMANDS * scale)
     for report in asyncio.run(check_backends(os.environ)):
         if report.problem is None:
             with tempfile.TemporaryDirectory() as root, tempfile.TemporaryDirectory() as home:
                 subprocess.run(["git", "init", "-q", root], check=True)
-                medians = asyncio.run(measure(report.backend, root, Path(home)))
-            print(
-                f"{report.backend}:",
-                ", ".join(f"{name} {took * 1000:.1f} ms" for name, took in medians.items()),
-            )
-
-
-if __name__ == "__main__":
-    main()
+                taken = asyncio.run(milliseconds(report.backend, root, Path(home), commands))
+            yield from (Figure.of(f"{report.backend}: {name}", each, "ms") for name, each in taken.items())

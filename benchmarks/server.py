@@ -1,7 +1,5 @@
 """The server: how soon it is ready, what it holds when idle, and how late tokens reach people under load.
 
-    scripts/with-env python -m benchmarks.server
-
 Each token is the time at which the model sent it, and each conversation has a stream of its own. The model
 and the readers share one thread here and speak bare HTTP, so that they leave the server most of the machine.
 """
@@ -11,16 +9,15 @@ import json
 import random
 import re
 import subprocess
-import tempfile
 import time
-from pathlib import Path
+from collections.abc import Iterator
 from statistics import median, quantiles
-from types import SimpleNamespace
 
+from benchmarks.figures import Figure
+from benchmarks.stage import cpu_seconds, new_yard
 from tests.support.server import Server
-from tests.support.yard import Yard
 
-STARTS, CONVERSATIONS, TOKENS_PER_SECOND, SECONDS = 5, 50, 50, 15
+STARTS, CONVERSATIONS, TOKENS_PER_SECOND, SECONDS = 3, 50, 50, 10
 
 
 def resident_mb(server: Server) -> float:
@@ -33,8 +30,8 @@ def chunk(delta: dict[str, str], finish: str | None = None) -> bytes:
     return f"data: {json.dumps(envelope | {'choices': [choice]})}\n\n".encode()
 
 
-async def delays_under_load(server: Server) -> list[float]:
-    everyone, delays = asyncio.Barrier(2 * CONVERSATIONS), []
+async def delays_under_load(server: Server, conversations: int) -> list[float]:
+    everyone, delays = asyncio.Barrier(2 * conversations), []
 
     async def model(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         head = await reader.readuntil(b"\r\n\r\n")
@@ -64,31 +61,33 @@ async def delays_under_load(server: Server) -> list[float]:
             "model": "timed",
             "base_url": f"http://127.0.0.1:{listening.sockets[0].getsockname()[1]}/v1",
         }
-        for _ in range(CONVERSATIONS):
+        for _ in range(conversations):
             body = {"text": "Go", "options": options}
             started = await asyncio.to_thread(server.owner.ok, "POST", f"{path}/conversations", body)
             readers.create_task(read(started["id"]))
     return delays
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        server, seconds = Server(Yard(Path(folder), SimpleNamespace(url=None))), []
-        for _ in range(1 + STARTS):
-            began = time.perf_counter()
-            server.start()
-            server.stranger().get(f"{server.url}/healthz").raise_for_status()
-            seconds.append(time.perf_counter() - began)
-            server.stop()
-        print(f"ready: {median(seconds[1:]):.2f} s, and {seconds[0]:.2f} s on a new data folder; target 3")
+def seconds_to_start(server: Server) -> float:
+    began = time.perf_counter()
+    with server:
+        server.stranger().get(f"{server.url}/healthz").raise_for_status()
+        return time.perf_counter() - began
+
+
+def measure(scale: int) -> Iterator[Figure]:
+    with new_yard() as yard:
+        yield Figure("Ready on a new data folder", seconds_to_start(server := Server(yard)), "s")
+        yield Figure.of("Ready", [seconds_to_start(server) for _ in range(STARTS)], "s", 3)
         with server:
             assert server.assistant
-            print(f"idle: {resident_mb(server):.0f} MB; target 200")
-            delays = asyncio.run(delays_under_load(server))
-            cuts = [1e3 * cut for cut in quantiles(delays, n=100)]
-            print(f"delay: p95 {cuts[94]:.0f} ms, median {cuts[49]:.0f}, {len(delays)} tokens; target 100")
-            print(f"after that load: {resident_mb(server):.0f} MB")
-
-
-if __name__ == "__main__":
-    main()
+            yield Figure("Memory when idle", resident_mb(server), "MB", 200)
+            yield Figure("Conversations streaming", conversations := CONVERSATIONS * scale)
+            before = cpu_seconds(server.process.pid)
+            delays = asyncio.run(delays_under_load(server, conversations))
+            spent = cpu_seconds(server.process.pid) - before
+            assert len(delays) == conversations * TOKENS_PER_SECOND * SECONDS
+            yield Figure("Model-to-client delay, median", 1e3 * median(delays), "ms")
+            yield Figure("Model-to-client delay, p95", 1e3 * quantiles(delays, n=20)[-1], "ms", 100)
+            yield Figure("CPU a token, the turns' starts included", 1e6 * spent / len(delays), "µs")
+            yield Figure("Memory after that load", resident_mb(server), "MB")
