@@ -51,8 +51,8 @@ from workyard.packages.distributions import Distributions
 from workyard.packages.servers import give_installed_servers
 from workyard.packages.shipped import shipped
 from workyard.projects.people import create_operator, find_operator
-from workyard.runs.assign_tool import assign_tools
-from workyard.runs.dispatch import plug_in
+from workyard.runs.assigning.tool import assign_tools
+from workyard.runs.queueing.dispatch import plug_in
 from workyard.runs.task_tools import task_tools
 from workyard.settings import Settings
 from workyard.skills.tools import skill_tools
@@ -63,8 +63,8 @@ from workyard.tools.builtin import BUILT_IN
 from workyard.tools.tool import Package
 from workyard.words import SERVER
 from workyard.workflows.stopping import halt_agents_workflows
-from workyard.workflows.tool import workflow_tools
-from workyard.workspaces.git_tools import git_tools
+from workyard.workflows.tool.calls import workflow_tools
+from workyard.workspaces.git.tools import git_tools
 
 FEATURES = (
     projects,

@@ -13,12 +13,12 @@ from workyard.errors import Conflict, InvalidInput, NotFound
 from workyard.instance.platform import PlatformChange, update_platform
 from workyard.operations import Caller
 from workyard.projects.members import remove_member
-from workyard.runs.assigning import plan_run
+from workyard.runs.assigning.enqueuing import plan_run
+from workyard.runs.assigning.planning import NewRun
 from workyard.runs.control import QueueChange, stop_run, update_queue
 from workyard.runs.deleting import delete_task
 from workyard.runs.evidence import get_run
 from workyard.runs.listing import get_queue, list_runs
-from workyard.runs.planning import NewRun
 from workyard.values.terms import Budget, ModelChoice
 
 URL = "https://git.example/team/app.git"

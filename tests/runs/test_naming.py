@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from workyard.runs.naming import is_safe, numbered, slug_for
+from workyard.runs.queueing.naming import is_safe, numbered, slug_for
 
 RUN = "r_0123456789ab"
 

@@ -11,7 +11,7 @@ from workyard.computers.listing import revoke_computer
 from workyard.errors import InvalidInput, NotFound, Offline
 from workyard.packages.gathering import as_zip
 from workyard.packages.managing import upload_package
-from workyard.runs.assigning import get_run_choices
+from workyard.runs.assigning.enqueuing import get_run_choices
 from workyard.runs.control import QueueChange, stop_run, update_queue
 from workyard.runs.deleting import delete_run
 from workyard.runs.evidence import get_run
@@ -23,7 +23,7 @@ from workyard.tasks.attachments import add_attachment
 from workyard.tasks.records import NewTask
 from workyard.tasks.writing import create_task
 from workyard.workspaces.files import list_files
-from workyard.workspaces.git_tokens import NewGitToken, store_git_token
+from workyard.workspaces.git.tokens import NewGitToken, store_git_token
 
 EXAMPLE = Path(__file__).parents[2] / "examples/plain-writing"
 UNCONFIRMED = "The computer laptop did not confirm the Stop, so a command may still be running there."

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from workyard.policy.boundary import is_within
-from workyard.runs.order import Entrant, extra_slots, line_up
+from workyard.runs.queueing.order import Entrant, extra_slots, line_up
 
 NOW = datetime(2030, 1, 1, tzinfo=UTC)
 

@@ -55,14 +55,14 @@ async def test_a_continuation_has_the_folder_branch_and_context_and_leaves_the_r
     "answer", [say("../../state"), fail(500), hang()], ids=["unsafe", "failed", "silent"]
 )
 async def test_a_bad_name_falls_back_to_the_title(works, origin, monkeypatch, answer):
-    monkeypatch.setattr("workyard.runs.naming.PATIENCE_S", 0.5)
+    monkeypatch.setattr("workyard.runs.queueing.naming.PATIENCE_S", 0.5)
     works.model.naming = answer
     run = await works.finish("Mend the Parser", repository=origin)
     assert (run.status, Path(run.folder).name) == ("done", "mend-the-parser")
 
 
 async def test_ten_checkouts_at_once_all_get_a_folder_of_their_own(works, origin, monkeypatch):
-    monkeypatch.setattr("workyard.runs.line.DEFAULT_SLOTS", 10)
+    monkeypatch.setattr("workyard.runs.queueing.line.DEFAULT_SLOTS", 10)
     await works(update_queue, works.project, QueueChange(paused=True))
     queued = [await works.assign("Scripted work", repository=origin) for _ in range(10)]
     await works(update_queue, works.project, QueueChange(paused=False))

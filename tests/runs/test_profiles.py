@@ -8,9 +8,9 @@ from workyard.conversations.deleting import delete_agent
 from workyard.errors import Conflict, InvalidInput, NotFound
 from workyard.instance.providers import delete_provider, list_providers
 from workyard.projects.directory import Naming, create_project
-from workyard.runs.assigning import plan_run
-from workyard.runs.planning import NewRun
-from workyard.runs.profile_keeping import (
+from workyard.runs.assigning.enqueuing import plan_run
+from workyard.runs.assigning.planning import NewRun
+from workyard.runs.profiles.keeping import (
     NewRunProfile,
     RunProfileChange,
     create_run_profile,

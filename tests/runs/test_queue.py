@@ -13,9 +13,9 @@ from workyard.conversations.starting import NewConversation, start_conversation
 from workyard.engine.loop import RECOVERIES
 from workyard.errors import Conflict
 from workyard.runs.control import QueueChange, RunChange, resume_run, stop_run, update_queue, update_run
-from workyard.runs.dispatch import sweep
 from workyard.runs.evidence import get_run
 from workyard.runs.listing import get_queue, list_runs
+from workyard.runs.queueing.dispatch import sweep
 from workyard.runs.tables import runs
 from workyard.store.schema import now
 from workyard.tasks.records import find_task

@@ -17,7 +17,7 @@ from workyard.values.terms import Access, Budget, GitTerms, ModelChoice
 from workyard.words import SERVER
 from workyard.workspaces.checkouts import check_out, terms_in_folder
 from workyard.workspaces.choosing import NewWorkspace, create_workspace
-from workyard.workspaces.git_tokens import NewGitToken, store_git_token
+from workyard.workspaces.git.tokens import NewGitToken, store_git_token
 
 
 def shell(command):

@@ -14,10 +14,10 @@ from workyard.instance.providers import NewProvider, create_provider
 from workyard.operations import Caller
 from workyard.projects.roles import founding_project
 from workyard.projects.tables import members, people
-from workyard.runs.assigning import assign_run
-from workyard.runs.dispatch import keep_dispatching
+from workyard.runs.assigning.enqueuing import assign_run
+from workyard.runs.assigning.planning import NewRun
 from workyard.runs.evidence import get_run
-from workyard.runs.planning import NewRun
+from workyard.runs.queueing.dispatch import keep_dispatching
 from workyard.settings import load_settings
 from workyard.store.schema import now
 from workyard.values.terms import ModelChoice
@@ -102,7 +102,7 @@ class Works:
 
 @pytest.fixture
 async def works(yard, monkeypatch):
-    monkeypatch.setattr("workyard.runs.naming.PATIENCE_S", PATIENCE_S)
+    monkeypatch.setattr("workyard.runs.queueing.naming.PATIENCE_S", PATIENCE_S)
     async with open_app(load_settings(yard.environ), yard.environ) as (runtime, operator):
         runtime.serving = runtime.attended = True
         dispatching = asyncio.create_task(keep_dispatching(runtime))

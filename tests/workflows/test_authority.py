@@ -8,7 +8,7 @@ from workyard.projects.members import RoleChange, change_role, remove_member
 from workyard.runs.control import QueueChange, stop_run, update_queue
 from workyard.runs.deleting import delete_task
 from workyard.runs.evidence import get_run
-from workyard.runs.profile_keeping import (
+from workyard.runs.profiles.keeping import (
     NewRunProfile,
     RunProfileChange,
     create_run_profile,

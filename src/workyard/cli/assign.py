@@ -49,8 +49,8 @@ async def assign(
       workyard assign "Profile the app" --computer laptop --folder '~/code/app'
       workyard assign --task t_5d8h2n6w0rzc --profile Careful
     """
-    from workyard.runs.assigning import assign_run, plan_run
-    from workyard.runs.planning import NewRun
+    from workyard.runs.assigning.enqueuing import assign_run, plan_run
+    from workyard.runs.assigning.planning import NewRun
     from workyard.tasks.records import NewTask
     from workyard.tasks.writing import create_task
 
@@ -101,9 +101,9 @@ async def follow_up(
       workyard runs follow-up r_7c1v5b9n3mqx "Add a test for that" --wait
       workyard runs follow-up r_7c1v5b9n3mqx --allow-host docs.python.org
     """
-    from workyard.runs.assigning import assign_run
+    from workyard.runs.assigning.enqueuing import assign_run
+    from workyard.runs.assigning.planning import NewRun
     from workyard.runs.evidence import get_run
-    from workyard.runs.planning import NewRun
 
     earlier = await at.api(get_run, run)
     new = NewRun(continues=run, instructions=instructions, send_review=send_review)

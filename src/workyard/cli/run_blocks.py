@@ -10,8 +10,8 @@ from workyard.display.blocks import counted, first_of, stack
 from workyard.display.engines import way_to_open
 from workyard.display.text import plain
 from workyard.runs.evidence import RunReport
-from workyard.runs.line import PAUSED
 from workyard.runs.listing import Run
+from workyard.runs.queueing.line import PAUSED
 from workyard.runs.reviewing.flags import Flag
 from workyard.values.changes import Changes
 from workyard.values.details import Evidence

@@ -11,7 +11,7 @@ from workyard.words import GitLevel, Merge, Network, Outside, Profile, RunMode
 
 if TYPE_CHECKING:
     from workyard.cli.target import Target
-    from workyard.runs.planning import NewRun
+    from workyard.runs.assigning.planning import NewRun
     from workyard.runs.settings import RunSettings
     from workyard.values.terms import ModelChoice
 
@@ -42,8 +42,8 @@ class RunFlags(ModelFlags):
     ) -> "NewRun":
         """`new`, with only what was given, so that the rest is the profile's or the earlier run's."""
         from workyard.conversations.options import Options
-        from workyard.runs.assigning import plan_run
-        from workyard.runs.planning import NewRun
+        from workyard.runs.assigning.enqueuing import plan_run
+        from workyard.runs.assigning.planning import NewRun
 
         given = {name: value for name, value in asdict(self).items() if value is not None}
         model = Options(**{f.name: given.pop(f.name) for f in fields(ModelFlags) if f.name in given})

@@ -162,8 +162,8 @@ async def slots(
     from workyard.cli.output import report
     from workyard.errors import InvalidInput
     from workyard.runs.control import QueueChange, update_queue
-    from workyard.runs.line import MAX_SLOTS
     from workyard.runs.listing import get_queue
+    from workyard.runs.queueing.line import MAX_SLOTS
 
     project = await at.project()
     if count is None:
@@ -180,7 +180,7 @@ async def slots(
 async def profiles(at: "Target", json: Json = False) -> None:
     """List your run profiles, for `assign --profile`. They are made in the web app's Settings."""
     from workyard.cli.output import complain, print_json, print_table
-    from workyard.runs.profile_keeping import list_run_profiles
+    from workyard.runs.profiles.keeping import list_run_profiles
 
     found = (await at.api(list_run_profiles, await at.project())).profiles
     if json:

@@ -14,8 +14,8 @@ from workyard.conversations.listing import get_conversation
 from workyard.errors import WorkyardError
 from workyard.runs.control import stop_run
 from workyard.runs.evidence import RunReport, get_run
-from workyard.runs.line import PAUSED
 from workyard.runs.listing import get_queue
+from workyard.runs.queueing.line import PAUSED
 
 POLL_SECONDS = 0.25
 

@@ -60,7 +60,7 @@ class WorkflowFlags(ModelFlags, _What):
     async def given(self, at: "Target", old: "Workflow | None" = None) -> dict[str, Any]:
         """The fields of a new workflow, or of a change to `old`. An empty place or tool clears it."""
         from workyard.conversations.options import Options
-        from workyard.runs.planning import MAX_INSTRUCTION_CHARS
+        from workyard.runs.assigning.planning import MAX_INSTRUCTION_CHARS
 
         typed = present(**asdict(self))
         given = {name: typed[name] for name in _AS_THEY_ARE if name in typed}

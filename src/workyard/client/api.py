@@ -15,8 +15,8 @@ from workyard.conversations.stream import Appended, Notice, notices
 from workyard.engine.journal import POLL_SECONDS
 from workyard.errors import WorkyardError
 from workyard.operations import Caller
-from workyard.runs import dispatch
 from workyard.runs.announcing import sending
+from workyard.runs.queueing import dispatch
 from workyard.settings import load_settings
 from workyard.sockets import address_of
 

@@ -48,10 +48,12 @@ from workyard.packages import listing as package_listing
 from workyard.packages import managing
 from workyard.ports import opening as port_opening
 from workyard.projects import accounts, audit, directory, invitations, members, tokens
-from workyard.runs import assigning, control, evidence, profile_keeping
+from workyard.runs import control, evidence
 from workyard.runs import deleting as run_deleting
 from workyard.runs import listing as run_listing
 from workyard.runs.announcing import setup as webhook_setup
+from workyard.runs.assigning import enqueuing
+from workyard.runs.profiles import keeping as profile_keeping
 from workyard.runs.reviewing import changes, comments, rejecting, review, work
 from workyard.settings import load_settings
 from workyard.skills import writing
@@ -64,7 +66,8 @@ from workyard.terminals import opening
 from workyard.workflows import calendar, hooks, keeping
 from workyard.workflows import listing as workflow_listing
 from workyard.workflows import starting as workflow_starting
-from workyard.workspaces import choosing, files, git_tokens, pinning
+from workyard.workspaces import choosing, files, pinning
+from workyard.workspaces.git import tokens as git_tokens
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -288,9 +291,9 @@ class Client:
     delete_webhook = _method(webhook_setup.delete_webhook)
     get_webhook = _method(webhook_setup.get_webhook)
     set_webhook = _method(webhook_setup.set_webhook)
-    assign_run = _method(assigning.assign_run)
-    get_run_choices = _method(assigning.get_run_choices)
-    plan_run = _method(assigning.plan_run)
+    assign_run = _method(enqueuing.assign_run)
+    get_run_choices = _method(enqueuing.get_run_choices)
+    plan_run = _method(enqueuing.plan_run)
     list_run_tags = _method(control.list_run_tags)
     resume_run = _method(control.resume_run)
     stop_run = _method(control.stop_run)

@@ -121,13 +121,13 @@ from workyard.projects.people import Person
 from workyard.projects.tokens import CreatedToken, NewToken, Token
 from workyard.runs.announcing.posting import Attempt
 from workyard.runs.announcing.setup import CreatedWebhook, NewWebhook, ProjectWebhook, Webhook
-from workyard.runs.assigning import RunChoices
+from workyard.runs.assigning.enqueuing import RunChoices
+from workyard.runs.assigning.planning import NewRun, RunPlan
 from workyard.runs.control import QueueChange, RunChange
 from workyard.runs.evidence import RunReport
 from workyard.runs.listing import Queue, Run, RunPage
-from workyard.runs.planning import NewRun, RunPlan
-from workyard.runs.profile_keeping import NewRunProfile, RunProfileChange, RunProfiles
-from workyard.runs.profiles import ProfileSettings, RunProfile
+from workyard.runs.profiles.keeping import NewRunProfile, RunProfileChange, RunProfiles
+from workyard.runs.profiles.records import ProfileSettings, RunProfile
 from workyard.runs.reviewing.changes import ChangedFile, DiffHunk, DiffLine, FileDiff, RunChanges
 from workyard.runs.reviewing.comments import CommentText, NewComment
 from workyard.runs.reviewing.flags import Flag
@@ -207,7 +207,7 @@ from workyard.workflows.records import Workflow
 from workyard.workflows.triggers import CronTrigger, IntervalTrigger, OnceTrigger, WebhookTrigger
 from workyard.workspaces.choosing import HostFolder, NewWorkspace
 from workyard.workspaces.files import FileEntry, FileList
-from workyard.workspaces.git_tokens import GitToken, NewGitToken
+from workyard.workspaces.git.tokens import GitToken, NewGitToken
 from workyard.workspaces.pinning import WorkspaceFile
 from workyard.workspaces.records import Workspace
 

@@ -11,7 +11,7 @@ from workyard.computers.records import computer_of
 from workyard.conversations.rights import is_run
 from workyard.conversations.tables import conversations
 from workyard.queue.tables import homes, processes
-from workyard.runs.line import slots_each
+from workyard.runs.queueing.line import slots_each
 from workyard.runs.settings import RunSettings
 from workyard.runs.tables import runs
 from workyard.store.schema import logs

@@ -15,7 +15,7 @@ from workyard.conversations.runtime import Runtime
 from workyard.errors import DatabaseAway, LeaseLost, Offline, WorkyardError
 from workyard.queue.shared import SharedQueue
 from workyard.queue.tables import processes
-from workyard.runs.line import slots_each
+from workyard.runs.queueing.line import slots_each
 from workyard.store.leases import RENEW_EVERY
 
 YIELD_SECONDS = 0.005

@@ -11,7 +11,7 @@ from workyard.conversations.runtime import Runtime
 from workyard.errors import NotFound
 from workyard.operations import Caller
 from workyard.policy.effects import Stays
-from workyard.runs.assign_tool import assign_tools
+from workyard.runs.assigning.tool import assign_tools
 from workyard.runs.evidence import RunReport, get_run, is_paired, names_and_counts
 from workyard.runs.listing import Run, list_runs
 from workyard.tasks.listing import get_task, list_tasks

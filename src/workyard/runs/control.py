@@ -14,9 +14,9 @@ from workyard.projects.fields import Name
 from workyard.projects.roles import member_of
 from workyard.queue.tables import pauses, slots
 from workyard.runs.evidence import RunReport, get_run
-from workyard.runs.line import MAX_SLOTS
 from workyard.runs.listing import Queue, get_queue, queue_actions
-from workyard.runs.preparing import clear_unused_folder
+from workyard.runs.queueing.line import MAX_SLOTS
+from workyard.runs.queueing.preparing import clear_unused_folder
 from workyard.runs.records import RUNS, find_run
 from workyard.runs.rows import end_run
 from workyard.runs.tables import run_tags, runs

@@ -16,7 +16,7 @@ from workyard.events import TurnOutcome
 from workyard.operations import Caller, operation
 from workyard.projects.people import Person
 from workyard.projects.roles import Member, founding_project, member_of, memberships
-from workyard.runs.line import PAUSED, Line, count_takers, is_stranded, read_line, slots_each
+from workyard.runs.queueing.line import PAUSED, Line, count_takers, is_stranded, read_line, slots_each
 from workyard.runs.records import RUNS, RunAction, actions, reason_for
 from workyard.runs.rows import Tally
 from workyard.runs.settings import RunKind, RunSettings

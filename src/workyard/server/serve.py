@@ -24,7 +24,7 @@ from workyard.operations import Caller
 from workyard.ports.keeping import keeping_forwards
 from workyard.queue.durable import through_dbos
 from workyard.runs.announcing.sending import keep_sending
-from workyard.runs.dispatch import keep_dispatching
+from workyard.runs.queueing.dispatch import keep_dispatching
 from workyard.server.api import create_api
 from workyard.server.chores import doing
 from workyard.server.listening import open_sockets

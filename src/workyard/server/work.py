@@ -9,7 +9,7 @@ from workyard.cluster.folders import enrol_worker
 from workyard.cluster.sharing import sharing_work
 from workyard.conversations.runtime import Runtime
 from workyard.errors import InvalidInput
-from workyard.runs.dispatch import keep_dispatching
+from workyard.runs.queueing.dispatch import keep_dispatching
 from workyard.server.chores import doing
 from workyard.settings import Settings
 

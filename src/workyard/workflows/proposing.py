@@ -20,8 +20,8 @@ from workyard.operations import Body, Caller
 from workyard.projects.fields import Name
 from workyard.projects.people import person_of
 from workyard.projects.roles import Member, member_of, memberships
-from workyard.runs.planning import MAX_INSTRUCTION_CHARS, NewRun, RunPlan, plan
-from workyard.runs.profiles import ProfileSettings, profile_named
+from workyard.runs.assigning.planning import MAX_INSTRUCTION_CHARS, NewRun, RunPlan, plan
+from workyard.runs.profiles.records import ProfileSettings, profile_named
 from workyard.store.schema import new_id, now
 from workyard.tasks.fields import markdown
 from workyard.tasks.records import NewTask

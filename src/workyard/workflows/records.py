@@ -14,7 +14,7 @@ from workyard.operations import Caller
 from workyard.projects.people import Person
 from workyard.projects.roles import Member, memberships
 from workyard.projects.tables import people
-from workyard.runs.profiles import ProfileSettings
+from workyard.runs.profiles.records import ProfileSettings
 from workyard.store.schema import now
 from workyard.values import Value
 from workyard.values.terms import Budget

@@ -11,9 +11,9 @@ from workyard.conversations.runtime import Runtime
 from workyard.errors import Conflict, WorkyardError
 from workyard.operations import Caller, operation
 from workyard.projects.audit import record
-from workyard.runs.assigning import enqueue, queueing
+from workyard.runs.assigning.enqueuing import enqueue, queueing
+from workyard.runs.assigning.planning import RunPlan
 from workyard.runs.occasions import Cause, Occasion
-from workyard.runs.planning import RunPlan
 from workyard.runs.tables import runs
 from workyard.store.schema import new_id, now
 from workyard.workflows.firings import FIRINGS, Firing, firings_described

@@ -7,7 +7,7 @@ from workyard.errors import InvalidInput
 from workyard.operations import Caller, Services
 from workyard.policy.remotes import branch_name, login_in
 from workyard.values.terms import GitTerms
-from workyard.workspaces.git_links import link_for, usable_remote
+from workyard.workspaces.git.links import link_for, usable_remote
 from workyard.workspaces.machines import is_paired, machine_of
 
 

@@ -9,7 +9,7 @@ from workyard.errors import InvalidInput, NotFound
 from workyard.values.terms import GitTerms
 from workyard.words import SERVER
 from workyard.workspaces.checkouts import check_out, check_terms, is_repository, terms_in_folder
-from workyard.workspaces.git_tokens import NewGitToken, list_git_tokens, remove_git_token, store_git_token
+from workyard.workspaces.git.tokens import NewGitToken, list_git_tokens, remove_git_token, store_git_token
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import pytest
 from tests.support.gitwork import commits, outcomes
 from tests.support.scripted import call
 from workyard.policy.remotes import Remote
-from workyard.workspaces.github import api_of, repository_at
+from workyard.workspaces.git.github import api_of, repository_at
 
 OPEN = call("pull_request", title="Add a", body="Because.")
 STATUS, MERGE = call("pull_request", action="status"), call("pull_request", action="merge")
@@ -84,7 +84,7 @@ async def test_a_merge_waits_for_checks_and_takes_no_commit_that_came_meanwhile(
             yield from list(super().items())
             self["tests"] = "success"
 
-    monkeypatch.setattr("workyard.workspaces.pull_requests.POLL_S", 0)
+    monkeypatch.setattr("workyard.workspaces.git.pull_requests.POLL_S", 0)
     await opened(merge="checks")
     host.check_runs = Finishing(tests=None)
     host.before_merge = lambda: host.bare.commit("workyard/fix", "late", "late")

@@ -11,7 +11,7 @@ from workyard.policy.remotes import branch_name
 from workyard.projects.people import find_operator
 from workyard.tools.tool import Scene
 from workyard.values.subjects import ActSubject, Fact
-from workyard.workspaces.git_links import link_for
+from workyard.workspaces.git.links import link_for
 from workyard.workspaces.machines import paired_owner
 
 

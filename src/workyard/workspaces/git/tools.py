@@ -16,9 +16,9 @@ from workyard.tools.tool import Action, Arguments, Package, Result, Scene, Tool,
 from workyard.values.details import GitRecord
 from workyard.values.subjects import ActSubject
 from workyard.workspaces.checkouts import is_repository
-from workyard.workspaces.git_calls import branch_meant, link_of, short, subject
-from workyard.workspaces.github import repository_at
-from workyard.workspaces.pull_requests import pull_request_tool
+from workyard.workspaces.git.calls import branch_meant, link_of, short, subject
+from workyard.workspaces.git.github import repository_at
+from workyard.workspaces.git.pull_requests import pull_request_tool
 
 MAX_MESSAGE_CHARS = 20_000
 MAX_NAMED_BRANCHES = 20

@@ -6,7 +6,7 @@ from workyard.operations import Services
 from workyard.policy import hosts
 from workyard.policy.remotes import Remote
 from workyard.values.terms import GitTerms
-from workyard.workspaces.git_tokens import stored_login
+from workyard.workspaces.git.tokens import stored_login
 
 
 def usable_remote(text: str, *, operator: bool) -> Remote:

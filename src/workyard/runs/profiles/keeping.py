@@ -11,8 +11,8 @@ from workyard.instance.keys import check_model
 from workyard.instance.picking import check_model_choice
 from workyard.operations import Body, Caller, Services, operation
 from workyard.projects.fields import Name
-from workyard.runs.profile_tables import run_profile_stars, run_profiles
-from workyard.runs.profiles import ProfileSettings, RunProfile, is_named, profiles_of
+from workyard.runs.profiles.records import ProfileSettings, RunProfile, is_named, profiles_of
+from workyard.runs.profiles.tables import run_profile_stars, run_profiles
 from workyard.store.schema import new_id, now
 from workyard.values import Value
 from workyard.values.terms import Access

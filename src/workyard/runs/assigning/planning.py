@@ -20,9 +20,9 @@ from workyard.instance.platform import platform_settings
 from workyard.operations import Body, Caller
 from workyard.policy.hosts import parse_entry
 from workyard.projects.roles import member_of
-from workyard.runs.combinations import Place, settle
-from workyard.runs.places import Found, look_at, settled
-from workyard.runs.profiles import ProfileSettings, settings_in
+from workyard.runs.assigning.combinations import Place, settle
+from workyard.runs.assigning.places import Found, look_at, settled
+from workyard.runs.profiles.records import ProfileSettings, settings_in
 from workyard.runs.records import find_run
 from workyard.runs.settings import RunKind, RunSettings
 from workyard.tasks.records import NewTask, Task, find_task

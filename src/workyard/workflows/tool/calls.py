@@ -20,10 +20,10 @@ from workyard.workflows.listing import get_workflow, list_firings, list_workflow
 from workyard.workflows.records import Workflow
 from workyard.workflows.starting import STILL_RUNNING, run_workflow
 from workyard.workflows.tables import workflows
-from workyard.workflows.tool_arguments import WorkflowArguments
-from workyard.workflows.tool_changes import Asking, change, create
-from workyard.workflows.tool_limits import NO_SIGN_IN, Limits
-from workyard.workflows.tool_words import account, clock, list_line, outline, subject
+from workyard.workflows.tool.arguments import WorkflowArguments
+from workyard.workflows.tool.changes import Asking, change, create
+from workyard.workflows.tool.limits import NO_SIGN_IN, Limits
+from workyard.workflows.tool.words import account, clock, list_line, outline, subject
 from workyard.workflows.triggers import zone_named
 
 MAX_LISTED = 50

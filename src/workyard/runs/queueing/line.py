@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, Select, func, select
 from workyard.computers.naming import briefs
 from workyard.conversations.metering.spending import limit_reached
 from workyard.queue.tables import pauses, processes, slots
-from workyard.runs.order import Entrant, Spot, extra_slots, line_up
+from workyard.runs.queueing.order import Entrant, Spot, extra_slots, line_up
 from workyard.runs.tables import runs
 from workyard.store.schema import now
 from workyard.workspaces.tables import workspaces

@@ -15,7 +15,7 @@ from workyard.policy.remotes import Remote
 from workyard.projects.audit import record
 from workyard.store.schema import new_id, now
 from workyard.values import Value
-from workyard.workspaces.git_tables import git_tokens
+from workyard.workspaces.git.tables import git_tokens
 
 MAX_GIT_TOKENS = 50
 MAX_TOKEN_CHARS = 4_000

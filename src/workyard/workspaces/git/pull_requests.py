@@ -16,8 +16,8 @@ from workyard.policy.git import last_pushed
 from workyard.tools.tool import Action, Arguments, Result, Scene, Tool, tool
 from workyard.values.details import GitRecord
 from workyard.values.subjects import ActSubject
-from workyard.workspaces.git_calls import api_link_of, branch_meant, link_of, short, subject
-from workyard.workspaces.github import GitHub, Outcome, PullRequest, github
+from workyard.workspaces.git.calls import api_link_of, branch_meant, link_of, short, subject
+from workyard.workspaces.git.github import GitHub, Outcome, PullRequest, github
 
 MAX_WAIT_S = 1_800
 POLL_S = 10

@@ -19,8 +19,8 @@ from workyard.operations import Caller
 from workyard.queue.tables import pauses
 from workyard.runs import rows
 from workyard.runs.deleting import remove_agents_runs
-from workyard.runs.line import read_line
-from workyard.runs.preparing import prepare
+from workyard.runs.queueing.line import read_line
+from workyard.runs.queueing.preparing import prepare
 from workyard.runs.records import RUNS, find_run, run_row
 from workyard.runs.tables import runs
 from workyard.store.log import open_log

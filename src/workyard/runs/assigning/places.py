@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from workyard.operations import Caller, Services
-from workyard.runs.combinations import Place, settle
+from workyard.runs.assigning.combinations import Place, settle
 from workyard.runs.settings import RunSettings
 from workyard.values import Value
 from workyard.values.terms import GitTerms

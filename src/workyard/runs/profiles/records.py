@@ -7,7 +7,7 @@ from sqlalchemy import Connection, select
 from workyard.errors import InvalidInput
 from workyard.operations import Body, Caller
 from workyard.projects.roles import member_of
-from workyard.runs.profile_tables import run_profile_stars, run_profiles
+from workyard.runs.profiles.tables import run_profile_stars, run_profiles
 from workyard.values import Value
 from workyard.values.terms import ModelChoice
 from workyard.words import GitLevel, Network, Profile, RunMode

@@ -12,7 +12,7 @@ from workyard.instance.platform import platform_settings
 from workyard.operations import Caller
 from workyard.policy.effects import Arranges
 from workyard.policy.remotes import Remote
-from workyard.runs.profiles import settings_in
+from workyard.runs.profiles.records import settings_in
 from workyard.store.schema import now
 from workyard.tools.tool import Action, Result
 from workyard.values.details import WorkflowReport
@@ -27,9 +27,9 @@ from workyard.workflows.proposing import (
     propose_change,
 )
 from workyard.workflows.records import Workflow, find_workflow
-from workyard.workflows.tool_arguments import WorkflowArguments
-from workyard.workflows.tool_limits import NO_SIGN_IN, Limits
-from workyard.workflows.tool_words import outline, subject, summary
+from workyard.workflows.tool.arguments import WorkflowArguments
+from workyard.workflows.tool.limits import NO_SIGN_IN, Limits
+from workyard.workflows.tool.words import outline, subject, summary
 from workyard.workflows.triggers import IntervalTrigger, Trigger
 
 

@@ -14,9 +14,9 @@ from workyard.errors import Conflict, DatabaseAway, FolderGone, LeaseLost, Offli
 from workyard.events import CheckoutNamed, ConversationStarted, Event, SettingsChanged
 from workyard.operations import Caller
 from workyard.projects.roles import member_of
-from workyard.runs import naming
+from workyard.runs.assigning.places import Unchecked, look_at, settled
 from workyard.runs.briefing.brief import brief
-from workyard.runs.places import Unchecked, look_at, settled
+from workyard.runs.queueing import naming
 from workyard.runs.records import run_row
 from workyard.runs.rows import end_run
 from workyard.runs.settings import GUARDS, RunSettings

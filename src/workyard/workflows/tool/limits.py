@@ -12,12 +12,12 @@ from workyard.errors import InvalidInput
 from workyard.operations import Caller
 from workyard.policy.grants import covers
 from workyard.projects.roles import Member
-from workyard.runs.profiles import ProfileSettings
+from workyard.runs.profiles.records import ProfileSettings
 from workyard.runs.settings import GUARDS
 from workyard.tools.tool import Package, Scene
 from workyard.words import SERVER, GitLevel, Network, Profile, RunMode
 from workyard.workflows.records import Workflow
-from workyard.workflows.tool_words import LABELS, setting_words
+from workyard.workflows.tool.words import LABELS, setting_words
 
 NO_SIGN_IN = "Its runs would use a Git sign-in, which this chat does not have."
 

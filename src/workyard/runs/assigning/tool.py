@@ -17,9 +17,9 @@ from workyard.instance.platform import platform_settings
 from workyard.operations import Caller
 from workyard.policy.effects import Arranges
 from workyard.policy.remotes import Remote
-from workyard.runs.assigning import assign_run
-from workyard.runs.planning import NewRun, RunPlan, plan
-from workyard.runs.profiles import settings_in
+from workyard.runs.assigning.enqueuing import assign_run
+from workyard.runs.assigning.planning import NewRun, RunPlan, plan
+from workyard.runs.profiles.records import settings_in
 from workyard.runs.settings import GUARDS
 from workyard.tasks.records import NewTask, Task, find_task
 from workyard.tools.tool import Action, Arguments, Package, Result, Scene, tool

@@ -12,9 +12,9 @@ from workyard.instance.machine import isolates_members
 from workyard.operations import Caller, operation
 from workyard.projects.audit import record
 from workyard.projects.roles import member_of
+from workyard.runs.assigning.places import Unchecked
+from workyard.runs.assigning.planning import NewRun, RunPlan, plan, task_of
 from workyard.runs.evidence import RunReport, get_run
-from workyard.runs.places import Unchecked
-from workyard.runs.planning import NewRun, RunPlan, plan, task_of
 from workyard.runs.records import find_run
 from workyard.runs.reviewing.review import send_notes
 from workyard.runs.tables import runs

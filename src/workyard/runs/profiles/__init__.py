@@ -1,0 +1,1 @@
+"""The settings that a person saves, to start runs from."""

@@ -1,0 +1,1 @@
+"""The Git tools, and the sign-ins that they use."""
