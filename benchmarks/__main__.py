@@ -45,7 +45,7 @@ def send_figures(name: str, scale: int, parent: Connection) -> None:
 
 def figures_of(name: str, scale: int) -> Iterator[Figure]:
     ours, its = multiprocessing.Pipe(duplex=False)
-    child = multiprocessing.get_context("spawn").Process(target=send_figures, args=(name, scale, its))
+    child = multiprocessing.get_context("fork").Process(target=send_figures, args=(name, scale, its))
     child.start()
     its.close()
     deadline = time.monotonic() + LIMIT_SECONDS

@@ -70,9 +70,11 @@ async def delays_under_load(server: Server, conversations: int) -> list[float]:
 
 def seconds_to_start(server: Server) -> float:
     began = time.perf_counter()
-    with server:
-        server.stranger().get(f"{server.url}/healthz").raise_for_status()
+    try:
+        server.start().stranger().get(f"{server.url}/healthz").raise_for_status()
         return time.perf_counter() - began
+    finally:
+        server.stop()
 
 
 def measure(scale: int) -> Iterator[Figure]:
