@@ -7,7 +7,7 @@ progress from `drafts`, each from where it had got to.
 import asyncio
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
@@ -64,6 +64,15 @@ class Watcher:
     """Each project, where that is known, and agent."""
     windows_read: bool = False
     wake: asyncio.Event = field(default_factory=asyncio.Event)
+
+    async def until_changed(self, *topics: Topic, seconds: float) -> None:
+        """Returns once one of them has changed since it last returned, or the time has passed."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while not any(topic in topics for topic, _ in self.changed):
+                    self.wake.clear()
+                    await self.wake.wait()
+        self.changed.clear()
 
 
 class Hub:

@@ -1,8 +1,6 @@
 """Waiting for as long as something in the database holds."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 
 from workyard.store.hub import Hub, Topic
 
@@ -14,9 +12,4 @@ async def for_as_long_as(holds: Callable[[], Awaitable[bool]], hub: Hub, *topics
     """Returns once it does not. It is asked at each change of these topics, and now and then besides."""
     with hub.watch(()) as watcher:
         while await holds():
-            with suppress(TimeoutError):
-                async with asyncio.timeout(RECHECK_SECONDS):
-                    while not any(topic in topics for topic, _ in watcher.changed):
-                        watcher.wake.clear()
-                        await watcher.wake.wait()
-            watcher.changed.clear()
+            await watcher.until_changed(*topics, seconds=RECHECK_SECONDS)

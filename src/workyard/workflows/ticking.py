@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
@@ -125,17 +124,13 @@ async def _repeat(runtime: Runtime, work: Callable[[Runtime], Awaitable[float | 
     """Whenever the hub has such news, or the seconds that `work` returns have passed."""
     with runtime.hub.watch([]) as watcher:
         while True:
-            watcher.changed.clear()
             seconds = None
             try:
                 seconds = await work(runtime)
             except Exception:
                 logger.exception("The workflows could not be looked at, and will be again")
-            with suppress(TimeoutError):
-                async with asyncio.timeout(LOOK_SECONDS if seconds is None else min(seconds, LOOK_SECONDS)):
-                    while not any(topic == news for topic, _ in watcher.changed):
-                        watcher.wake.clear()
-                        await watcher.wake.wait()
+            seconds = LOOK_SECONDS if seconds is None else min(seconds, LOOK_SECONDS)
+            await watcher.until_changed(news, seconds=seconds)
 
 
 async def _fire_due(runtime: Runtime, row: Row[Any], at: datetime) -> None:

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import time
-from contextlib import suppress
 from datetime import datetime, timedelta
 from http import HTTPStatus
 from math import inf
@@ -87,7 +86,6 @@ async def keep_sending(services: Services) -> None:
     with services.hub.watch([]) as watcher:
         async with asyncio.TaskGroup() as senders:
             while True:
-                watcher.changed.clear()
                 waits: list[float] = [LOOK_SECONDS]
                 try:
                     for webhook, at in (await services.database.read(_next_due)).items():
@@ -98,11 +96,7 @@ async def keep_sending(services: Services) -> None:
                             senders.create_task(send(webhook))
                 except Exception:
                     logger.exception("The webhooks' messages could not be looked at, and will be again")
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(min(waits)):
-                        while not any(topic == "runs" for topic, _ in watcher.changed):
-                            watcher.wake.clear()
-                            await watcher.wake.wait()
+                await watcher.until_changed("runs", seconds=min(waits))
 
 
 def note_attempt(db: Connection, webhook: str, attempt: Attempt) -> None:

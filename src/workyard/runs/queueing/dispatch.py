@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import Collection
-from contextlib import suppress
 
 from sqlalchemy import Connection, bindparam, func, select, update
 
@@ -95,7 +94,6 @@ async def keep_dispatching(runtime: Runtime) -> None:
     """For a server's or a worker's whole life. The process that made a change sweeps after it."""
     with runtime.hub.watch([], own=True) as watcher:
         while True:
-            watcher.changed.clear()
             try:
                 await sweep(runtime)
                 await take_up_stranded(runtime)
@@ -103,11 +101,7 @@ async def keep_dispatching(runtime: Runtime) -> None:
                 logger.warning("%s", error)
             except Exception:
                 logger.exception("The queue could not be looked at, and will be again")
-            with suppress(TimeoutError):
-                async with asyncio.timeout(SWEEP_SECONDS):
-                    while not any(topic in ("runs", "computers") for topic, _ in watcher.changed):
-                        watcher.wake.clear()
-                        await watcher.wake.wait()
+            await watcher.until_changed("runs", "computers", seconds=SWEEP_SECONDS)
 
 
 async def sweep(runtime: Runtime, only: Collection[str] | None = None) -> list[str]:
