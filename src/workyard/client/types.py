@@ -119,7 +119,7 @@ from workyard.projects.invitations import CreatedInvitation, Invitation, LinkTok
 from workyard.projects.members import Membership, RoleChange
 from workyard.projects.people import Person
 from workyard.projects.tokens import CreatedToken, NewToken, Token
-from workyard.runs.announcing.posting import Attempt
+from workyard.runs.announcing.posting import WebhookAttempt
 from workyard.runs.announcing.setup import CreatedWebhook, NewWebhook, ProjectWebhook, Webhook
 from workyard.runs.assigning.enqueuing import RunChoices
 from workyard.runs.assigning.planning import NewRun, RunPlan
@@ -170,6 +170,7 @@ from workyard.values.details import (
     JobDetails,
     McpResult,
     Opening,
+    QueuedRun,
     Surfaces,
     Todo,
     Todos,
@@ -230,7 +231,6 @@ __all__ = [
     "Attached",
     "Attachment",
     "AttachmentsRefused",
-    "Attempt",
     "AuditEntry",
     "AuditPage",
     "Blob",
@@ -455,6 +455,7 @@ __all__ = [
     "QueueReordered",
     "QueuedChange",
     "QueuedMessage",
+    "QueuedRun",
     "Ready",
     "Rejection",
     "RenderedPrompt",
@@ -542,6 +543,7 @@ __all__ = [
     "Verdict",
     "WebSearch",
     "Webhook",
+    "WebhookAttempt",
     "WebhookTrigger",
     "WindowReading",
     "WindowsRead",

@@ -4034,25 +4034,6 @@ export interface components {
             /** Reason */
             reason: string;
         };
-        /** Attempt */
-        Attempt: {
-            /**
-             * At
-             * Format: date-time
-             */
-            at: string;
-            /**
-             * Type
-             * @enum {string}
-             */
-            type: "decision.requested" | "run.ended" | "workflow.paused" | "webhook.test";
-            /** Ok */
-            ok: boolean;
-            /** Status */
-            status: number | null;
-            /** Words */
-            words: string;
-        };
         /** AuditEntry */
         AuditEntry: {
             /** Id */
@@ -5031,7 +5012,7 @@ export interface components {
             origin: string;
             /** Gone */
             gone: boolean;
-            last: components["schemas"]["Attempt"] | null;
+            last: components["schemas"]["WebhookAttempt"] | null;
             /** Unsent */
             unsent: number;
             /** Secret */
@@ -8224,6 +8205,8 @@ export interface components {
             /** Agent */
             agent?: string | null;
             model?: components["schemas"]["ModelChoice-Input"] | null;
+            /** Computer */
+            computer?: string | null;
             /**
              * Mode
              * @default review
@@ -8257,6 +8240,8 @@ export interface components {
             /** Agent */
             agent: string | null;
             model: components["schemas"]["ModelChoice-Output"] | null;
+            /** Computer */
+            computer: string | null;
             /**
              * Mode
              * @default review
@@ -8508,6 +8493,16 @@ export interface components {
             delivery: "steer" | "queue";
             /** Can */
             can: ("edit" | "steer" | "move" | "remove")[];
+        };
+        /** QueuedRun */
+        QueuedRun: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "run";
+            /** Run */
+            run: string;
         };
         /**
          * Ready
@@ -9809,7 +9804,7 @@ export interface components {
              */
             images: components["schemas"]["Image"][];
             /** Details */
-            details: (components["schemas"]["FileDetails"] | components["schemas"]["JobDetails"] | components["schemas"]["Todos"] | components["schemas"]["Assumption"] | components["schemas"]["GitRecord"] | components["schemas"]["DelegateReport"] | components["schemas"]["Opening"] | components["schemas"]["McpResult"] | components["schemas"]["WorkflowReport"]) | null;
+            details: (components["schemas"]["FileDetails"] | components["schemas"]["JobDetails"] | components["schemas"]["Todos"] | components["schemas"]["Assumption"] | components["schemas"]["GitRecord"] | components["schemas"]["DelegateReport"] | components["schemas"]["Opening"] | components["schemas"]["McpResult"] | components["schemas"]["QueuedRun"] | components["schemas"]["WorkflowReport"]) | null;
             /**
              * Refusals
              * @default []
@@ -10343,9 +10338,28 @@ export interface components {
             origin: string;
             /** Gone */
             gone: boolean;
-            last: components["schemas"]["Attempt"] | null;
+            last: components["schemas"]["WebhookAttempt"] | null;
             /** Unsent */
             unsent: number;
+        };
+        /** WebhookAttempt */
+        WebhookAttempt: {
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * Type
+             * @enum {string}
+             */
+            type: "decision.requested" | "run.ended" | "workflow.paused" | "webhook.test";
+            /** Ok */
+            ok: boolean;
+            /** Status */
+            status: number | null;
+            /** Words */
+            words: string;
         };
         /** WebhookTrigger */
         WebhookTrigger: {
@@ -10704,7 +10718,6 @@ export type Assumption = components['schemas']['Assumption'];
 export type Attached = components['schemas']['Attached'];
 export type Attachment = components['schemas']['Attachment'];
 export type AttachmentsRefused = components['schemas']['AttachmentsRefused'];
-export type Attempt = components['schemas']['Attempt'];
 export type AuditEntry = components['schemas']['AuditEntry'];
 export type AuditPage = components['schemas']['AuditPage'];
 export type BudgetInput = components['schemas']['Budget-Input'];
@@ -10938,6 +10951,7 @@ export type QueueChange = components['schemas']['QueueChange'];
 export type QueueReordered = components['schemas']['QueueReordered'];
 export type QueuedChange = components['schemas']['QueuedChange'];
 export type QueuedMessage = components['schemas']['QueuedMessage'];
+export type QueuedRun = components['schemas']['QueuedRun'];
 export type Ready = components['schemas']['Ready'];
 export type Rejection = components['schemas']['Rejection'];
 export type RenderedPrompt = components['schemas']['RenderedPrompt'];
@@ -11025,6 +11039,7 @@ export type Used = components['schemas']['Used'];
 export type Verdict = components['schemas']['Verdict'];
 export type WebSearch = components['schemas']['WebSearch'];
 export type Webhook = components['schemas']['Webhook'];
+export type WebhookAttempt = components['schemas']['WebhookAttempt'];
 export type WebhookTrigger = components['schemas']['WebhookTrigger'];
 export type WindowReading = components['schemas']['WindowReading'];
 export type WindowsRead = components['schemas']['WindowsRead'];
@@ -16971,7 +16986,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Attempt"];
+                    "application/json": components["schemas"]["WebhookAttempt"];
                 };
             };
             /** @description Client Error */
