@@ -20,12 +20,26 @@ def test_help_loads_no_heavy_library():
     assert not re.search(rb"\| +(workyard.values|sqlalchemy|rich|asyncio)\b", result.stderr)
 
 
-def test_every_command_has_json():
-    def leaves(command):
-        inner = getattr(command, "commands", {}).values()
-        return [leaf for each in inner for leaf in leaves(each)] or [command]
+def test_every_command_has_json_and_one_with_flags_has_examples_that_parse():
+    def below(command):
+        return [command, *(c for each in getattr(command, "commands", {}).values() for c in below(each))]
 
-    assert [c.name for c in leaves(get_command(app)) if not any("--json" in p.opts for p in c.params)] == []
+    root = get_command(app)
+    leaves = [command for command in below(root) if not hasattr(command, "commands")]
+    assert [c.name for c in leaves if not any("--json" in p.opts for p in c.params)] == []
+    usual = ("json", "yes", "server", "project")
+    assert [
+        c.help for c in leaves if sum(p.name not in usual for p in c.params) > 1 and "\b" not in c.help
+    ] == []
+
+    examples = re.findall(r"^  .*?(?<!/)workyard (.*)", "\n".join(c.help for c in below(root)), re.MULTILINE)
+    assert len(examples) > 100
+    for example in examples:
+        command, words = root, shlex.split(re.split(r" [<>|&#]|\)$", example)[0])
+        while words and words[0] in getattr(command, "commands", {}):
+            command = command.commands[words.pop(0)]
+        assert command is not root, example
+        command.make_context(example, words)
 
 
 def test_with_no_model_it_says_exactly_how_to_set_one_up(yard):
@@ -49,7 +63,7 @@ def test_with_no_model_it_says_exactly_how_to_set_one_up(yard):
         (["--allow-host", "not a host"], "not a host"),
         (["--model", "anthropic:claude-sonnet-5-5"], "ANTHROPIC_API_KEY"),
         (["--access", "read-only", "--outside", "read-write"], "ead-only"),
-        (["--image", __file__], "not a PNG"),
+        (["--attach", "/no/such/file"], "no file /no/such/file"),
         (["--queue"], "--continue"),
     ],
 )

@@ -45,7 +45,15 @@ def test_a_run_that_waits_on_a_person_goes_on_with_a_second_wait(yard):
 
 def test_only_what_was_given_is_sent_and_a_follow_up_keeps_the_rest(yard):
     (notes := yard.root / "notes.txt").write_text("Mind the gap.")
-    flags = ["--mode", "unattended", "--max-tool-calls", 1, "--no-sign-in", "--allow-host", "docs.example"]
+    flags = [
+        "--mode",
+        "unattended",
+        "--max-tool-calls",
+        1,
+        "--no-git-sign-in",
+        "--allow-host",
+        "docs.example",
+    ]
     yard.env["WORKYARD_BASE_URL"] = None
     script = [call("ask", question="Which?", recommended="Left"), call("fs_glob", pattern="*")]
     yard.model.then(*script)

@@ -28,7 +28,7 @@ def test_reading_what_is_not_lines_says_what_it_is(yard, path, told):
 
 def test_images_reach_the_model_from_a_tool_and_from_the_person(yard):
     fill(yard.root, {"dot.png": b64decode(PNG)})
-    yard.run("--image", yard.root / "dot.png", script=[call("fs_read", path="dot.png")])
+    yard.run("--attach", yard.root / "dot.png", script=[call("fs_read", path="dot.png")])
     assert [request.raw.count(PNG.encode()) for request in yard.model.requests] == [1, 2]
 
 

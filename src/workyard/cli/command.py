@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 import typer
 
+from workyard.cli.help import Sectioned, with_examples
 from workyard.errors import InvalidInput, WorkyardError
 
 Command = Callable[..., Awaitable[int | None]]
@@ -17,10 +18,11 @@ Command = Callable[..., Awaitable[int | None]]
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
+NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Print the link, and do not open it.")]
 Server = Annotated[
     str | None, typer.Option(metavar="URL", help="Another machine's server, with $WORKYARD_TOKEN.")
 ]
-Project = Annotated[str | None, typer.Option(metavar="NAME", help="[default: your first project]")]
+Project = Annotated[str | None, typer.Option(metavar="NAME", help="The project. [default: your first]")]
 ConversationId = Annotated[str, typer.Argument(metavar="ID", help="The conversation.")]
 RunId = Annotated[str, typer.Argument(metavar="ID", help="The run.")]
 
@@ -47,6 +49,7 @@ class Exit(IntEnum):
 def group(about: str, *, completion: bool = False, usual: Command | None = None) -> typer.Typer:
     """`usual` is what runs when no command is named."""
     return typer.Typer(
+        cls=Sectioned,
         help=about,
         callback=usual and _synchronous(usual),
         invoke_without_command=usual is not None,
@@ -58,9 +61,14 @@ def group(about: str, *, completion: bool = False, usual: Command | None = None)
     )
 
 
-def add(to: typer.Typer, *commands: Command) -> None:
+def add(to: typer.Typer, *commands: Command, under: str | None = None, **groups: typer.Typer) -> None:
+    """`under` is their heading in the help."""
     for command in commands:
-        to.command(command.__name__.rstrip("_").replace("_", "-"))(_synchronous(command))
+        name = command.__name__.rstrip("_").replace("_", "-")
+        about = with_examples(name, command.__doc__ or "", to.info.help or "")
+        to.command(name, help=about, rich_help_panel=under)(_synchronous(command))
+    for name, inner in groups.items():
+        to.add_typer(inner, name=name, rich_help_panel=under)
 
 
 def _synchronous(command: Command) -> Callable[..., None]:

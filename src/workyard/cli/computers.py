@@ -51,7 +51,12 @@ async def confirm(
 async def rename(
     at: "Target", name: Name, new: Annotated[str, Argument(metavar="NEW")], json: Json = False
 ) -> None:
-    """Give a computer another name."""
+    """Give a computer another name.
+
+    \b
+    Example:
+      workyard computers rename laptop studio
+    """
     from workyard.cli.output import report
     from workyard.computers.listing import ComputerChange, rename_computer
 

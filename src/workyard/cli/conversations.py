@@ -119,7 +119,12 @@ async def summarize(
     focus: Annotated[str | None, Option(metavar="TEXT", help="What the summary should dwell on.")] = None,
     json: Json = False,
 ) -> None:
-    """Have the model replace the earlier history with a summary."""
+    """Have the model replace the earlier history with a summary.
+
+    \b
+    Example:
+      workyard conversations summarize c_k3v9x2m7q1ab --focus "the schema changes"
+    """
     from workyard.conversations import upkeep
 
     done = await at.api(upkeep.summarize_conversation, conversation, upkeep.SummaryRequest(focus=focus))
@@ -133,7 +138,12 @@ async def goal(
     text: Annotated[str | None, Argument(help='The new goal, or "" to clear it.')] = None,
     json: Json = False,
 ) -> None:
-    """Show or set the goal, which the agent keeps through every summary."""
+    """Show or set the goal, which the agent keeps through every summary.
+
+    \b
+    Example:
+      workyard conversations goal c_k3v9x2m7q1ab "All tests pass"
+    """
     from workyard.cli.output import report
     from workyard.conversations.context import NewGoal, get_context, set_goal
 
@@ -151,7 +161,12 @@ async def forward(
     stop: Annotated[bool, Option("--stop", help="End that port's forward.")] = False,
     json: Json = False,
 ) -> None:
-    """Print a one-time link to a dev server in the conversation's sandbox."""
+    """Print a one-time link to a dev server in the conversation's sandbox.
+
+    \b
+    Example:
+      workyard conversations forward c_k3v9x2m7q1ab 5173
+    """
     from workyard.cli.output import print_table, report
     from workyard.ports.opening import NewForward, forward_port, list_ports, stop_forward
 
@@ -183,7 +198,12 @@ async def delete(
     yes: Yes = False,
     json: Json = False,
 ) -> int:
-    """Delete a conversation, its delegates and its snapshots. The workspace stays as it is."""
+    """Delete a conversation, its delegates and its snapshots. The workspace stays as it is.
+
+    \b
+    Example:
+      workyard conversations delete c_k3v9x2m7q1ab --yes
+    """
     from workyard.cli.output import report
     from workyard.cli.prompts import confirm
     from workyard.conversations.deleting import delete_conversation

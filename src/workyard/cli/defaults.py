@@ -13,7 +13,12 @@ if TYPE_CHECKING:
 
 
 async def show(at: "Target", folder: Folder = None, json: Json = False) -> None:
-    """Print a folder's saved flags."""
+    """Print a folder's saved flags.
+
+    \b
+    Example:
+      workyard defaults show -C ~/code/app
+    """
     from workyard.cli.output import report
 
     root, saved = await _saved(at, folder)
@@ -32,7 +37,12 @@ async def set_(at: "Target", options: "Options", folder: Folder = None, json: Js
 
 
 async def reset(at: "Target", folder: Folder = None, json: Json = False) -> None:
-    """Forget a folder's saved flags."""
+    """Forget a folder's saved flags.
+
+    \b
+    Example:
+      workyard defaults reset -C ~/code/app
+    """
     root, saved = await _saved(at, folder)
     await _save(at, root, type(saved)())
     await show(at, folder, json)

@@ -21,7 +21,12 @@ _SIGNED_IN = {"own": "your sign-in", "borrowed": "the tool's sign-in", "key": "a
 
 
 async def list_(at: "Target", computer: Anywhere = None, json: Json = False) -> None:
-    """List the coding agents that each of your computers knows, and whether each can run."""
+    """List the coding agents that each of your computers knows, and whether each can run.
+
+    \b
+    Example:
+      workyard engines list --computer laptop
+    """
     from workyard.cli.output import complain, print_json, print_table
     from workyard.engines.listing import list_engines
 
@@ -76,7 +81,12 @@ async def sign_in(
 
 
 async def sign_out(at: "Target", name: Name, computer: Computer = None, json: Json = False) -> None:
-    """Remove your sign-in to an engine, and the sessions that it has saved for you."""
+    """Remove your sign-in to an engine, and the sessions that it has saved for you.
+
+    \b
+    Example:
+      workyard engines sign-out claude-code
+    """
     from workyard.cli.output import report
     from workyard.engines.signing import sign_out_of_engine
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 Folder = Annotated[
     str | None, Option("-C", "--dir", metavar="DIR", help="The workspace. [default: the current folder]")
 ]
+Agent = Annotated[str | None, Option(metavar="NAME", help="The agent. [default: assistant]")]
 
 
 @dataclass

@@ -22,7 +22,12 @@ async def tools(
     agent: Annotated[str | None, Option(metavar="NAME", help="[default: assistant]")] = None,
     json: Json = False,
 ) -> None:
-    """List an agent's tools: whether a new chat has each, and why."""
+    """List an agent's tools: whether a new chat has each, and why.
+
+    \b
+    Example:
+      workyard tools --agent reviewer
+    """
     from workyard.cli.output import print_json, print_table
     from workyard.conversations.equipping.capabilities import get_capabilities
 
@@ -39,7 +44,12 @@ async def show(
     scope: Annotated[str | None, Argument(metavar="[SCOPE]", help=f"{SCOPES}.")] = None,
     json: Json = False,
 ) -> None:
-    """Print a scope's lists or, with none, those above the agents."""
+    """Print a scope's lists or, with none, those above the agents.
+
+    \b
+    Example:
+      workyard grants show agent:reviewer
+    """
     from workyard.cli.output import print_json
     from workyard.conversations.equipping.granting import list_grants
 

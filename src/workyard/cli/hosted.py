@@ -12,7 +12,7 @@ from workyard.words import Guard
 if TYPE_CHECKING:
     from workyard.cli.target import Target
 
-Agent = Annotated[str | None, Option(metavar="NAME", help="The agent that serves. Default: assistant.")]
+Agent = Annotated[str | None, Option(metavar="NAME", help="The agent that serves. [default: assistant]")]
 
 
 async def tools(
@@ -52,10 +52,10 @@ async def create(
     name: Annotated[str, Argument(metavar="NAME", help="What will use it. Approvals show this.")],
     agent: Agent = None,
     allow_changes: Annotated[bool, Option("--allow-changes", help="Otherwise it only reads.")] = False,
-    guard: Annotated[Guard | None, Option(help="When you are asked. Default: as in a new chat.")] = None,
+    guard: Annotated[Guard | None, Option(help="When you are asked. [default: as in a new chat]")] = None,
     folder: Annotated[
         str | None,
-        Option("-C", metavar="DIR", help="Where its calls run. Default: your workspace with the agent."),
+        Option("-C", "--dir", metavar="DIR", help="Where its calls run. [default: your usual workspace]"),
     ] = None,
     days: Annotated[int, Option(metavar="N", help="How long it lasts.")] = 90,
     json: Json = False,
@@ -80,7 +80,12 @@ async def create(
 
 
 async def list_(at: "Target", agent: Agent = None, json: Json = False) -> None:
-    """List your keys to an agent or, for an admin, everyone's."""
+    """List your keys to an agent or, for an admin, everyone's.
+
+    \b
+    Example:
+      workyard hosted list --agent reviewer
+    """
     from workyard.cli.output import print_json, print_table
     from workyard.hosting.keys import list_hosted_keys
 

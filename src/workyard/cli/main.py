@@ -46,37 +46,17 @@ app = group(
     "  0 done, 1 failed, 2 wrong usage, 3 waiting on a person, 4 budget spent, 130 stopped",
     completion=True,
 )
-add(app, work.run, work.resume, tui.tui, assign.assign)
-add(app, decisions.decisions, decisions.approve, decisions.deny, decisions.answer)
-add(
-    app,
-    undo.undo,
-    grants.tools,
-    doctor.doctor,
-    doctor.clean,
-    serve.serve,
-    serve.worker,
-    serve.processes,
-    serve.demo,
-)
-add(app, pair.pair)
-app.add_typer(pair.app, name="paired")
-app.add_typer(runs.app, name="runs")
-app.add_typer(tasks.app, name="tasks")
-app.add_typer(workflows.app, name="workflows")
-app.add_typer(conversations.app, name="conversations")
-app.add_typer(engines.app, name="engines")
-app.add_typer(computers.app, name="computers")
-app.add_typer(rules.app, name="rules")
-app.add_typer(people.tokens, name="tokens")
-app.add_typer(people.passwords, name="passwords")
-app.add_typer(agents.app, name="agents")
-app.add_typer(packages.app, name="packages")
-app.add_typer(grants.app, name="grants")
-app.add_typer(hosted.app, name="hosted")
-app.add_typer(mcp.app, name="mcp")
-app.add_typer(defaults.app, name="defaults")
-app.add_typer(database.app, name="database")
+add(app, work.run, work.resume, tui.tui, undo.undo, under="Working")
+add(app, conversations=conversations.app, defaults=defaults.app, under="Working")
+add(app, decisions.decisions, decisions.approve, decisions.deny, decisions.answer, under="Deciding")
+add(app, rules=rules.app, under="Deciding")
+add(app, assign.assign, runs=runs.app, tasks=tasks.app, workflows=workflows.app, under="In the background")
+add(app, grants.tools, agents=agents.app, grants=grants.app, packages=packages.app, under="Agents and tools")
+add(app, mcp=mcp.app, hosted=hosted.app, engines=engines.app, under="Agents and tools")
+add(app, serve.serve, serve.demo, serve.worker, serve.processes, pair.pair, under="Servers and computers")
+add(app, paired=pair.app, computers=computers.app, under="Servers and computers")
+add(app, doctor.doctor, doctor.clean, under="Administering")
+add(app, tokens=people.tokens, passwords=people.passwords, database=database.app, under="Administering")
 
 
 def _print_version(wanted: bool) -> None:

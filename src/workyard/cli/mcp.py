@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from workyard.cli.command import Exit, Json, add, group
+from workyard.cli.command import Exit, Json, NoBrowser, add, group
 from workyard.errors import InvalidInput, NotFound
 
 if TYPE_CHECKING:
@@ -111,7 +111,13 @@ async def set_(
     enabled: Annotated[bool | None, Option("--on/--off", help="Switch it for the whole project.")] = None,
     json: Json = False,
 ) -> None:
-    """Switch a server on or off, or change some of its variables or headers."""
+    """Switch a server on or off, or change some of its variables or headers.
+
+    \b
+    Examples:
+      workyard mcp set tracker --off
+      workyard mcp set memory --env MEMORY_FILE_PATH=/srv/memory.json
+    """
     from pydantic import ValidationError
 
     from workyard.mcp.configs import fault_in
@@ -156,10 +162,15 @@ async def sign_in(
         int,
         Option(min=0, max=65_535, help="Where the browser comes back. [default: any]", show_default=False),
     ] = 0,
-    browser: Annotated[bool, Option(help="Open the provider's page.")] = True,
+    no_browser: NoBrowser = False,
     json: Json = False,
 ) -> None:
-    """Sign in to a server that uses OAuth."""
+    """Sign in to a server that uses OAuth.
+
+    \b
+    Example:
+      workyard mcp sign-in tracker
+    """
     from workyard.cli.callback import come_back, listening
     from workyard.mcp.signing_in import McpCallback, NewMcpSignIn, finish_mcp_sign_in, start_mcp_sign_in
 
@@ -168,7 +179,7 @@ async def sign_in(
         raise InvalidInput(f"{name} has not asked for a sign-in. {_summary(server)}")
     async with listening(port) as (origin, arrival):
         started = await at.api(start_mcp_sign_in, server.id, NewMcpSignIn(origin=origin))
-        url = await come_back(started.url, arrival, browser=browser)
+        url = await come_back(started.url, arrival, browser=not no_browser)
     _tell(await at.api(finish_mcp_sign_in, McpCallback(url=url)), "Signed in to", json)
 
 

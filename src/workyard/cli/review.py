@@ -71,7 +71,7 @@ async def apply(
     run: RunId,
     folder: Annotated[
         str | None,
-        Option("-C", metavar="DIR", help="[default: this folder or, for a checkout, its repository's top]"),
+        Option("-C", "--dir", metavar="DIR", help="[default: here or, for a checkout, the repository's top]"),
     ] = None,
     json: Json = False,
 ) -> None:

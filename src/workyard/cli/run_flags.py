@@ -24,8 +24,11 @@ class RunFlags(ModelFlags):
     base: Annotated[str | None, Option(metavar="BRANCH", help="What a pull request goes into.")]
     merge: Annotated[Merge | None, Option(help="Ask first, merge when checks pass, or leave it open.")]
     approve_commits: Annotated[bool | None, Option(help="Ask you before each commit.")]
-    sign_in: Annotated[bool | None, Option(help="Use your Git token or this machine's sign-in.")]
-    sandbox: Annotated[Profile | None, Option("--sandbox", "--access", help="What can be changed.")]
+    sign_in: Annotated[
+        bool | None,
+        Option("--git-sign-in/--no-git-sign-in", help="Use your Git token or this machine's sign-in."),
+    ]
+    sandbox: Annotated[Profile | None, Option("--access", help="What can be changed.")]
     network: Annotated[Network | None, Option(help="Which hosts can be reached.")]
     hosts: Annotated[
         list[str] | None, Option("--allow-host", metavar="HOST", help="List a host. Repeatable.")

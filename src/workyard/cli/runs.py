@@ -23,7 +23,13 @@ async def list_(
     limit: Annotated[int, Option(metavar="N", min=1, max=200, help="How many to list.")] = 50,
     json: Json = False,
 ) -> None:
-    """List runs, latest first."""
+    """List runs, latest first.
+
+    \b
+    Examples:
+      workyard runs list
+      workyard runs list --ended --tag release --json
+    """
     from workyard.cli.output import print_json, print_table
     from workyard.cli.run_blocks import status_words
     from workyard.display.blocks import cost_words
@@ -110,7 +116,13 @@ async def tag(
     remove: Annotated[bool, Option("--remove", help="Take them off instead.")] = False,
     json: Json = False,
 ) -> None:
-    """Add tags to a run, to find it by."""
+    """Add tags to a run, to find it by.
+
+    \b
+    Examples:
+      workyard runs tag r_7c1v5b9n3mqx release
+      workyard runs tag r_7c1v5b9n3mqx release --remove
+    """
     from workyard.cli.output import report
     from workyard.runs.control import RunChange, update_run
     from workyard.runs.evidence import get_run
@@ -158,7 +170,12 @@ async def resume(at: "Target", json: Json = False) -> None:
 async def slots(
     at: "Target", count: Annotated[int | None, Argument(metavar="[N]")] = None, json: Json = False
 ) -> None:
-    """Show or set how many runs work at once."""
+    """Show or set how many runs work at once.
+
+    \b
+    Example:
+      workyard runs slots 2
+    """
     from workyard.cli.output import report
     from workyard.errors import InvalidInput
     from workyard.runs.control import QueueChange, update_queue

@@ -6,14 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from workyard.cli.command import Json
+from workyard.cli.command import Json, NoBrowser
 
 if TYPE_CHECKING:
     from workyard.cli.target import Target
 
 DEFAULT_PORT = 8470
-
-NoBrowser = Annotated[bool, Option("--no-browser", help="Print the link, and do not open it.")]
 
 
 async def serve(

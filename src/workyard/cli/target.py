@@ -42,6 +42,10 @@ class Target:
             return path if path.startswith(("/", "~")) else os.path.realpath(path)
         return os.path.realpath(os.path.expanduser(path)) if self.api.on_this_machine else path
 
+    def workspace(self, folder: str | None) -> str | None:
+        """On another machine, the current folder means nothing, and the caller's own workspace is used."""
+        return self.path(folder) if folder is not None or self.api.on_this_machine else None
+
     def repository(self, address: str, computer: str | None = None) -> str:
         """As Git has it, a colon before the first slash makes it a host's, and anything else is a path."""
         if not address:

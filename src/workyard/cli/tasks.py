@@ -25,7 +25,12 @@ async def list_(
     limit: Annotated[int, Option(metavar="N", min=1, max=200, help="How many to list.")] = 50,
     json: Json = False,
 ) -> None:
-    """List tasks, newest first."""
+    """List tasks, newest first.
+
+    \b
+    Example:
+      workyard tasks list --search login
+    """
     from workyard.cli.output import print_json, print_table
     from workyard.tasks.listing import list_tasks
 

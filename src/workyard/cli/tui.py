@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from workyard.cli.flags import Changeable, Fixed, Folder, with_flags
+from workyard.cli.flags import Agent, Changeable, Fixed, Folder, with_flags
 from workyard.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ async def tui(
     options: "Options",
     prompt: Annotated[str, Argument(metavar="PROMPT", help="A first message.", show_default=False)] = "",
     folder: Folder = None,
-    agent: Annotated[str | None, Option(metavar="NAME", help="[default: assistant]")] = None,
+    agent: Agent = None,
     continue_: Annotated[str | None, Option("--continue", metavar="ID", help="Open a conversation.")] = None,
     json: Annotated[bool, Option("--json", help="On leaving, print the conversation as JSON.")] = False,
 ) -> int | None:
@@ -45,8 +45,7 @@ async def tui(
     from workyard.tui.app import Ui
     from workyard.tui.session import Session
 
-    # On another machine, the current folder means nothing, and the caller's own workspace is used.
-    root = at.path(folder) if folder is not None or at.api.on_this_machine else None
+    root = at.workspace(folder)
     async with AsyncExitStack() as closing:
         link, setup = Link(at.api, os.environ, closing), ConversationSetup(folder=root, options=options)
         session = Session(link, await at.project(), await at.agent(agent), setup)

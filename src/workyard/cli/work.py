@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from workyard.cli.command import ConversationId, Json
-from workyard.cli.flags import Changeable, Fixed, Folder, with_flags
+from workyard.cli.flags import Agent, Changeable, Fixed, Folder, with_flags
 from workyard.errors import InvalidInput
 
 if TYPE_CHECKING:
     from workyard.cli.target import Target
     from workyard.conversations.options import Options
-    from workyard.values.content import Image
 
 
 @with_flags(Changeable, Fixed)
@@ -21,7 +20,7 @@ async def run(
     options: "Options",
     prompt: Annotated[str, Argument(metavar="PROMPT", help="What to do, or - to read it from stdin.")],
     folder: Folder = None,
-    agent: Annotated[str | None, Option(metavar="NAME", help="[default: assistant]")] = None,
+    agent: Agent = None,
     continue_: Annotated[
         str | None, Option("--continue", metavar="ID", help="Add to a conversation.")
     ] = None,
@@ -29,7 +28,7 @@ async def run(
     queue: Annotated[
         bool, Option("--queue", help="With --continue: wait for the turn, not steer it.")
     ] = False,
-    image: Annotated[list[Path] | None, Option(metavar="FILE", help="Attach an image. Repeatable.")] = None,
+    attach: Annotated[list[Path] | None, Option(metavar="FILE", help="Attach a file. Repeatable.")] = None,
     json: Json = False,
 ) -> int:
     """Give an agent a task in a folder.
@@ -40,10 +39,12 @@ async def run(
     Examples:
       workyard run "Fix the failing test"
       workyard run "Explain the build" -C ~/code/app --access read-only
+      workyard run "Build this page" --attach sketch.png
       git diff | workyard run - --guard safe --json
       workyard run "Now add a test" --continue c_k3v9x2m7q1ab
     """
     from workyard.cli.follow import follow
+    from workyard.client.attaching import uploaded
     from workyard.client.zone import own_zone
     from workyard.conversations.composing.messages import MAX_MESSAGE_CHARS, NewMessage
     from workyard.conversations.forks.forking import NewFork, fork_conversation
@@ -61,29 +62,26 @@ async def run(
     if queue and not continue_:
         raise InvalidInput("--queue goes with --continue.")
     text = read_stdin(MAX_MESSAGE_CHARS + 1) if prompt == "-" else prompt
-    images = [*map(_image, image or ())]
-    message = NewMessage(
-        text=text, images=images, delivery="queue" if queue else "steer", options=options, zone=own_zone()
-    )
-
-    if not (named := continue_ or fork):
-        # On another machine, the current folder means nothing, and the caller's own workspace is used.
-        root = at.path(folder) if folder is not None or at.api.on_this_machine else None
-        started = await at.api(
-            start_conversation, await at.agent(agent), NewConversation(**dict(message), folder=root)
-        )
-        return await follow(at.api, started, after=0, as_json=json)
-    earlier = await at.api(get_conversation, named)
-    if folder and at.path(folder) != earlier.root:
+    message = NewMessage(text=text, delivery="queue" if queue else "steer", options=options, zone=own_zone())
+    earlier = await at.api(get_conversation, named) if (named := continue_ or fork) else None
+    if earlier and folder and at.path(folder) != earlier.root:
         raise InvalidInput(f"{named} works in {earlier.root}, and cannot move. Leave out -C.")
-    if agent and agent != earlier.agent_name:
+    if earlier and agent and agent != earlier.agent_name:
         raise InvalidInput(
             f"{named} is with {earlier.agent_name}, and cannot change agent. Leave out --agent."
         )
-    if fork:
-        made = await at.api(fork_conversation, named, NewFork(**dict(message)))
-        return await follow(at.api, made, after=made.inherited, as_json=json)
-    return await follow(at.api, await at.api(send_message, named, message), after=earlier.seq, as_json=json)
+
+    async with uploaded(at.api, attach or ()) as uploads:
+        fields = dict(message) | {"uploads": uploads}
+        if not earlier:
+            new = NewConversation(**fields, folder=at.workspace(folder))
+            sent, after = await at.api(start_conversation, await at.agent(agent), new), 0
+        elif fork:
+            sent = await at.api(fork_conversation, fork, NewFork(**fields))
+            after = sent.inherited
+        else:
+            sent, after = await at.api(send_message, earlier.id, NewMessage(**fields)), earlier.seq
+    return await follow(at.api, sent, after=after, as_json=json)
 
 
 async def resume(at: "Target", conversation: ConversationId, json: Json = False) -> int:
@@ -116,12 +114,3 @@ async def resume(at: "Target", conversation: ConversationId, json: Json = False)
 def read_stdin(limit: int) -> str:
     with open(0, encoding="utf-8-sig", errors="replace", closefd=False) as stdin:
         return stdin.read(limit)
-
-
-def _image(path: Path) -> "Image":
-    from workyard.computer.reading import MAX_IMAGE_BYTES, picture_in
-
-    if not path.is_file():
-        raise InvalidInput(f"There is no file {path}.")
-    with path.open("rb") as file:
-        return picture_in(str(path), file.read(MAX_IMAGE_BYTES + 1))

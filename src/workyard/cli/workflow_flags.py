@@ -47,7 +47,7 @@ class _What:
     profile: Annotated[str | None, Option(metavar="NAME", help="Copy its settings as they are now.")]
     mode: Annotated[RunMode | None, Option(help="When you are asked: for each change, for risks, or never.")]
     git: Annotated[GitLevel | None, Option(help="What may be done with Git.")]
-    sandbox: Annotated[Profile | None, Option("--sandbox", "--access", help="What can be changed.")]
+    sandbox: Annotated[Profile | None, Option("--access", help="What can be changed.")]
     network: Annotated[Network | None, Option(help="Which hosts can be reached.")]
     max_steps: Annotated[int | None, Option(metavar="N", help="Model requests in a run.")]
     max_tool_calls: Annotated[int | None, Option(metavar="N", help="Tool calls in a run.")]

@@ -157,7 +157,12 @@ async def history(
     limit: Annotated[int, Option(metavar="N", min=1, max=200, help="How many to list.")] = 20,
     json: Json = False,
 ) -> None:
-    """List a workflow's firings, latest first, with those that were skipped or missed."""
+    """List a workflow's firings, latest first, with those that were skipped or missed.
+
+    \b
+    Example:
+      workyard workflows history Triage --limit 5
+    """
     from workyard.cli.output import print_json, print_table
     from workyard.cli.workflow_blocks import CAUSES, firing_words, when
     from workyard.workflows.listing import list_firings

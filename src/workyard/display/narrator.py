@@ -124,7 +124,7 @@ class Narrator:
                 text = ev.task_in_brief(event.text) if is_brief else event.text
                 lines = [plain(line, "bold") for line in text.strip().splitlines()]
                 self._add(Text("\n") + stack(first_of(lines, self._most(10), "line"), "> "))
-                if names := ", ".join(attached.name for attached in event.attachments):
+                if names := ", ".join(dict.fromkeys(one.name for one in (*event.files, *event.attachments))):
                     self._note(one_line(f"Attached: {names}", 400))
             case ev.ModelReplied():
                 self.note_calls(event)
