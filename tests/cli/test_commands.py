@@ -2,6 +2,7 @@ import re
 import shlex
 import subprocess
 import sys
+from itertools import takewhile
 
 import pytest
 from typer.main import get_command
@@ -35,7 +36,8 @@ def test_every_command_has_json_and_one_with_flags_has_examples_that_parse():
     examples = re.findall(r"^  .*?(?<!/)workyard (.*)", "\n".join(c.help for c in below(root)), re.MULTILINE)
     assert len(examples) > 100
     for example in examples:
-        command, words = root, shlex.split(re.split(r" [<>|&#]|\)$", example)[0])
+        command, words = root, shlex.split(example.removesuffix(")"), comments=True)
+        words = [*takewhile(lambda word: word not in ("<", ">", "|", "&&"), words)]
         while words and words[0] in getattr(command, "commands", {}):
             command = command.commands[words.pop(0)]
         assert command is not root, example

@@ -29,7 +29,7 @@ async def list_(at: "Target", json: Json = False) -> None:
 
 
 async def create(
-    at: "Target", names: Annotated[list[str], Argument(metavar="NAME...")], json: Json = False
+    at: "Target", names: Annotated[list[str], Argument(metavar="NAME")], json: Json = False
 ) -> None:
     """Create agents: all of them, or none."""
     from workyard.agents.studio import NewAgent, NewAgents, create_agents
@@ -91,7 +91,7 @@ async def init_script(
     at: "Target",
     name: Name,
     file: Annotated[
-        Path | None, Argument(metavar="[FILE]", help="The new script, or - to read it from stdin.")
+        Path | None, Argument(metavar="FILE", help="The new script, or - to read it from stdin.")
     ] = None,
     clear: Annotated[bool, Option("--clear", help="Remove the script.")] = False,
     json: Json = False,

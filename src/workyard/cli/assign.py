@@ -83,9 +83,7 @@ async def follow_up(
     at: "Target",
     flags: RunFlags,
     run: RunId,
-    instructions: Annotated[
-        str, Argument(metavar="[TEXT]", help="What to do next.", show_default=False)
-    ] = "",
+    instructions: Annotated[str, Argument(metavar="TEXT", help="What to do next.", show_default=False)] = "",
     send_review: Annotated[
         bool, Option("--send-review", help="Pass on your comments and the changes that you rejected.")
     ] = False,

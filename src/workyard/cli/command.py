@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 import typer
 
-from workyard.cli.help import Sectioned, with_examples
+from workyard.cli.help import Conventional, Sectioned, with_examples
 from workyard.errors import InvalidInput, WorkyardError
 
 Command = Callable[..., Awaitable[int | None]]
@@ -66,7 +66,7 @@ def add(to: typer.Typer, *commands: Command, under: str | None = None, **groups:
     for command in commands:
         name = command.__name__.rstrip("_").replace("_", "-")
         about = with_examples(name, command.__doc__ or "", to.info.help or "")
-        to.command(name, help=about, rich_help_panel=under)(_synchronous(command))
+        to.command(name, cls=Conventional, help=about, rich_help_panel=under)(_synchronous(command))
     for name, inner in groups.items():
         to.add_typer(inner, name=name, rich_help_panel=under)
 

@@ -41,7 +41,7 @@ async def tools(
 
 async def show(
     at: "Target",
-    scope: Annotated[str | None, Argument(metavar="[SCOPE]", help=f"{SCOPES}.")] = None,
+    scope: Annotated[str | None, Argument(metavar="SCOPE", help=f"{SCOPES}.")] = None,
     json: Json = False,
 ) -> None:
     """Print a scope's lists or, with none, those above the agents.

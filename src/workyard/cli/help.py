@@ -4,7 +4,7 @@ import inspect
 from collections import defaultdict
 from typing import Any
 
-from typer.core import TyperGroup
+from typer.core import TyperArgument, TyperCommand, TyperGroup, TyperOption
 
 
 class Sectioned(TyperGroup):
@@ -18,6 +18,29 @@ class Sectioned(TyperGroup):
         for heading, rows in sections.items():
             with formatter.section(heading):
                 formatter.write_dl(rows)
+
+
+class Conventional(TyperCommand):
+    """Writes arguments as manuals do, `ID [NAME...]`, where Typer has braces and Python's types."""
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return ["[OPTIONS]", *(_spelled(each) for each in self.params if isinstance(each, TyperArgument))]
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        given = self.get_params(ctx)
+        arguments = [
+            (_spelled(one), one.help) for one in given if isinstance(one, TyperArgument) and one.help
+        ]
+        options = [one.get_help_record(ctx) for one in given if isinstance(one, TyperOption)]
+        for heading, rows in (("Arguments", arguments), ("Options", [*filter(None, options)])):
+            if rows:
+                with formatter.section(heading):
+                    formatter.write_dl(rows)
+
+
+def _spelled(argument: TyperArgument) -> str:
+    name = (argument.metavar or str(argument.name).upper()) + "..." * (argument.nargs == -1)
+    return name if argument.required else f"[{name}]"
 
 
 def with_examples(name: str, own: str, of_group: str) -> str:

@@ -25,7 +25,7 @@ Headers = Annotated[list[str] | None, Option("--header", metavar="'NAME: VALUE'"
 async def add_(
     at: "Target",
     name: Name,
-    command: Annotated[list[str] | None, Argument(metavar="[-- COMMAND...]")] = None,
+    command: Annotated[list[str] | None, Argument(metavar="-- COMMAND")] = None,
     url: Annotated[str | None, Option("--url", metavar="URL", help="A Streamable HTTP endpoint.")] = None,
     env: Variables = None,
     header: Headers = None,

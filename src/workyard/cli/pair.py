@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from workyard.computer.paired.allowed import Allowed
     from workyard.computer.paired.records import Records
 
-Folder = Annotated[str | None, Argument(metavar="[DIR]", help="A folder, with all that is below it.")]
+Folder = Annotated[str | None, Argument(metavar="DIR", help="A folder, with all that is below it.")]
 Checkouts = Annotated[
     bool, Option("--checkouts", help="Checkouts and scratch workspaces, in Workyard's data folder.")
 ]
@@ -32,7 +32,7 @@ Git = Annotated[
 
 async def pair(
     url: Annotated[
-        str | None, Argument(metavar="[URL]", help="The server. Default: the one that it is paired with.")
+        str | None, Argument(metavar="URL", help="The server. Default: the one that it is paired with.")
     ] = None,
     name: Annotated[
         str | None, Option(metavar="NAME", help="For a new pairing. Default: the host name.")

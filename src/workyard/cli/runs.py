@@ -112,7 +112,7 @@ async def retry(at: "Target", run: RunId, json: Json = False) -> None:
 async def tag(
     at: "Target",
     run: RunId,
-    names: Annotated[list[str], Argument(metavar="NAME...")],
+    names: Annotated[list[str], Argument(metavar="NAME")],
     remove: Annotated[bool, Option("--remove", help="Take them off instead.")] = False,
     json: Json = False,
 ) -> None:
@@ -168,7 +168,7 @@ async def resume(at: "Target", json: Json = False) -> None:
 
 
 async def slots(
-    at: "Target", count: Annotated[int | None, Argument(metavar="[N]")] = None, json: Json = False
+    at: "Target", count: Annotated[int | None, Argument(metavar="N")] = None, json: Json = False
 ) -> None:
     """Show or set how many runs work at once.
 
