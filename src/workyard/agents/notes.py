@@ -3,7 +3,7 @@
 import asyncio
 from datetime import datetime
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from workyard.agents.context_tables import notes
 from workyard.agents.roster import find_agent
@@ -19,6 +19,11 @@ MAX_NOTE_CHARS = 500
 _HEADING = (
     "Your memory: your own notes from earlier conversations with this person, each after its id. "
     "They may be out of date, and what the person says now comes first."
+)
+_NOTES = (
+    select(notes.c.id, notes.c.text, notes.c.created_at)
+    .filter_by(agent=bindparam("agent"), person=bindparam("person"))
+    .order_by(notes.c.created_at, notes.c.id)
 )
 
 
@@ -109,5 +114,4 @@ def find_note(db: Connection, agent: str, person: str, note: str) -> Note:
 
 
 def _notes(db: Connection, agent: str, person: str) -> list[Note]:
-    query = select(notes.c.id, notes.c.text, notes.c.created_at).filter_by(agent=agent, person=person)
-    return [Note(**row._asdict()) for row in db.execute(query.order_by(notes.c.created_at, notes.c.id))]
+    return [Note(**row._asdict()) for row in db.execute(_NOTES, {"agent": agent, "person": person})]

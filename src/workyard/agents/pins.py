@@ -4,7 +4,7 @@ import asyncio
 import re
 from datetime import datetime
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from workyard.agents.context_tables import pins
 from workyard.agents.roster import find_agent
@@ -21,6 +21,11 @@ MAX_PINNED_BYTES = 200_000
 MAX_NAME_CHARS = 200
 
 _NOT_TEXT = re.compile(r"\A%PDF-|[\0-\x08]")
+_TEXTS = (
+    select(pins.c.name, pins.c.text)
+    .filter_by(agent=bindparam("agent"))
+    .order_by(pins.c.created_at, pins.c.id)
+)
 
 
 class Pin(Value):
@@ -76,10 +81,9 @@ async def remove_pin(services: Services, caller: Caller, agent: str, pin: str) -
 
 def pins_for_prompt(db: Connection, agent: str) -> dict[str, str]:
     """By name, each as the model is sent it."""
-    query = select(pins.c.name, pins.c.text).filter_by(agent=agent).order_by(pins.c.created_at, pins.c.id)
     return {
         name: f"The document {name}, which your editor has pinned:\n{text}\n[End of {name}]"
-        for name, text in db.execute(query)
+        for name, text in db.execute(_TEXTS, {"agent": agent})
     }
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, Row, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, insert, select, update
 
 from workyard.agents.permissions import AT_FIRST
 from workyard.agents.prompt import SHIPPED
@@ -20,6 +20,9 @@ from workyard.words import Guard, Permission
 DEFAULT_AGENT = "assistant"
 
 AgentAction = Literal["read", "use", "edit", "delete", "assign"]
+
+_PROMPT = select(agents.c.prompt).filter_by(id=bindparam("agent"))
+_PERMISSIONS = select(agents.c.permissions).filter_by(id=bindparam("agent"))
 
 
 class Agent(Value):
@@ -84,11 +87,11 @@ def usable_agent(db: Connection, caller: Caller, project: str) -> Agent:
 
 
 def prompt_of(db: Connection, agent_id: str) -> str:
-    return db.scalar(select(agents.c.prompt).filter_by(id=agent_id)) or SHIPPED
+    return db.scalar(_PROMPT, {"agent": agent_id}) or SHIPPED
 
 
 def permissions_of(db: Connection, agent_id: str) -> dict[Permission, bool]:
-    chosen: dict[Permission, bool] = db.scalars(select(agents.c.permissions).filter_by(id=agent_id)).one()
+    chosen: dict[Permission, bool] = db.scalars(_PERMISSIONS, {"agent": agent_id}).one()
     return AT_FIRST | chosen
 
 

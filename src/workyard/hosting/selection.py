@@ -9,8 +9,8 @@ from sqlalchemy import Connection, delete, insert, select
 
 from workyard.agents.chain import chain_of, holders_above
 from workyard.agents.roster import AgentAction, find_agent
-from workyard.conversations.equipping.capabilities import Preview, preview
-from workyard.conversations.equipping.equipment import Outfit, look_around, outfit
+from workyard.conversations.equipping.capabilities import Preview, outfit_in, preview
+from workyard.conversations.equipping.equipment import Outfit, look_around
 from workyard.conversations.runtime import Runtime
 from workyard.errors import InvalidInput
 from workyard.events import DELEGATE
@@ -20,7 +20,6 @@ from workyard.hosting.project_tools import project_tools
 from workyard.hosting.tables import hosted_keys, hosted_tools
 from workyard.operations import Body, Caller, operation
 from workyard.projects.audit import record
-from workyard.projects.roles import member_of
 from workyard.tools.catalog import Offer
 from workyard.tools.shell import shell
 from workyard.tools.tool import Plan, Scene, Tool
@@ -125,7 +124,7 @@ _SHELL = replace(shell, parameters=_without(shell.parameters, "background"), pla
 
 async def _as_for_a_key(runtime: Runtime, caller: Caller, agent: str, action: AgentAction) -> Preview:
     seen = await preview(runtime, caller, agent, None, action)
-    start = seen.start.model_copy(update={"origin": "direct"})
+    start = seen.start.model_copy(update={"origin": "direct", "packages_off": ()})
     catalog = await runtime.database.read(lambda db: runtime.catalog(db, seen.agent.project))
     return replace(
         seen, start=start, around=await look_around(catalog, start, seen.files, seen.around.backend)
@@ -133,8 +132,7 @@ async def _as_for_a_key(runtime: Runtime, caller: Caller, agent: str, action: Ag
 
 
 def _rows(db: Connection, runtime: Runtime, caller: Caller, seen: Preview) -> list[HostedTool]:
-    member = member_of(db, caller, seen.agent.project)
-    has = outfit(db, runtime.catalog(db, member.project), member, seen.start, seen.around)
+    has = outfit_in(db, runtime, caller, seen)
     selected, servable = _selected(db, seen.agent.id), _servable(has)
     packages = {package.name: package for package in reversed(has.packages)}
     return [

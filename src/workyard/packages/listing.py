@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import JsonValue
 from sqlalchemy import Connection, Row
 
-from workyard.conversations.equipping.capabilities import equipment_in, preview
+from workyard.conversations.equipping.capabilities import outfit_in, preview
 from workyard.conversations.equipping.equipment import packages_for
 from workyard.conversations.rights import find_conversation
 from workyard.conversations.runtime import Runtime
@@ -95,7 +95,7 @@ async def list_agent_packages(
     def read(db: Connection) -> list[AgentPackage]:
         row = find_conversation(db, caller, conversation) if conversation else None
         off = row.packages_off if row else seen.start.packages_off
-        granted = {tool.name for tool in equipment_in(db, runtime, caller, seen).tools if tool.granted}
+        granted = {tool.name for tool in outfit_in(db, runtime, caller, seen).tools if tool.granted}
         member = member_of(db, caller, seen.agent.project)
         catalog = packages_for(runtime.catalog(db, member.project), member)
         found = (_summary(each, catalog, member, granted) for each in catalog if not each.part_of)

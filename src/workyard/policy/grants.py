@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 from workyard.words import Permission, Scope
@@ -19,7 +20,31 @@ class Layer:
     deny: tuple[str, ...] = ()
 
     def passes(self, tool: str) -> bool:
-        return (self.allow is None or bool(entry_for(tool, self.allow))) and not entry_for(tool, self.deny)
+        return bool(self._allowed.entry_for(tool)) and not self.denial_of(tool)
+
+    def denial_of(self, tool: str) -> str | None:
+        return self._denied.entry_for(tool)
+
+    @cached_property
+    def _allowed(self) -> "_Index":
+        return _Index(("*",) if self.allow is None else self.allow)
+
+    @cached_property
+    def _denied(self) -> "_Index":
+        return _Index(self.deny)
+
+
+class _Index:
+    """A list may name hundreds of tools, and is asked about each of them at every step."""
+
+    def __init__(self, entries: Sequence[str]) -> None:
+        self._names = frozenset(entries)
+        self._wildcards = [entry for entry in entries if entry.endswith("*")]
+
+    def entry_for(self, tool: str) -> str | None:
+        """A wildcard comes before the name itself."""
+        name = tool.casefold()
+        return entry_for(name, self._wildcards) or (name if name in self._names else None)
 
 
 @dataclass(frozen=True)
@@ -45,7 +70,10 @@ PERMISSION_WORDS: dict[Permission, str] = {
 
 
 def entry_for(tool: str, entries: Sequence[str]) -> str | None:
-    return next((entry for entry in entries if covers(entry, tool.casefold())), None)
+    for entry in entries:
+        if covers(entry, tool.casefold()):
+            return entry
+    return None
 
 
 def covers(entry: str, other: str) -> bool:
@@ -64,9 +92,7 @@ def standing(
     *above, own = chain
     for layer in above:
         if not layer.passes(tool):
-            how = (
-                f"denies {entry}" if (entry := entry_for(tool, layer.deny)) else "does not list it as allowed"
-            )
+            how = f"denies {entry}" if (entry := layer.denial_of(tool)) else "does not list it as allowed"
             return Standing(False, "denied_above", layer.scope, f"The {layer.scope} {how}.")
     if entry := entry_for(tool, run_lacks):
         return Standing(False, "denied_above", None, f"Its workflow switches off {entry} for this run.")
@@ -74,10 +100,10 @@ def standing(
         return Standing(
             False, "permission_off", None, f"The permission “{PERMISSION_WORDS[lacking]}” is off."
         )
-    if wildcard := entry_for(tool, [entry for entry in own.deny if entry.endswith("*")]):
-        return Standing(False, "denied_by_wildcard", "agent", f"The agent's own list denies {wildcard}.")
+    if (denial := own.denial_of(tool)) and denial.endswith("*"):
+        return Standing(False, "denied_by_wildcard", "agent", f"The agent's own list denies {denial}.")
     if not own.passes(tool):
-        why = "It is switched off." if entry_for(tool, own.deny) else "It is not among the selected tools."
+        why = "It is switched off." if denial else "It is not among the selected tools."
         return Standing(False, "editable", "agent", why)
     return Standing(True, "editable")
 
@@ -102,7 +128,7 @@ def selected(own: Layer, tools: Collection[str]) -> Layer:
 
 def opened(own: Layer, tools: Collection[str]) -> Layer:
     """All tools, later ones included, but for those that are off now."""
-    off = (tool.casefold() for tool in tools if not own.passes(tool) and not entry_for(tool, own.deny))
+    off = (tool.casefold() for tool in tools if not own.passes(tool) and not own.denial_of(tool))
     return replace(own, allow=None, deny=(*own.deny, *off))
 
 

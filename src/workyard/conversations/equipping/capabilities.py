@@ -7,11 +7,11 @@ from typing import Literal
 from pydantic import Field
 from sqlalchemy import Connection
 
-from workyard.agents.chain import chain_of, holders_above, version_of
+from workyard.agents.chain import holders_above, own_layer, version_of
 from workyard.agents.picks import store_pick
 from workyard.agents.roster import Agent, AgentAction, find_agent
 from workyard.computer.protocol import Files
-from workyard.conversations.equipping.equipment import Equipment, Surroundings, ToolRow, equip, look_around
+from workyard.conversations.equipping.equipment import Outfit, Surroundings, ToolRow, look_around, outfit
 from workyard.conversations.equipping.granting import Grants, grants_of, save_for_agent, tool_names
 from workyard.conversations.options import Options
 from workyard.conversations.runtime import Runtime
@@ -94,14 +94,13 @@ async def update_tools(runtime: Runtime, caller: Caller, agent: str, body: Tools
 
     def change(db: Connection) -> Capabilities:
         found = find_agent(db, caller, agent, "edit")
-        rows = {row.name: row for row in equipment_in(db, runtime, caller, seen).tools}
+        rows = {row.name: row for row in outfit_in(db, runtime, caller, seen).tools}
         for name in body.switches:
             if name not in rows:
                 raise InvalidInput(f"There is no tool {name!r}.")
             if rows[name].state != "editable":
                 raise Conflict(f"{name} cannot be switched here. {rows[name].reason}")
-        own = chain_of(db, [*holders_above(db, found.project), agent])[-1]
-        new = grants.switched(own, body.switches)
+        new = grants.switched(own_layer(db, agent), body.switches)
         if body.mode:
             names = tool_names(db, runtime, found.project)
             new = grants.opened(new, rows) if body.mode == "all" else grants.selected(new, names)
@@ -122,7 +121,7 @@ async def pick_tool_source(
 
     def pick(db: Connection) -> Capabilities:
         found = find_agent(db, caller, agent, "edit")
-        row = next((row for row in equipment_in(db, runtime, caller, seen).tools if row.name == tool), None)
+        row = next((row for row in outfit_in(db, runtime, caller, seen).tools if row.name == tool), None)
         if row is None:
             raise InvalidInput(f"There is no tool {tool!r}.")
         sources = [source.name for source in row.sources] or [row.source]
@@ -181,11 +180,10 @@ async def preview(
     return Preview(found, start, files, replace(around, skills_problem=problem or around.skills_problem))
 
 
-def equipment_in(db: Connection, runtime: Runtime, caller: Caller, seen: Preview) -> Equipment:
+def outfit_in(db: Connection, runtime: Runtime, caller: Caller, seen: Preview) -> Outfit:
     member = member_of(db, caller, seen.agent.project)
-    return equip(
-        db, runtime.catalog(db, member.project), member, seen.start, seen.around, seen.start.packages_off
-    )
+    catalog = runtime.catalog(db, member.project)
+    return outfit(db, catalog, member, seen.start, seen.around, seen.start.packages_off)
 
 
 def _mode(own: grants.Layer) -> ToolMode:
@@ -193,25 +191,25 @@ def _mode(own: grants.Layer) -> ToolMode:
 
 
 def _capabilities(db: Connection, runtime: Runtime, caller: Caller, seen: Preview) -> Capabilities:
-    agent, equipment = find_agent(db, caller, seen.agent.id, "read"), equipment_in(db, runtime, caller, seen)
+    agent, has = find_agent(db, caller, seen.agent.id, "read"), outfit_in(db, runtime, caller, seen)
     holders = [*holders_above(db, agent.project), agent.id]
     tools = (tool for package in runtime.catalog(db, agent.project) for tool in package.tools)
     return Capabilities(
         agent=agent,
-        mode=_mode(chain_of(db, holders)[-1]),
+        mode=_mode(own_layer(db, agent.id)),
         version=version_of(db, agent.id),
-        tools=equipment.tools,
-        hides_tools=len(equipment.tools) < len({tool.name for tool in tools if "model" in tool.callers}),
+        tools=has.tools,
+        hides_tools=len(has.tools) < len({tool.name for tool in tools if "model" in tool.callers}),
         grants=grants_of(db, runtime, holders) if "edit" in agent.can else None,
         permissions=[
             PermissionRow(
                 permission=permission,
                 label=grants.PERMISSION_WORDS[permission],
                 on=on,
-                tools=[row.name for row in equipment.tools if permission in row.permissions],
+                tools=[row.name for row in has.tools if permission in row.permissions],
             )
             for permission, on in agent.permissions.items()
         ],
-        skills=equipment.skills,
+        skills=has.skills,
         skills_problem=seen.around.skills_problem,
     )

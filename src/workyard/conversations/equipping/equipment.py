@@ -10,16 +10,16 @@ from typing import Literal
 
 from sqlalchemy import Connection
 
-from workyard.agents.chain import chain_of, holders_above
+from workyard.agents.chain import footing_of
 from workyard.agents.notes import notes_for_prompt
 from workyard.agents.picks import picks_of
 from workyard.agents.pins import pins_for_prompt
-from workyard.agents.roster import permissions_of, prompt_of
+from workyard.agents.roster import prompt_of
 from workyard.computer.protocol import Files
 from workyard.errors import WorkyardError
 from workyard.events import DELEGATE, ConversationStarted
 from workyard.instance.machine import isolates_members
-from workyard.policy.grants import RowState, Standing, standing
+from workyard.policy.grants import RowState
 from workyard.projects.roles import Member
 from workyard.skills.finding import SKILL_TOOL, Skill, skills_for, skills_for_prompt, skills_in_folder
 from workyard.tools.catalog import Offer, by_name, chosen
@@ -82,7 +82,7 @@ class Outfit:
     offers: dict[str, Offer]
     """The effective ones."""
     for_apps: list[Offer]
-    lacking: list[str]
+    lacking: set[str]
     """Those that the agent's own editor could switch on, and that would then be effective."""
     skills: list[Skill]
 
@@ -120,8 +120,7 @@ def outfit(
     off: Collection[str] = (),
 ) -> Outfit:
     """`off` names the packages that the conversation has switched off."""
-    chain = chain_of(db, [*holders_above(db, member.project), start.agent])
-    held = [permission for permission, on in permissions_of(db, start.agent).items() if on]
+    footing = footing_of(db, member.project, start.agent)
     packages = {package.name: package for package in reversed(catalog)}
     off = {*off, *(package.name for package in catalog if package.part_of in off)}
     own = paired_owner(db, start.computer) == member.person
@@ -129,9 +128,6 @@ def outfit(
     rivals = by_name(seen)
     picks = picks_of(db, start.agent) if any(len(offers) > 1 for offers in rivals.values()) else {}
     offers = {name: chosen(offers, picks.get(name), off) for name, offers in rivals.items()}
-
-    def stands(offer: Offer) -> Standing:
-        return standing(offer.tool.name, offer.tool.permissions, chain, held, start.tools_off)
 
     def why_idle(offer: Offer) -> str | None:
         package, name = packages[offer.package], offer.tool.name
@@ -143,7 +139,7 @@ def outfit(
             return f"It is offered only {offer.tool.only}."
         return None
 
-    standings = {name: stands(offer) for name, offer in offers.items()}
+    standings = {name: footing.standing(offer.tool, start.tools_off) for name, offer in offers.items()}
     idle = {name: why for name, offer in offers.items() if (why := why_idle(offer))}
     on = [package for package in packages_for(catalog, member) if package.name not in off]
     callable_ = {name for name, found in standings.items() if found.granted and name not in idle}
@@ -173,8 +169,8 @@ def outfit(
         packages=on,
         tools=rows,
         offers={row.name: offers[row.name] for row in rows if row.effective},
-        for_apps=[offer for offer in for_apps if stands(offer).granted],
-        lacking=[r.name for r in rows if not (r.granted or r.name in idle or r.state == "denied_above")],
+        for_apps=[offer for offer in for_apps if footing.standing(offer.tool, start.tools_off).granted],
+        lacking={r.name for r in rows if not (r.granted or r.name in idle or r.state == "denied_above")},
         skills=skills,
     )
 
@@ -188,6 +184,10 @@ def equip(
     off: Collection[str] = (),
 ) -> Equipment:
     has = outfit(db, catalog, member, start, around, off)
+    return Equipment(**vars(has), parts=prompt_parts(db, has, start, member.person))
+
+
+def prompt_parts(db: Connection, has: Outfit, start: ConversationStarted, person: str) -> list[PromptPart]:
     usable = [skill for skill in has.skills if skill.usable and SKILL_TOOL in has.offers]
     in_use = _in_use(has)
     parts = [
@@ -200,14 +200,14 @@ def equip(
             for name, text in pins_for_prompt(db, start.agent).items()
         ),
         PromptPart(kind="skills", title="Skills", text=skills_for_prompt(usable)),
-        PromptPart(kind="memory", title="Memory", text=notes_for_prompt(db, start.agent, member.person)),
+        PromptPart(kind="memory", title="Memory", text=notes_for_prompt(db, start.agent, person)),
     ]
     if DELEGATE in has.offers:
         parts.append(PromptPart(kind="rules", title="Personas", text=personas_for_prompt(has.packages)))
     if start.delegation:
         role = role_for_prompt(has.packages, start.delegation)
         parts.append(PromptPart(kind="rules", title="Role", text=role))
-    return Equipment(**vars(has), parts=[part for part in parts if part.text])
+    return [part for part in parts if part.text]
 
 
 def packages_for(catalog: Sequence[Package], member: Member) -> list[Package]:

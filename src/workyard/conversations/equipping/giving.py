@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from workyard.agents.chain import chain_of, holders_above
+from workyard.agents.chain import footing_of
 from workyard.agents.permissions import AT_FIRST
-from workyard.agents.roster import Agent, permissions_of
+from workyard.agents.roster import Agent
 from workyard.conversations.equipping.equipment import visible
 from workyard.errors import InvalidInput
-from workyard.policy.grants import PERMISSION_WORDS, standing
+from workyard.policy.grants import PERMISSION_WORDS
 from workyard.projects.roles import Member
 from workyard.tools.tool import Package, Scene, Tool
 from workyard.words import Permission
@@ -73,7 +73,6 @@ def _seen(packages: Sequence[Package], member: Member, scene: Scene) -> list[Too
 
 
 def _powers(db: Connection, tools: Sequence[Tool], project: str, agent: str) -> Powers:
-    chain = chain_of(db, [*holders_above(db, project), agent])
-    held = tuple(permission for permission, on in permissions_of(db, agent).items() if on)
-    granted = (tool.name for tool in tools if standing(tool.name, tool.permissions, chain, held).granted)
-    return Powers(held, tuple(dict.fromkeys(granted)))
+    footing = footing_of(db, project, agent)
+    granted = (tool.name for tool in tools if footing.standing(tool).granted)
+    return Powers(footing.held, tuple(dict.fromkeys(granted)))

@@ -7,7 +7,15 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 from sqlalchemy import Connection, select
 
-from workyard.agents.chain import INSTANCE, SCOPES, chain_of, holders_above, store_layer, version_of
+from workyard.agents.chain import (
+    INSTANCE,
+    SCOPES,
+    chain_of,
+    holders_above,
+    own_layer,
+    store_layer,
+    version_of,
+)
 from workyard.agents.roster import Agent, find_agent
 from workyard.conversations.equipping.equipment import visible
 from workyard.conversations.runtime import Runtime
@@ -107,11 +115,10 @@ def save_for_agent(
     db: Connection, runtime: Runtime, caller: Caller, agent: Agent, new: Layer, version: int, backend: Backend
 ) -> str | None:
     """It returns a warning if the editor cannot see all that the saved lists bind."""
-    old = chain_of(db, [*holders_above(db, agent.project), agent.id])[-1]
     offers = visible(runtime.catalog(db, agent.project), member_of(db, caller, agent.project), backend)
     seen = list(dict.fromkeys(offer.tool.name for offer in offers))
     hidden = [name for name in tool_names(db, runtime, agent.project) if name not in seen]
-    kept = without_widening(old, new, seen, hidden)
+    kept = without_widening(own_layer(db, agent.id), new, seen, hidden)
     store_layer(db, agent.id, kept, version)
     record(db, caller, agent.project, "grants.changed", f"{agent.name}, {_in_words(kept)}")
     return KEPT_EXPLICIT if hidden and kept.allow is not None else None

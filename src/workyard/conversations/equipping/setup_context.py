@@ -6,8 +6,8 @@ from collections import Counter
 from sqlalchemy import Connection
 
 from workyard.conversations import choosing
-from workyard.conversations.equipping.capabilities import equipment_in, preview
-from workyard.conversations.equipping.equipment import Equipment, PromptPart
+from workyard.conversations.equipping.capabilities import outfit_in, preview
+from workyard.conversations.equipping.equipment import Outfit, PromptPart, prompt_parts
 from workyard.conversations.options import Options
 from workyard.conversations.runtime import Runtime
 from workyard.engine.context import estimate, quoted_instructions
@@ -63,17 +63,19 @@ async def get_setup_context(
     """For a new chat of the caller's, in their default workspace with that agent unless another is named."""
     seen = await preview(runtime, caller, agent, workspace)
 
-    def read(db: Connection) -> tuple[Equipment, Options]:
-        return equipment_in(db, runtime, caller, seen), choosing.inherited(db, runtime, caller, seen.agent)
+    def read(db: Connection) -> tuple[Outfit, list[PromptPart], Options]:
+        has = outfit_in(db, runtime, caller, seen)
+        parts = prompt_parts(db, has, seen.start, caller.person)
+        return has, parts, choosing.inherited(db, runtime, caller, seen.agent)
 
-    equipment, options = await runtime.database.read(read)
+    has, parts, options = await runtime.database.read(read)
     instructions = await seen.files.instructions(seen.start.root) if seen.files else {}
-    parts = equipment.parts + [
+    parts += [
         PromptPart(kind="instructions", title=path, text=quoted_instructions(path, text))
         for path, text in instructions.items()
         if text
     ]
-    tools = {name: definition_of(offer.tool) for name, offer in equipment.offers.items()}
+    tools = {name: definition_of(offer.tool) for name, offer in has.offers.items()}
     prompt, window = "\n\n".join(part.text for part in parts), await _window(runtime, caller, options)
     return SetupContext(
         parts=[SetupPart(**dict(part), bytes=len(part.text.encode())) for part in parts],
@@ -85,8 +87,8 @@ async def get_setup_context(
         window_assumed=window is None,
         counts=dict.fromkeys(("identity", "rules", "instructions", "pinned"), 0)
         | Counter(part.kind for part in parts),
-        packages_enabled=len({row.source for row in equipment.tools if row.effective}),
-        packages_visible=len({row.source for row in equipment.tools}),
+        packages_enabled=len({row.source for row in has.tools if row.effective}),
+        packages_visible=len({row.source for row in has.tools}),
         live_additions=LIVE_ADDITIONS,
     )
 
