@@ -165,7 +165,7 @@ class Client:
     decline_pairing = _method(codes.decline_pairing)
     preview_pairing = _method(codes.preview_pairing)
     list_computers = _method(computer_listing.list_computers)
-    rename_computer = _method(computer_listing.rename_computer)
+    update_computer = _method(computer_listing.update_computer)
     revoke_computer = _method(computer_listing.revoke_computer)
     clean_up = _method(cleaning.clean_up)
     complete_paths = _method(completing.complete_paths)

@@ -10,11 +10,11 @@ from workyard.cards.apps import AppChoice, OpenApp
 from workyard.cards.calls import AppCall, NewAppCall
 from workyard.cards.listing import OfferedCard, OfferedWidget, PackageSurfaces
 from workyard.cards.results import AppResult
-from workyard.cluster.listing import Process
+from workyard.cluster.listing import ServerProcess
 from workyard.computer.engines.terms import EngineModel
-from workyard.computer.remote.report import AllowedFolder, Report
-from workyard.computers.codes import Confirmation, PairingCode, PairingPreview
-from workyard.computers.listing import ComputerChange, ComputerView
+from workyard.computer.remote.report import AllowedFolder, ComputerReport
+from workyard.computers.codes import PairingCode, PairingConfirmation, PairingPreview
+from workyard.computers.listing import ComputerChange, ComputerDetails
 from workyard.computers.naming import ComputerBrief
 from workyard.conversations.cleaning import Cleaned
 from workyard.conversations.composing.completing import PathMatch
@@ -47,12 +47,13 @@ from workyard.conversations.stream import Appended, Changed, Drafted, Gone, Hear
 from workyard.conversations.talk import ConversationChange
 from workyard.conversations.upkeep import Shortened, SummaryRequest, Undo, UndoRequest
 from workyard.engines.checking import EngineCheck
-from workyard.engines.listing import EngineOn, EngineView
+from workyard.engines.listing import EngineDetails, EngineStatus
 from workyard.engines.signing import EngineSignIn
 from workyard.errors import Conflict, InvalidInput, NotFound, NotSignedIn, TooLarge, TooOften, WorkyardError
 from workyard.events import (
     AttachmentsRefused,
     CallRequested,
+    ChangesRecorded,
     ChangesUndone,
     CheckoutNamed,
     ContextCompacted,
@@ -248,6 +249,7 @@ __all__ = [
     "Changed",
     "ChangedFile",
     "Changes",
+    "ChangesRecorded",
     "ChangesUndone",
     "Check",
     "CheckoutNamed",
@@ -258,8 +260,8 @@ __all__ = [
     "CommentText",
     "ComputerBrief",
     "ComputerChange",
-    "ComputerView",
-    "Confirmation",
+    "ComputerDetails",
+    "ComputerReport",
     "Conflict",
     "ContextCompacted",
     "ContextOverflowed",
@@ -296,11 +298,11 @@ __all__ = [
     "Drafted",
     "Enforcement",
     "EngineCheck",
+    "EngineDetails",
     "EngineModel",
-    "EngineOn",
     "EnginePrompted",
     "EngineSignIn",
-    "EngineView",
+    "EngineStatus",
     "Event",
     "EventPage",
     "Evidence",
@@ -426,6 +428,7 @@ __all__ = [
     "PackageSurfaces",
     "PackageWidget",
     "PairingCode",
+    "PairingConfirmation",
     "PairingPreview",
     "PathMatch",
     "PermissionRow",
@@ -440,7 +443,6 @@ __all__ = [
     "Port",
     "Presentation",
     "Price",
-    "Process",
     "ProfileSettings",
     "Project",
     "ProjectPackage",
@@ -459,7 +461,6 @@ __all__ = [
     "Ready",
     "Rejection",
     "RenderedPrompt",
-    "Report",
     "Requester",
     "ResetLink",
     "ResetRequest",
@@ -485,6 +486,7 @@ __all__ = [
     "SearchProvider",
     "SearchTest",
     "SentFile",
+    "ServerProcess",
     "ServerSpec",
     "SettingsChanged",
     "SetupContext",

@@ -889,8 +889,8 @@ export interface paths {
         delete: operations["revoke_computer"];
         options?: never;
         head?: never;
-        /** Rename Computer */
-        patch: operations["rename_computer"];
+        /** Update Computer */
+        patch: operations["update_computer"];
         trace?: never;
     };
     "/api/v1/conversations/{conversation}": {
@@ -3907,7 +3907,7 @@ export interface components {
              */
             kind: "event";
             /** Event */
-            event: components["schemas"]["ConversationStarted"] | components["schemas"]["SettingsChanged"] | components["schemas"]["GoalSet"] | components["schemas"]["MessageSent"] | components["schemas"]["MessageEdited"] | components["schemas"]["MessageWithdrawn"] | components["schemas"]["QueueReordered"] | components["schemas"]["StopRequested"] | components["schemas"]["ResumeRequested"] | components["schemas"]["CallRequested"] | components["schemas"]["DecisionAnswered"] | components["schemas"]["SandboxReported"] | components["schemas"]["CheckoutNamed"] | components["schemas"]["InstructionsLoaded"] | components["schemas"]["TurnStarted"] | components["schemas"]["TurnSteered"] | components["schemas"]["TurnResumed"] | components["schemas"]["TurnInterrupted"] | components["schemas"]["InitScriptDue"] | components["schemas"]["EnginePrompted"] | components["schemas"]["ModelReplied"] | components["schemas"]["ModelRetried"] | components["schemas"]["AttachmentsRefused"] | components["schemas"]["DecisionRequested"] | components["schemas"]["DecisionExpired"] | components["schemas"]["WorkspaceAwaited"] | components["schemas"]["ToolStarted"] | components["schemas"]["ToolProgressed"] | components["schemas"]["ToolFinished"] | components["schemas"]["DelegateStarted"] | components["schemas"]["DelegateReported"] | components["schemas"]["LoopNoticed"] | components["schemas"]["ContextOverflowed"] | components["schemas"]["ContextCompacted"] | components["schemas"]["ContextSummarized"] | components["schemas"]["TurnEnded"] | components["schemas"]["ChangesUndone"];
+            event: components["schemas"]["ConversationStarted"] | components["schemas"]["SettingsChanged"] | components["schemas"]["GoalSet"] | components["schemas"]["MessageSent"] | components["schemas"]["MessageEdited"] | components["schemas"]["MessageWithdrawn"] | components["schemas"]["QueueReordered"] | components["schemas"]["StopRequested"] | components["schemas"]["ResumeRequested"] | components["schemas"]["CallRequested"] | components["schemas"]["DecisionAnswered"] | components["schemas"]["SandboxReported"] | components["schemas"]["CheckoutNamed"] | components["schemas"]["InstructionsLoaded"] | components["schemas"]["TurnStarted"] | components["schemas"]["TurnSteered"] | components["schemas"]["TurnResumed"] | components["schemas"]["TurnInterrupted"] | components["schemas"]["InitScriptDue"] | components["schemas"]["EnginePrompted"] | components["schemas"]["ModelReplied"] | components["schemas"]["ModelRetried"] | components["schemas"]["AttachmentsRefused"] | components["schemas"]["DecisionRequested"] | components["schemas"]["DecisionExpired"] | components["schemas"]["WorkspaceAwaited"] | components["schemas"]["ToolStarted"] | components["schemas"]["ToolProgressed"] | components["schemas"]["ToolFinished"] | components["schemas"]["DelegateStarted"] | components["schemas"]["DelegateReported"] | components["schemas"]["LoopNoticed"] | components["schemas"]["ContextOverflowed"] | components["schemas"]["ContextCompacted"] | components["schemas"]["ContextSummarized"] | components["schemas"]["TurnEnded"] | components["schemas"]["ChangesRecorded"] | components["schemas"]["ChangesUndone"];
         };
         /** Artifact */
         Artifact: {
@@ -4356,6 +4356,40 @@ export interface components {
              */
             uncovered: string[];
         };
+        /**
+         * ChangesRecorded
+         * @description A run ended with its Stop `unconfirmed`. Its computer is back, and this is what the run changed.
+         */
+        ChangesRecorded: {
+            /**
+             * Conversation
+             * @default
+             */
+            conversation: string;
+            /**
+             * Seq
+             * @default 0
+             */
+            seq: number;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * V
+             * @default 1
+             * @constant
+             */
+            v: 1;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "changes_recorded";
+            span: components["schemas"]["Span"];
+            changes: components["schemas"]["Changes"];
+        };
         /** ChangesUndone */
         ChangesUndone: {
             /**
@@ -4537,8 +4571,8 @@ export interface components {
             /** Name */
             name: string;
         };
-        /** ComputerView */
-        ComputerView: {
+        /** ComputerDetails */
+        ComputerDetails: {
             /** Id */
             id: string;
             /**
@@ -4553,16 +4587,43 @@ export interface components {
             online: boolean;
             /** Seen At */
             seen_at: string | null;
-            report: components["schemas"]["Report"] | null;
+            /** Problem */
+            problem: string | null;
+            report: components["schemas"]["ComputerReport"] | null;
             /** Can */
             can: ("use" | "rename" | "revoke")[];
         };
-        /** Confirmation */
-        Confirmation: {
-            /** Code */
-            code: string;
-            /** Name */
-            name?: string | null;
+        /** ComputerReport */
+        ComputerReport: {
+            /**
+             * Folders
+             * @default []
+             */
+            folders: components["schemas"]["AllowedFolder"][];
+            /**
+             * Checkouts
+             * @default false
+             */
+            checkouts: boolean;
+            /**
+             * Hosts
+             * @default []
+             */
+            hosts: string[];
+            /**
+             * Git
+             * @default []
+             */
+            git: string[];
+            /** System */
+            system: string;
+            /** Version */
+            version: string;
+            /**
+             * Backend
+             * @enum {string}
+             */
+            backend: "bubblewrap" | "landlock" | "seatbelt" | "none";
         };
         /**
          * ContextCompacted
@@ -5468,41 +5529,25 @@ export interface components {
             /** Computer */
             computer?: string | null;
         };
+        /** EngineDetails */
+        EngineDetails: {
+            /** Id */
+            id: string;
+            /** Title */
+            title: string;
+            /** Notice */
+            notice: string;
+            /** Ready On */
+            ready_on: string | null;
+            /** Computers */
+            computers: components["schemas"]["EngineStatus"][];
+        };
         /** EngineModel */
         EngineModel: {
             /** Id */
             id: string;
             /** Title */
             title: string;
-        };
-        /**
-         * EngineOn
-         * @description An engine on one computer, for the caller.
-         */
-        EngineOn: {
-            /** Computer */
-            computer: string;
-            /** Computer Name */
-            computer_name: string;
-            /** Online */
-            online: boolean;
-            /**
-             * State
-             * @enum {string}
-             */
-            state: "ready" | "not_installed" | "signed_out" | "unavailable";
-            /** Fix */
-            fix: string | null;
-            /** Signed In */
-            signed_in: ("own" | "borrowed" | "key") | null;
-            /** Takes Key */
-            takes_key: boolean;
-            /** Terminal */
-            terminal: string[];
-            /** Models */
-            models: components["schemas"]["EngineModel"][] | null;
-            /** Usage */
-            usage: components["schemas"]["UsageWindow"][];
         };
         /**
          * EnginePrompted
@@ -5555,11 +5600,8 @@ export interface components {
         };
         /** EngineSignIn */
         EngineSignIn: {
-            /**
-             * Computer
-             * @default server
-             */
-            computer?: string;
+            /** Computer */
+            computer?: string | null;
             /** Key */
             key?: string | null;
             /**
@@ -5570,23 +5612,39 @@ export interface components {
                 [key: string]: string;
             };
         };
-        /** EngineView */
-        EngineView: {
-            /** Id */
-            id: string;
-            /** Title */
-            title: string;
-            /** Notice */
-            notice: string;
-            /** Ready On */
-            ready_on: string | null;
-            /** Computers */
-            computers: components["schemas"]["EngineOn"][];
+        /**
+         * EngineStatus
+         * @description An engine on one computer, for the caller.
+         */
+        EngineStatus: {
+            /** Computer */
+            computer: string;
+            /** Computer Name */
+            computer_name: string;
+            /** Online */
+            online: boolean;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "ready" | "not_installed" | "signed_out" | "unavailable";
+            /** Fix */
+            fix: string | null;
+            /** Signed In */
+            signed_in: ("own" | "borrowed" | "key") | null;
+            /** Takes Key */
+            takes_key: boolean;
+            /** Terminal */
+            terminal: string[];
+            /** Models */
+            models: components["schemas"]["EngineModel"][] | null;
+            /** Usage */
+            usage: components["schemas"]["UsageWindow"][];
         };
         /** EventPage */
         EventPage: {
             /** Events */
-            events: (components["schemas"]["ConversationStarted"] | components["schemas"]["SettingsChanged"] | components["schemas"]["GoalSet"] | components["schemas"]["MessageSent"] | components["schemas"]["MessageEdited"] | components["schemas"]["MessageWithdrawn"] | components["schemas"]["QueueReordered"] | components["schemas"]["StopRequested"] | components["schemas"]["ResumeRequested"] | components["schemas"]["CallRequested"] | components["schemas"]["DecisionAnswered"] | components["schemas"]["SandboxReported"] | components["schemas"]["CheckoutNamed"] | components["schemas"]["InstructionsLoaded"] | components["schemas"]["TurnStarted"] | components["schemas"]["TurnSteered"] | components["schemas"]["TurnResumed"] | components["schemas"]["TurnInterrupted"] | components["schemas"]["InitScriptDue"] | components["schemas"]["EnginePrompted"] | components["schemas"]["ModelReplied"] | components["schemas"]["ModelRetried"] | components["schemas"]["AttachmentsRefused"] | components["schemas"]["DecisionRequested"] | components["schemas"]["DecisionExpired"] | components["schemas"]["WorkspaceAwaited"] | components["schemas"]["ToolStarted"] | components["schemas"]["ToolProgressed"] | components["schemas"]["ToolFinished"] | components["schemas"]["DelegateStarted"] | components["schemas"]["DelegateReported"] | components["schemas"]["LoopNoticed"] | components["schemas"]["ContextOverflowed"] | components["schemas"]["ContextCompacted"] | components["schemas"]["ContextSummarized"] | components["schemas"]["TurnEnded"] | components["schemas"]["ChangesUndone"])[];
+            events: (components["schemas"]["ConversationStarted"] | components["schemas"]["SettingsChanged"] | components["schemas"]["GoalSet"] | components["schemas"]["MessageSent"] | components["schemas"]["MessageEdited"] | components["schemas"]["MessageWithdrawn"] | components["schemas"]["QueueReordered"] | components["schemas"]["StopRequested"] | components["schemas"]["ResumeRequested"] | components["schemas"]["CallRequested"] | components["schemas"]["DecisionAnswered"] | components["schemas"]["SandboxReported"] | components["schemas"]["CheckoutNamed"] | components["schemas"]["InstructionsLoaded"] | components["schemas"]["TurnStarted"] | components["schemas"]["TurnSteered"] | components["schemas"]["TurnResumed"] | components["schemas"]["TurnInterrupted"] | components["schemas"]["InitScriptDue"] | components["schemas"]["EnginePrompted"] | components["schemas"]["ModelReplied"] | components["schemas"]["ModelRetried"] | components["schemas"]["AttachmentsRefused"] | components["schemas"]["DecisionRequested"] | components["schemas"]["DecisionExpired"] | components["schemas"]["WorkspaceAwaited"] | components["schemas"]["ToolStarted"] | components["schemas"]["ToolProgressed"] | components["schemas"]["ToolFinished"] | components["schemas"]["DelegateStarted"] | components["schemas"]["DelegateReported"] | components["schemas"]["LoopNoticed"] | components["schemas"]["ContextOverflowed"] | components["schemas"]["ContextCompacted"] | components["schemas"]["ContextSummarized"] | components["schemas"]["TurnEnded"] | components["schemas"]["ChangesRecorded"] | components["schemas"]["ChangesUndone"])[];
             /** More */
             more: boolean;
         };
@@ -6971,8 +7029,8 @@ export interface components {
             window: number | null;
             /** Engine */
             engine: string | null;
-            /** Held */
-            held: number | null;
+            /** Context Used */
+            context_used: number | null;
         };
         /**
          * ModelRetried
@@ -7946,6 +8004,13 @@ export interface components {
             /** Code */
             code: string;
         };
+        /** PairingConfirmation */
+        PairingConfirmation: {
+            /** Code */
+            code: string;
+            /** Name */
+            name?: string | null;
+        };
         /** PairingPreview */
         PairingPreview: {
             /** Name */
@@ -8164,38 +8229,6 @@ export interface components {
         Problem: {
             /** Error */
             error: string;
-        };
-        /** Process */
-        Process: {
-            /** Id */
-            id: string;
-            /**
-             * Role
-             * @enum {string}
-             */
-            role: "server" | "worker";
-            /** Host */
-            host: string;
-            /** Pid */
-            pid: number;
-            /** Computer */
-            computer: string;
-            /** Computer Name */
-            computer_name: string;
-            /** Takes Runs */
-            takes_runs: boolean;
-            /** Runs */
-            runs: string[];
-            /**
-             * Started At
-             * Format: date-time
-             */
-            started_at: string;
-            /**
-             * Seen At
-             * Format: date-time
-             */
-            seen_at: string;
         };
         /**
          * ProfileSettings
@@ -8540,28 +8573,6 @@ export interface components {
             text: string;
             /** Uploads */
             uploads: components["schemas"]["Upload"][];
-        };
-        /** Report */
-        Report: {
-            /** System */
-            system: string;
-            /** Version */
-            version: string;
-            /**
-             * Sandbox
-             * @enum {string}
-             */
-            sandbox: "bubblewrap" | "landlock" | "seatbelt" | "none";
-            /**
-             * Folders
-             * @default []
-             */
-            folders: components["schemas"]["AllowedFolder"][];
-            /**
-             * Checkouts
-             * @default false
-             */
-            checkouts: boolean;
         };
         /**
          * Requester
@@ -9147,6 +9158,38 @@ export interface components {
             path: string;
             /** Bytes */
             bytes: number;
+        };
+        /** ServerProcess */
+        ServerProcess: {
+            /** Id */
+            id: string;
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "server" | "worker";
+            /** Host */
+            host: string;
+            /** Pid */
+            pid: number;
+            /** Computer */
+            computer: string;
+            /** Computer Name */
+            computer_name: string;
+            /** Takes Runs */
+            takes_runs: boolean;
+            /** Runs */
+            runs: string[];
+            /**
+             * Started At
+             * Format: date-time
+             */
+            started_at: string;
+            /**
+             * Seen At
+             * Format: date-time
+             */
+            seen_at: string;
         };
         /**
          * ServerSpec
@@ -10735,6 +10778,7 @@ export type ChangePart = components['schemas']['ChangePart'];
 export type Changed = components['schemas']['Changed'];
 export type ChangedFile = components['schemas']['ChangedFile'];
 export type Changes = components['schemas']['Changes'];
+export type ChangesRecorded = components['schemas']['ChangesRecorded'];
 export type ChangesUndone = components['schemas']['ChangesUndone'];
 export type Check = components['schemas']['Check'];
 export type CheckoutNamed = components['schemas']['CheckoutNamed'];
@@ -10745,8 +10789,8 @@ export type Comment = components['schemas']['Comment'];
 export type CommentText = components['schemas']['CommentText'];
 export type ComputerBrief = components['schemas']['ComputerBrief'];
 export type ComputerChange = components['schemas']['ComputerChange'];
-export type ComputerView = components['schemas']['ComputerView'];
-export type Confirmation = components['schemas']['Confirmation'];
+export type ComputerDetails = components['schemas']['ComputerDetails'];
+export type ComputerReport = components['schemas']['ComputerReport'];
 export type ContextCompacted = components['schemas']['ContextCompacted'];
 export type ContextOverflowed = components['schemas']['ContextOverflowed'];
 export type ContextSummarized = components['schemas']['ContextSummarized'];
@@ -10782,11 +10826,11 @@ export type DockEntry = components['schemas']['DockEntry'];
 export type Drafted = components['schemas']['Drafted'];
 export type Enforcement = components['schemas']['Enforcement'];
 export type EngineCheck = components['schemas']['EngineCheck'];
+export type EngineDetails = components['schemas']['EngineDetails'];
 export type EngineModel = components['schemas']['EngineModel'];
-export type EngineOn = components['schemas']['EngineOn'];
 export type EnginePrompted = components['schemas']['EnginePrompted'];
 export type EngineSignIn = components['schemas']['EngineSignIn'];
-export type EngineView = components['schemas']['EngineView'];
+export type EngineStatus = components['schemas']['EngineStatus'];
 export type EventPage = components['schemas']['EventPage'];
 export type Evidence = components['schemas']['Evidence'];
 export type Fact = components['schemas']['Fact'];
@@ -10916,6 +10960,7 @@ export type PackageSurfaces = components['schemas']['PackageSurfaces'];
 export type PackageWidget = components['schemas']['PackageWidget'];
 export type Pairing = components['schemas']['Pairing'];
 export type PairingCode = components['schemas']['PairingCode'];
+export type PairingConfirmation = components['schemas']['PairingConfirmation'];
 export type PairingPreview = components['schemas']['PairingPreview'];
 export type PairingSecret = components['schemas']['PairingSecret'];
 export type PairingState = components['schemas']['PairingState'];
@@ -10935,7 +10980,6 @@ export type Port = components['schemas']['Port'];
 export type Presentation = components['schemas']['Presentation'];
 export type Price = components['schemas']['Price'];
 export type Problem = components['schemas']['Problem'];
-export type Process = components['schemas']['Process'];
 export type ProfileSettingsInput = components['schemas']['ProfileSettings-Input'];
 export type ProfileSettingsOutput = components['schemas']['ProfileSettings-Output'];
 export type Project = components['schemas']['Project'];
@@ -10955,7 +10999,6 @@ export type QueuedRun = components['schemas']['QueuedRun'];
 export type Ready = components['schemas']['Ready'];
 export type Rejection = components['schemas']['Rejection'];
 export type RenderedPrompt = components['schemas']['RenderedPrompt'];
-export type Report = components['schemas']['Report'];
 export type Requester = components['schemas']['Requester'];
 export type ResetLink = components['schemas']['ResetLink'];
 export type ResetRequest = components['schemas']['ResetRequest'];
@@ -10981,6 +11024,7 @@ export type SandboxReported = components['schemas']['SandboxReported'];
 export type SearchProvider = components['schemas']['SearchProvider'];
 export type SearchTest = components['schemas']['SearchTest'];
 export type SentFile = components['schemas']['SentFile'];
+export type ServerProcess = components['schemas']['ServerProcess'];
 export type ServerSpec = components['schemas']['ServerSpec'];
 export type SessionStatus = components['schemas']['SessionStatus'];
 export type SettingsChanged = components['schemas']['SettingsChanged'];
@@ -12998,7 +13042,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ComputerView"][];
+                    "application/json": components["schemas"]["ComputerDetails"][];
                 };
             };
             /** @description Client Error */
@@ -13041,7 +13085,7 @@ export interface operations {
             };
         };
     };
-    rename_computer: {
+    update_computer: {
         parameters: {
             query?: never;
             header?: never;
@@ -13062,7 +13106,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ComputerView"];
+                    "application/json": components["schemas"]["ComputerDetails"];
                 };
             };
             /** @description Client Error */
@@ -14120,7 +14164,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["EngineView"][];
+                    "application/json": components["schemas"]["EngineDetails"][];
                 };
             };
             /** @description Client Error */
@@ -14155,7 +14199,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["EngineOn"];
+                    "application/json": components["schemas"]["EngineStatus"];
                 };
             };
             /** @description Client Error */
@@ -14190,7 +14234,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["EngineOn"];
+                    "application/json": components["schemas"]["EngineStatus"];
                 };
             };
             /** @description Client Error */
@@ -14207,7 +14251,7 @@ export interface operations {
     sign_out_of_engine: {
         parameters: {
             query?: {
-                computer?: string;
+                computer?: string | null;
             };
             header?: never;
             path: {
@@ -14223,7 +14267,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["EngineOn"];
+                    "application/json": components["schemas"]["EngineStatus"];
                 };
             };
             /** @description Client Error */
@@ -14913,7 +14957,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["Confirmation"];
+                "application/json": components["schemas"]["PairingConfirmation"];
             };
         };
         responses: {
@@ -14923,7 +14967,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ComputerView"];
+                    "application/json": components["schemas"]["ComputerDetails"];
                 };
             };
             /** @description Client Error */
@@ -15111,7 +15155,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Process"][];
+                    "application/json": components["schemas"]["ServerProcess"][];
                 };
             };
             /** @description Client Error */
