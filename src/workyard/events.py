@@ -257,13 +257,13 @@ class ModelReplied(Logged):
     """The context size, in tokens, that the request was fitted to."""
     engine: str | None = None
     """The external engine whose reply it is. `usage` is then that of all since `engine_prompted`."""
-    held: int | None = None
+    context_used: int | None = None
     """The tokens that an engine says are in its context, or 0."""
 
     @property
     def context_tokens(self) -> int | None:
         if self.engine:
-            return self.held
+            return self.context_used
         return self.usage.input_tokens + self.usage.output_tokens if self.usage else None
 
 
@@ -429,6 +429,14 @@ class TurnEnded(Logged):
     """In a run: the whole folder at its start and at its end."""
 
 
+class ChangesRecorded(Logged):
+    """A run ended with its Stop `unconfirmed`. Its computer is back, and this is what the run changed."""
+
+    type: Literal["changes_recorded"] = "changes_recorded"
+    span: Span
+    changes: Changes
+
+
 class ChangesUndone(ByPerson):
     type: Literal["changes_undone"] = "changes_undone"
     turn: int
@@ -477,6 +485,7 @@ Event = Annotated[
     | ContextCompacted
     | ContextSummarized
     | TurnEnded
+    | ChangesRecorded
     | ChangesUndone,
     Field(discriminator="type"),
 ]

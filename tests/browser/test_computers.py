@@ -58,11 +58,14 @@ def test_on_a_server_with_no_sandbox_a_member_pairs_a_computer_works_there_and_r
     page.get_by_label("Name").fill("<b>desk")
     page.get_by_role("button", name="Pair this computer").click()
     expect(page.get_by_text("Online")).to_be_visible()
-    expect(page.get_by_text("Nothing is allowed there yet.")).to_be_visible()
+    expect(page.get_by_text("No folder is allowed there yet.")).to_be_visible()
     (laptop.root / "src").mkdir()
-    with laptop.spawn("paired", "allow", str(laptop.root), "--write", "--run") as allowing:
+    more = ("--git", "github.com/acme", "--host", "localhost:5432")
+    with laptop.spawn("paired", "allow", str(laptop.root), "--write", "--run", *more) as allowing:
         assert allowing.wait() == 0
-    expect(page.get_by_role("list", name="Allowed there")).to_have_text(f"{laptop.root}Read, write, run")
+    expect(page.get_by_role("list", name="Allowed there").get_by_role("listitem")).to_have_text(
+        [f"{laptop.root}Read, write, run", "github.com/acmeYour Git sign-in", "localhost:5432Private address"]
+    )
 
     page.get_by_role("link", name="Go to Runs").click()
     dialog = assign(page, "Tidy up")

@@ -15,15 +15,16 @@ from tests.support.works import soon
 from tests.support.yard import PATIENCE_S, Yard, eventually
 from workyard.computer.machines import Machines
 from workyard.computer.remote.channel import REPLACED, REVOKED, SOCKET
+from workyard.computer.remote.codec import pack
 from workyard.computer.remote.host import Host
-from workyard.computer.remote.report import AllowedFolder, Report
+from workyard.computer.remote.report import AllowedFolder, ComputerReport
 from workyard.computers.presence import connection_of
 from workyard.computers.tables import computers
 from workyard.server.tethers import Tethers
 from workyard.settings import Settings
 from workyard.store.schema import now
 
-REPORT = Report(system="Linux", version="1", sandbox="none")
+REPORT = ComputerReport(system="Linux", version="1", backend="none")
 
 
 @pytest.fixture(scope="module")
@@ -99,9 +100,14 @@ async def test_a_computer_is_online_while_it_is_connected_and_is_told_when_not_t
         async with dial(server, secret) as socket:
             await socket.send(garbled)
             assert (await closing(socket))[0] == code
+    async with dial(server, secret) as socket:
+        await socket.send(pack(["another protocol", "9.1"]))
+        _, why = await closing(socket)
+    assert why.endswith("cannot work with the computer's Workyard 9.1. Install the same on both.")
+    assert (await comes_to(member, computer, offline))["problem"] == why
 
     async with connected(server, secret) as socket:
-        await comes_to(member, computer, online)
+        assert (await comes_to(member, computer, online))["problem"] is None
         socket.host.tell(REPORT.model_copy(update={"folders": (AllowedFolder(path="/code"),)}))
         await comes_to(member, computer, lambda shown: shown["report"]["folders"])
         assert (await comes_to(server.owner, computer, online))["report"] is None

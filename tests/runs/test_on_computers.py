@@ -1,20 +1,25 @@
 """Runs on a member's paired computer, which comes and goes."""
 
+import asyncio
 from pathlib import Path
 
 import pytest
 
 from tests.support.githost import TOKEN, git, hosting
 from tests.support.scripted import call, say
+from tests.support.wires import End
 from tests.support.works import ENDED, repository, soon
+from workyard.computer.remote.channel import TRY_AGAIN
 from workyard.computers.listing import revoke_computer
-from workyard.errors import InvalidInput, NotFound, Offline
+from workyard.conversations.cleaning import collect
+from workyard.errors import Conflict, InvalidInput, LeaseLost, NotFound, Offline
 from workyard.packages.gathering import as_zip
 from workyard.packages.managing import upload_package
 from workyard.runs.assigning.enqueuing import get_run_choices
 from workyard.runs.control import QueueChange, stop_run, update_queue
 from workyard.runs.deleting import delete_run
 from workyard.runs.evidence import get_run
+from workyard.runs.late_changes import keep_recording
 from workyard.runs.listing import get_queue
 from workyard.runs.reviewing.changes import get_run_changes
 from workyard.runs.reviewing.flags import _remembered
@@ -24,6 +29,8 @@ from workyard.tasks.records import NewTask
 from workyard.tasks.writing import create_task
 from workyard.workspaces.files import list_files
 from workyard.workspaces.git.tokens import NewGitToken, store_git_token
+from workyard.workspaces.leftovers import left_on, remove_conversation_folder
+from workyard.workspaces.machines import Located
 
 EXAMPLE = Path(__file__).parents[2] / "examples/plain-writing"
 UNCONFIRMED = "The computer laptop did not confirm the Stop, so a command may still be running there."
@@ -77,6 +84,34 @@ async def test_a_checkout_is_made_reviewed_continued_and_deleted_on_the_computer
     await laptop.connect()
     await works(delete_run, run.id, by=ada)
     await until_cleared(laptop)
+
+
+async def test_a_folder_that_cannot_be_removed_and_a_refused_write_do_not_keep_it_offline(
+    works, laptop, monkeypatch
+):
+    def fence(db):
+        raise LeaseLost("Buried.")
+
+    def stuck(folder):
+        raise PermissionError(13, "Permission denied")
+
+    async def nothing_left():
+        return not await works.runtime.database.read(lambda db: left_on(db, laptop.id))
+
+    await laptop.cut()
+    await remove_conversation_folder(works.runtime, laptop.id, "c_stuck")
+    works.runtime.database.fence = fence
+    (near, far), known = End.pair(), await laptop.known()
+    dialling = asyncio.create_task(laptop.host.attach(far))
+    assert (await laptop.tethers.carry(known, near)).code == TRY_AGAIN
+    works.runtime.database.fence = None
+    near.close()
+    await dialling
+
+    monkeypatch.setattr("workyard.computer.conversation_folders.remove_folder", stuck)
+    await laptop.connect()
+    await soon(nothing_left)
+    assert (await laptop.known()).online
 
 
 async def test_what_is_deleted_while_a_computer_is_offline_goes_when_it_is_back(works, laptop):
@@ -177,7 +212,7 @@ async def test_an_expired_lease_interrupts_a_run_which_frees_its_slot_and_goes_o
     assert (laptop.folder / "count").read_text() == "ran\n"
 
 
-async def test_a_stop_that_cannot_be_confirmed_says_so_to_everyone(works, laptop):
+async def test_a_stop_that_cannot_be_confirmed_says_so_and_the_diff_comes_with_the_computer(works, laptop):
     run = await mid_command(laptop)
     await laptop.cut()
     asked = await works(stop_run, run.id)
@@ -189,6 +224,25 @@ async def test_a_stop_that_cannot_be_confirmed_says_so_to_everyone(works, laptop
     assert ended.uncovered == ["whatever it changed, since its folder cannot be reached"]
     [result] = [event for event in await works.runtime.log.read(run.id) if event.type == "tool_finished"]
     assert result.text == f"Interrupted, outcome unknown. {UNCONFIRMED}"
+    with pytest.raises(Conflict, match="Its diff comes when that is back"):
+        await works(get_run_changes, run.id, by=laptop.owner)
+
+    async def confirmed():
+        found = await works(get_run, run.id, by=laptop.owner)
+        return not found.stop_unconfirmed and found
+
+    servers = [asyncio.create_task(keep_recording(works.runtime)) for _ in range(2)]
+    await laptop.connect()
+    back = await soon(confirmed)
+    await collect(works.runtime, Located(laptop.id, back.folder))
+    assert (back.status, back.reason, back.uncovered, back.files_changed) == ("stopped", None, [], 1)
+    [file] = (await works(get_run_changes, run.id, by=laptop.owner)).files
+    await works(reject_change, run.id, ChangePart(file=file.id), by=laptop.owner)
+    assert not (laptop.folder / "count").exists()
+    assert [event.type for event in await works.runtime.log.read(run.id)].count("changes_recorded") == 1
+    await laptop.until(await works.assign(continues=run.id, by=laptop.owner), "done")
+    for server in servers:
+        server.cancel()
 
 
 async def test_no_page_waits_out_the_lease_of_a_computer_that_is_silent_or_refuses(

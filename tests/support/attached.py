@@ -13,7 +13,7 @@ from workyard.computer.git.running import Installation
 from workyard.computer.paired.allowed import Allowed
 from workyard.computer.paired.rules import fenced
 from workyard.computer.remote.host import Host
-from workyard.computer.remote.report import AllowedFolder, Report
+from workyard.computer.remote.report import AllowedFolder, ComputerReport
 from workyard.computers.records import computer_of
 from workyard.computers.tables import computers
 from workyard.server.tethers import Tethers
@@ -35,8 +35,8 @@ class Attached:
 
     def tell(self, **allowed):
         self.allowed = self.allowed.model_copy(update=allowed)
-        about = {"system": "Linux", "version": "1", "sandbox": "bubblewrap"}
-        self.host.tell(Report(**about, folders=self.allowed.folders, checkouts=self.allowed.checkouts))
+        about = {"system": "Linux", "version": "1", "backend": "bubblewrap"}
+        self.host.tell(ComputerReport(**about, **dict(self.allowed)))
 
     async def known(self):
         return await self.works.runtime.database.read(lambda db: computer_of(db, self.id))

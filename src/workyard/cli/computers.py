@@ -9,7 +9,7 @@ from workyard.errors import NotFound
 
 if TYPE_CHECKING:
     from workyard.cli.target import Target
-    from workyard.computers.listing import ComputerView
+    from workyard.computers.listing import ComputerDetails
 
 Name = Annotated[str, Argument(metavar="NAME", help="A computer's name or id.")]
 
@@ -23,8 +23,8 @@ async def list_(at: "Target", json: Json = False) -> None:
     if json:
         print_json(found)
         return
-    rows = ((c.id, c.name, c.kind, c.owner.name if c.owner else "", _state(c), _folders(c)) for c in found)
-    print_table(("id", "name", "kind", "owner", "state", "folders"), rows, empty="")
+    rows = ((c.id, c.name, c.kind, c.owner.name if c.owner else "", _state(c), _allowed(c)) for c in found)
+    print_table(("id", "name", "kind", "owner", "state", "allowed"), rows, empty="")
 
 
 async def confirm(
@@ -37,13 +37,13 @@ async def confirm(
     """Confirm a pairing without the browser. Use only a code that you read off that computer yourself."""
     from workyard.cli import prompts
     from workyard.cli.output import report
-    from workyard.computers.codes import Confirmation, PairingCode, confirm_pairing, preview_pairing
+    from workyard.computers.codes import PairingCode, PairingConfirmation, confirm_pairing, preview_pairing
 
     asking = await at.api(preview_pairing, PairingCode(code=code))
     question = f"Pair {asking.name}, which asks from {asking.address}, as your own computer?"
     if not await prompts.confirm(question, yes=yes, as_json=json):
         return Exit.FAILED
-    paired = await at.api(confirm_pairing, Confirmation(code=code, name=name))
+    paired = await at.api(confirm_pairing, PairingConfirmation(code=code, name=name))
     report(paired, f"Paired {paired.name}.", json)
     return Exit.DONE
 
@@ -58,9 +58,9 @@ async def rename(
       workyard computers rename laptop studio
     """
     from workyard.cli.output import report
-    from workyard.computers.listing import ComputerChange, rename_computer
+    from workyard.computers.listing import ComputerChange, update_computer
 
-    renamed = await at.api(rename_computer, (await _find(at, name)).id, ComputerChange(name=new))
+    renamed = await at.api(update_computer, (await _find(at, name)).id, ComputerChange(name=new))
     report(renamed, f"Renamed to {renamed.name}.", json)
 
 
@@ -80,7 +80,7 @@ async def revoke(at: "Target", name: Name, yes: Yes = False, json: Json = False)
     return Exit.DONE
 
 
-async def _find(at: "Target", wanted: str) -> "ComputerView":
+async def _find(at: "Target", wanted: str) -> "ComputerDetails":
     """Names are each person's own, so someone else's is found only by its id."""
     from workyard.computers.listing import list_computers
 
@@ -92,18 +92,22 @@ async def _find(at: "Target", wanted: str) -> "ComputerView":
     )
 
 
-def _state(computer: "ComputerView") -> str:
+def _state(computer: "ComputerDetails") -> str:
     if computer.online:
         return "online"
+    if computer.problem:
+        return computer.problem
     seen_at = computer.seen_at
     return f"offline since {seen_at.astimezone():%Y-%m-%d %H:%M}" if seen_at else "not yet connected"
 
 
-def _folders(computer: "ComputerView") -> str:
-    if computer.report is None:
+def _allowed(computer: "ComputerDetails") -> str:
+    if (report := computer.report) is None:
         return ""
-    allowed = (f"{f.path} (read{', write' * f.write}{', run' * f.run})" for f in computer.report.folders)
-    return ", ".join([*allowed, *["new checkouts"] * computer.report.checkouts]) or "none allowed"
+    entries = [f"{f.path} (read{', write' * f.write}{', run' * f.run})" for f in report.folders]
+    entries += ["new checkouts"] * report.checkouts
+    entries += [*(f"{place} (Git sign-in)" for place in report.git), *report.hosts]
+    return ", ".join(entries) or "nothing"
 
 
 app = group(

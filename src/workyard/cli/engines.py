@@ -11,7 +11,7 @@ from workyard.words import SERVER
 
 if TYPE_CHECKING:
     from workyard.cli.target import Target
-    from workyard.engines.listing import EngineOn
+    from workyard.engines.listing import EngineStatus
 
 Name = Annotated[str, Argument(metavar="NAME", help="The engine.")]
 Anywhere = Annotated[str | None, Option(metavar="NAME", help="Only on this computer.")]
@@ -71,9 +71,9 @@ async def sign_in(
 
     engine = named(await at.api(list_engines, computer or SERVER), name)
     if not key and has_login(name):
-        given = EngineSignIn(computer=computer or SERVER, files=run_login(name))
+        given = EngineSignIn(computer=computer, files=run_login(name))
     elif engine.computers[0].takes_key:
-        given = EngineSignIn(computer=computer or SERVER, key=read_key(engine.title))
+        given = EngineSignIn(computer=computer, key=read_key(engine.title))
     else:
         raise InvalidInput(f"{engine.title} takes no key{'' if key else ', and has no login'}.")
     on = await at.api(sign_in_to_engine, name, given)
@@ -90,16 +90,16 @@ async def sign_out(at: "Target", name: Name, computer: Computer = None, json: Js
     from workyard.cli.output import report
     from workyard.engines.signing import sign_out_of_engine
 
-    on = await at.api(sign_out_of_engine, name, computer or SERVER)
+    on = await at.api(sign_out_of_engine, name, computer)
     still = f" It still has {_SIGNED_IN[on.signed_in]}." if on.signed_in else ""
     report(on, f"Signed out{on.where}.{still}", json)
 
 
-def _state(on: "EngineOn") -> str:
+def _state(on: "EngineStatus") -> str:
     return on.state.replace("_", " ") + " (offline)" * (not on.online)
 
 
-def _detail(on: "EngineOn") -> str:
+def _detail(on: "EngineStatus") -> str:
     whose = [f"Uses {_SIGNED_IN[on.signed_in]}."] if on.signed_in else []
     return on.fix or " ".join([*whose, *(f"{each.name}: {each.used:.0%} used." for each in on.usage)])
 

@@ -61,12 +61,12 @@ async def pair(
 async def show(json: Json = False) -> None:
     """Show which server this computer is paired with, and what it may do here."""
     from workyard.cli.output import report
-    from workyard.cli.pairing import in_words
+    from workyard.cli.pairing import in_words, standing
 
     records = _records()
     paired, allowed = records.required(), records.allowed()
-    words = f"Paired with {paired.server} as {paired.name}, by {paired.owner}.\n{in_words(allowed)}"
-    report(paired.model_dump(exclude={"secret"}) | allowed.model_dump(), words, json)
+    facts, words = await standing(paired)
+    report(facts | allowed.model_dump(), f"{words}\n{in_words(allowed)}", json)
 
 
 async def allow(
@@ -129,7 +129,7 @@ async def forget(json: Json = False) -> None:
     try:
         await unpair(paired)
     except WorkyardError as error:
-        complain(f"The server was not told, so revoke {paired.name} there too. {error}", "warning")
+        complain(f"The server was not told, so revoke this computer there too. {error}", "warning")
     data = records.data_folder(paired)
     words = f"No longer paired with {paired.server}. Its checkouts and snapshots are in {data}."
     report({"server": paired.server, "folder": str(data)}, words, json)

@@ -27,6 +27,7 @@ from workyard.racing import first_of
 M = TypeVar("M", bound=BaseModel)
 
 TIMEOUT_SECONDS = 15
+GLANCE_SECONDS = 5
 
 
 class _Unreachable(WorkyardError):
@@ -56,10 +57,21 @@ async def enrol(records: Records, url: str, name: str | None, json: bool) -> Non
         state = await _state(server, begun.secret)
     if state.state != "confirmed":
         raise WorkyardError(f"The code {'was declined' if state.state == 'declined' else 'has expired'}.")
-    paired = Paired(server=server, secret=begun.secret, name=state.name or "", owner=state.owner or "")
-    records.begin(paired)
-    words = f"Paired as {paired.name}, by {paired.owner}. If that is not you, run `workyard paired forget`."
-    report({"state": "paired", "id": state.computer, "name": paired.name, "owner": paired.owner}, words, json)
+    records.begin(Paired(server=server, secret=begun.secret))
+    words = f"Paired as {state.name}, by {state.owner}. If that is not you, run `workyard paired forget`."
+    report({"state": "paired", "id": state.computer, "name": state.name, "owner": state.owner}, words, json)
+
+
+async def standing(paired: Paired) -> tuple[dict[str, str | None], str]:
+    """What the server now says of this computer, as JSON and in words."""
+    server, state = paired.server, PairingState(state="waiting")
+    with suppress(WorkyardError, TimeoutError):
+        state = await asyncio.wait_for(_state(server, paired.secret), GLANCE_SECONDS) or state
+    how, words = {
+        "confirmed": ("paired", f"Paired with {server} as {state.name}, by {state.owner}."),
+        "expired": ("revoked", f"The pairing with {server} was revoked."),
+    }.get(state.state, ("unreachable", f"Paired with {server}, which does not answer now."))
+    return {"server": server, "state": how, "name": state.name, "owner": state.owner}, words
 
 
 async def stay_connected(records: Records, json: bool) -> None:
@@ -149,4 +161,7 @@ def _read(kind: type[M], response: httpx2.Response) -> M:
 
 
 def _stranger(response: httpx2.Response) -> WorkyardError:
-    return WorkyardError(f"{response.url} does not answer as Workyard does (status {response.status_code}).")
+    return WorkyardError(
+        f"{response.url} does not answer as Workyard does (status {response.status_code}).",
+        tip="Check the address, and that both sides have the same version.",
+    )

@@ -13,7 +13,7 @@ from workyard.values import Value
 from workyard.workspaces.records import require_operator
 
 
-class Process(Value):
+class ServerProcess(Value):
     id: str
     role: Role
     host: str
@@ -30,7 +30,7 @@ class Process(Value):
 
 
 @operation("GET", "/processes")
-async def list_processes(services: Services, caller: Caller) -> list[Process]:
+async def list_processes(services: Services, caller: Caller) -> list[ServerProcess]:
     """For the operator: the servers and workers that share a PostgreSQL database. On SQLite, none."""
     require_operator(caller)
     named = select(processes, computers.c.name.label("computer_name")).join(
@@ -38,10 +38,10 @@ async def list_processes(services: Services, caller: Caller) -> list[Process]:
     )
     live = select(homes).join(runs, runs.c.id == homes.c.conversation).where(runs.c.phase == "live")
 
-    def read(db: Connection) -> list[Process]:
+    def read(db: Connection) -> list[ServerProcess]:
         held = db.execute(live.order_by(runs.c.started_at)).all()
         return [
-            Process(**row._asdict(), runs=[run for run, process in held if process == row.id])
+            ServerProcess(**row._asdict(), runs=[run for run, process in held if process == row.id])
             for row in db.execute(named.order_by(processes.c.role, processes.c.started_at))
         ]
 

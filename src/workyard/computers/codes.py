@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import Field
 from sqlalchemy import Connection, Row, delete, func, insert, select, update
 
-from workyard.computers.listing import ComputerView, view_of
+from workyard.computers.listing import ComputerDetails, view_of
 from workyard.computers.records import check_name, computer_of, may_pair, paired_by
 from workyard.computers.tables import computers, pairings
 from workyard.errors import Conflict, NotFound, TooOften
@@ -74,7 +74,7 @@ class PairingCode(Body):
     code: Annotated[str, Field(max_length=40)]
 
 
-class Confirmation(PairingCode):
+class PairingConfirmation(PairingCode):
     name: Name | None = None
     """By default, the one that the computer gave."""
 
@@ -134,10 +134,10 @@ async def preview_pairing(services: Services, caller: Caller, body: PairingCode)
 
 
 @operation("POST", "/pairings/confirm")
-async def confirm_pairing(services: Services, caller: Caller, body: Confirmation) -> ComputerView:
+async def confirm_pairing(services: Services, caller: Caller, body: PairingConfirmation) -> ComputerDetails:
     """Makes the computer the caller's own. Confirm only a code that you read off that computer yourself."""
 
-    def confirm(db: Connection, row: Row[Any]) -> ComputerView:
+    def confirm(db: Connection, row: Row[Any]) -> ComputerDetails:
         if len(paired_by(db, caller.person)) >= MAX_COMPUTERS:
             raise Conflict(f"A person can pair at most {MAX_COMPUTERS} computers. Revoke one first.")
         computer, name = new_id("m"), body.name or row.claims["name"]

@@ -5,7 +5,7 @@ from typing import Literal
 
 from sqlalchemy import Connection, delete, select, update
 
-from workyard.computer.remote.report import Report
+from workyard.computer.remote.report import ComputerReport
 from workyard.computers.records import (
     ComputerKind,
     Known,
@@ -28,7 +28,7 @@ from workyard.values import Value
 ComputerAction = Literal["use", "rename", "revoke"]
 
 
-class ComputerView(Value):
+class ComputerDetails(Value):
     id: str
     kind: ComputerKind
     name: str
@@ -36,7 +36,9 @@ class ComputerView(Value):
     """Of a paired one."""
     online: bool
     seen_at: datetime | None
-    report: Report | None
+    problem: str | None
+    """Why it cannot connect, such as that it has another version of Workyard."""
+    report: ComputerReport | None
     """What a paired one last said of itself. Only its owner is shown it."""
     can: list[ComputerAction]
 
@@ -46,16 +48,16 @@ class ComputerChange(Body):
 
 
 @operation("GET", "/computers")
-async def list_computers(services: Services, caller: Caller) -> list[ComputerView]:
+async def list_computers(services: Services, caller: Caller) -> list[ComputerDetails]:
     """The server, its workers and the caller's own. Those who run the platform also see other people's."""
     return await services.database.read(lambda db: [view_of(db, caller, each) for each in _seen(db, caller)])
 
 
 @operation("PATCH", "/computers/{computer}")
-async def rename_computer(
+async def update_computer(
     services: Services, caller: Caller, computer: str, body: ComputerChange
-) -> ComputerView:
-    def rename(db: Connection) -> ComputerView:
+) -> ComputerDetails:
+    def rename(db: Connection) -> ComputerDetails:
         known = _find(db, caller, computer, "rename")
         check_name(db, caller.person, body.name, known.id)
         db.execute(update(computers).filter_by(id=known.id).values(name=body.name))
@@ -86,14 +88,15 @@ async def unpair(services: Services, secret: str) -> None:
         services.hub.changed("computers")
 
 
-def view_of(db: Connection, caller: Caller, known: Known) -> ComputerView:
-    return ComputerView(
+def view_of(db: Connection, caller: Caller, known: Known) -> ComputerDetails:
+    return ComputerDetails(
         id=known.id,
         kind=known.kind,
         name=known.name,
         owner=person_of(db, known.owner) if known.owner else None,
         online=known.online,
         seen_at=known.seen_at,
+        problem=known.problem,
         report=known.report if known.owner == caller.person else None,
         can=_actions(db, caller, known),
     )

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, select, update
 
-from workyard.computer.remote.report import Report
+from workyard.computer.remote.report import ComputerReport
 from workyard.computers.records import Known, computer_of, may_pair
 from workyard.computers.tables import computers
 from workyard.errors import NotSignedIn
@@ -33,10 +33,14 @@ def refusal(db: Connection, known: Known) -> str | None:
 def note_connected(db: Connection, computer: str, connection: str, process: str) -> None:
     """It takes the place of any other connection."""
     this = update(computers).filter_by(id=computer, revoked_at=None)
-    db.execute(this.values(connection=connection, process=process))
+    db.execute(this.values(connection=connection, process=process, problem=None))
 
 
-def note_report(db: Connection, connection: str, report: Report) -> None:
+def note_turned_away(db: Connection, computer: str, why: str) -> None:
+    db.execute(update(computers).filter_by(id=computer).values(problem=why))
+
+
+def note_report(db: Connection, connection: str, report: ComputerReport) -> None:
     said = report.model_dump(mode="json")
     db.execute(update(computers).filter_by(connection=connection).values(report=said, seen_at=now()))
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from sqlalchemy import Connection, Row, or_, select
 
-from workyard.computer.remote.report import Report
+from workyard.computer.remote.report import ComputerReport
 from workyard.computers.tables import computers
 from workyard.errors import Conflict, NotFound
 from workyard.operations import Caller
@@ -31,10 +31,11 @@ class Known:
     online: bool
     revoked: bool
     seen_at: datetime | None
-    report: Report | None
+    report: ComputerReport | None
     """A paired one's latest."""
     process: str | None
     """The one that a paired computer is connected to."""
+    problem: str | None
 
 
 def computer_of(db: Connection, computer: str) -> Known:
@@ -116,6 +117,7 @@ def _known(row: Row[Any]) -> Known:
         online=online,
         revoked=row.revoked_at is not None,
         seen_at=row.seen_at,
-        report=Report.model_validate(row.report) if row.report and row.kind == "paired" else None,
+        report=ComputerReport.model_validate(row.report) if row.report and row.kind == "paired" else None,
         process=row.process if online else None,
+        problem=row.problem,
     )

@@ -13,6 +13,7 @@ computers = Table(
     Column("report", JSON),  # what it last said of itself
     Column("connection", Text),  # a paired one's latest, for as long as it lasts
     Column("process", Text),  # which holds that connection
+    Column("problem", Text),  # why its last attempt to connect was turned away
     Column("seen_at", Moment),
     Column("revoked_at", Moment),  # the row stays, since it says whose its runs' contents are
 )

@@ -17,6 +17,7 @@ from workyard.conversations.runtime import Runtime
 from workyard.conversations.tables import conversations
 from workyard.errors import WorkyardError
 from workyard.events import (
+    ChangesRecorded,
     ChangesUndone,
     DelegateReported,
     EnginePrompted,
@@ -51,6 +52,7 @@ _NAME_SNAPSHOTS = (
     "tool_finished",
     "delegate_reported",
     "turn_ended",
+    "changes_recorded",
     "changes_undone",
 )
 
@@ -167,7 +169,7 @@ def _spans_in(event: Event) -> Sequence[Span]:
     match event:
         case ToolFinished(details=DelegateReport() as report) | DelegateReported(report=report):
             return report.spans
-        case ToolFinished() | TurnEnded() | ChangesUndone() if event.span:
+        case ToolFinished() | TurnEnded() | ChangesRecorded() | ChangesUndone() if event.span:
             return [event.span]
     return []
 

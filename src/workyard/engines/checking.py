@@ -4,9 +4,9 @@ from contextlib import AsyncExitStack
 
 from workyard.computer.machine import Opening
 from workyard.computer.protocol import Admission
-from workyard.computer.remote.report import Report
+from workyard.computer.remote.report import ComputerReport
 from workyard.engine.acp.introducing import introduce
-from workyard.engines.listing import EngineOn, computer_for_engine, engine_on
+from workyard.engines.listing import EngineStatus, computer_for_engine, status_on
 from workyard.engines.signing import reach
 from workyard.engines.using import engine_for
 from workyard.errors import InvalidInput
@@ -23,7 +23,7 @@ class EngineCheck(Body):
 
 
 @operation("POST", "/engines/{engine}/check")
-async def check_engine(services: Services, caller: Caller, engine: str, body: EngineCheck) -> EngineOn:
+async def check_engine(services: Services, caller: Caller, engine: str, body: EngineCheck) -> EngineStatus:
     """Starts it in a read-only sandbox, to learn its models and usage windows. It is given no prompt."""
     computer = await computer_for_engine(services, caller, engine, body.computer)
     known, machine, _ = await reach(services, caller, computer)
@@ -39,10 +39,10 @@ async def check_engine(services: Services, caller: Caller, engine: str, body: En
         stack.push_async_callback(opened.close)
         found = await engine_for(services, engine, caller.person, known.id, opened)
         await found.on_offering(await introduce(await found.start(), found.manner, root))
-    return await engine_on(services, caller, engine, known.id)
+    return await status_on(services, caller, engine, known.id)
 
 
-def _to_run_in(report: Report) -> str:
+def _to_run_in(report: ComputerReport) -> str:
     """A paired computer starts nothing outside its owner's list."""
     if root := next((folder.path for folder in report.folders if folder.run), None):
         return root

@@ -23,7 +23,7 @@ ANSWER_SECONDS = 5
 _NEAREST_FIRST: list[EngineState] = ["ready", "signed_out", "unavailable", "not_installed"]
 
 
-class EngineOn(Value):
+class EngineStatus(Value):
     """An engine on one computer, for the caller."""
 
     computer: str
@@ -45,14 +45,14 @@ class EngineOn(Value):
         return "" if self.computer == SERVER else f" on {self.computer_name}"
 
 
-class EngineView(Value):
+class EngineDetails(Value):
     id: str
     title: str
     notice: str
     """What to know before using it."""
     ready_on: str | None
     """The first computer that is online and can run it."""
-    computers: list[EngineOn]
+    computers: list[EngineStatus]
 
 
 class Sighting(NamedTuple):
@@ -62,7 +62,9 @@ class Sighting(NamedTuple):
 
 
 @operation("GET", "/engines")
-async def list_engines(services: Services, caller: Caller, computer: str | None = None) -> list[EngineView]:
+async def list_engines(
+    services: Services, caller: Caller, computer: str | None = None
+) -> list[EngineDetails]:
     """On every computer that the caller may use, or on the one named. No engine is started."""
 
     def asked(db: Connection) -> list[Known]:
@@ -75,8 +77,8 @@ async def list_engines(services: Services, caller: Caller, computer: str | None 
         *(_look(services, caller, each, alone=len(known) == 1) for each in known)
     )
 
-    def views(db: Connection) -> list[EngineView]:
-        places: dict[str, tuple[str, list[EngineOn]]] = {}
+    def views(db: Connection) -> list[EngineDetails]:
+        places: dict[str, tuple[str, list[EngineStatus]]] = {}
         for seen in sightings:
             for found in seen.found:
                 places.setdefault(found.name, (found.title, []))[1].append(
@@ -87,7 +89,7 @@ async def list_engines(services: Services, caller: Caller, computer: str | None 
     return await services.database.read(views)
 
 
-def named(engines: Sequence[EngineView], name: str) -> EngineView:
+def named(engines: Sequence[EngineDetails], name: str) -> EngineDetails:
     found = {each.id: each for each in engines}
     if name not in found:
         others = f" There are: {', '.join(found)}." if found else ""
@@ -95,7 +97,7 @@ def named(engines: Sequence[EngineView], name: str) -> EngineView:
     return found[name]
 
 
-async def engine_on(services: Services, caller: Caller, name: str, computer: str) -> EngineOn:
+async def status_on(services: Services, caller: Caller, name: str, computer: str) -> EngineStatus:
     return named(await list_engines(services, caller, computer), name).computers[0]
 
 
@@ -134,13 +136,13 @@ async def _look(services: Services, caller: Caller, known: Known, *, alone: bool
     return Sighting(known, True, found)
 
 
-def _place(db: Connection, person: str, seen: Sighting, finding: Finding) -> EngineOn:
+def _place(db: Connection, person: str, seen: Sighting, finding: Finding) -> EngineStatus:
     computer, fix = seen.computer, finding.fix
     if finding.state == "signed_out":
         there = "" if computer.id == SERVER else f" --computer {computer.id}"
         fix = f"{fix} Run `workyard engines sign-in {finding.name}{there}`."
     offering = offering_of(db, person, computer.id, finding.name)
-    return EngineOn(
+    return EngineStatus(
         computer=computer.id,
         computer_name=computer.name,
         online=seen.online,
@@ -151,8 +153,8 @@ def _place(db: Connection, person: str, seen: Sighting, finding: Finding) -> Eng
     )
 
 
-def _view(name: str, title: str, places: Sequence[EngineOn]) -> EngineView:
-    return EngineView(
+def _view(name: str, title: str, places: Sequence[EngineStatus]) -> EngineDetails:
+    return EngineDetails(
         id=name,
         title=title,
         notice=f"The commands that {title} runs can read its own sign-in.",

@@ -5,19 +5,19 @@ from sqlalchemy import Connection
 
 from workyard.computer.engines.terms import EngineUser, SignIn
 from workyard.computer.machine import Machine
-from workyard.computers.records import Known, find_computer, may_pair
-from workyard.engines.listing import EngineOn, engine_on
+from workyard.computers.records import Known, may_pair
+from workyard.engines.listing import EngineStatus, status_on
 from workyard.engines.records import forget_offering
 from workyard.engines.using import user_of
 from workyard.errors import NotFound
 from workyard.operations import Body, Caller, Services, operation
 from workyard.projects.audit import record
-from workyard.words import SERVER
-from workyard.workspaces.machines import machine_of
+from workyard.workspaces.machines import chosen_computer, machine_of
 
 
 class EngineSignIn(Body):
-    computer: str = SERVER
+    computer: str | None = None
+    """An id or a name. With none, the server."""
     key: str | None = Field(default=None, repr=False)
     """An API key or a token, for an engine that `takes_key`."""
     files: dict[str, str] = Field(default={}, repr=False)
@@ -25,30 +25,34 @@ class EngineSignIn(Body):
 
 
 @operation("PUT", "/engines/{engine}/sign-in")
-async def sign_in_to_engine(services: Services, caller: Caller, engine: str, body: EngineSignIn) -> EngineOn:
+async def sign_in_to_engine(
+    services: Services, caller: Caller, engine: str, body: EngineSignIn
+) -> EngineStatus:
     """Only the caller's turns use it. Whether the provider accepts it shows when it is first used."""
     known, machine, user = await reach(services, caller, body.computer)
     await machine.engines.sign_in(engine, user, SignIn(key=body.key, files=body.files))
     await _note(services, caller, known, engine, "engine.signed_in")
-    return await engine_on(services, caller, engine, known.id)
+    return await status_on(services, caller, engine, known.id)
 
 
 @operation("DELETE", "/engines/{engine}/sign-in")
 async def sign_out_of_engine(
-    services: Services, caller: Caller, engine: str, computer: str = SERVER
-) -> EngineOn:
+    services: Services, caller: Caller, engine: str, computer: str | None = None
+) -> EngineStatus:
     """Removes the caller's home for it, with its sessions. A borrowed sign-in stays with the tool."""
     known, machine, user = await reach(services, caller, computer)
     await machine.engines.sign_out(engine, user)
     await _note(services, caller, known, engine, "engine.signed_out")
-    return await engine_on(services, caller, engine, known.id)
+    return await status_on(services, caller, engine, known.id)
 
 
-async def reach(services: Services, caller: Caller, computer: str) -> tuple[Known, Machine, EngineUser]:
+async def reach(
+    services: Services, caller: Caller, computer: str | None
+) -> tuple[Known, Machine, EngineUser]:
     def look_up(db: Connection) -> tuple[Known, EngineUser]:
         if not may_pair(db, caller.person):
             raise NotFound("Your role does not allow using an engine.")
-        known = find_computer(db, caller, computer)
+        known = chosen_computer(db, caller, computer)
         return known, user_of(db, caller.person, known.id)
 
     known, user = await services.database.read(look_up)

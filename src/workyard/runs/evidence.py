@@ -5,14 +5,14 @@ from typing import Any
 from sqlalchemy import Connection, Row, select
 
 from workyard.conversations.runtime import Runtime
-from workyard.events import Event, ModelReplied, TurnEnded, parse_event
+from workyard.events import ChangesRecorded, Event, ModelReplied, TurnEnded, parse_event
 from workyard.operations import Caller, operation
 from workyard.runs.listing import Run, described
 from workyard.runs.records import find_run
 from workyard.runs.reviewing.flags import Flag, flags_of
 from workyard.runs.tables import runs
 from workyard.store.schema import events
-from workyard.values.changes import Changes, FileChange, Span
+from workyard.values.changes import Changes, FileChange
 from workyard.values.content import Text
 from workyard.values.details import Assumption, CommandRecord, Evidence, GitRecord
 from workyard.values.terms import Enforcement
@@ -92,13 +92,13 @@ def is_paired(run: Run) -> bool:
 
 
 def ending_of(db: Connection, run: str) -> TurnEnded | None:
-    ending = _own_last(db, run, "turn_ended")
-    return ending if isinstance(ending, TurnEnded) else None
-
-
-def span_of(db: Connection, run: str) -> Span | None:
-    """Its folder at its start and at its end. One that never began, or lost its folder, has none."""
-    return ending.span if (ending := ending_of(db, run)) else None
+    """With its changes, even where they could be recorded only later."""
+    if not isinstance(ending := _own_last(db, run, "turn_ended"), TurnEnded):
+        return None
+    if ending.unconfirmed and isinstance(late := _own_last(db, run, "changes_recorded"), ChangesRecorded):
+        evidence = ending.evidence.model_copy(update={"changes": late.changes})
+        return ending.model_copy(update={"unconfirmed": False, "span": late.span, "evidence": evidence})
+    return ending
 
 
 def last_words(db: Connection, run: str) -> str | None:

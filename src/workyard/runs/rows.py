@@ -12,6 +12,7 @@ from workyard.runs.tables import runs
 from workyard.store.schema import now
 from workyard.tasks.records import TaskStatus, set_status
 from workyard.values import Value
+from workyard.values.changes import Changes
 
 WAITS = (ev.DecisionRequested, ev.TurnInterrupted)
 GOES_ON = (ev.DecisionAnswered, ev.DecisionExpired, ev.ResumeRequested)
@@ -48,7 +49,12 @@ def update_rows(db: Connection, event: ev.Event, inherited: bool) -> None:
         case ev.TurnInterrupted():
             db.execute(this.values(reason="It has been cut off again and again, and may be the cause."))
         case ev.TurnEnded():
-            end_run(db, run, event.outcome, event.reason, _tally(event))
+            tally = Tally(refused_hosts=event.evidence.refused_hosts, stop_unconfirmed=event.unconfirmed)
+            end_run(db, run, event.outcome, event.reason, _counting(event.evidence.changes, tally))
+        case ev.ChangesRecorded():
+            refused = Tally(**db.scalars(select(runs.c.tally).filter_by(id=run)).one()).refused_hosts
+            tally = _counting(event.changes, Tally(refused_hosts=refused))
+            db.execute(this.values(reason=None, tally=tally.model_dump()))
         case ev.StopRequested() if db.scalar(select(conversations.c.outcome).filter_by(id=run)):
             end_run(db, run, "stopped")  # its turn has not begun, so none will end
 
@@ -77,13 +83,10 @@ def settle_task(db: Connection, task: str) -> None:
         set_status(db, task, status, only_from="in_progress")
 
 
-def _tally(ended: ev.TurnEnded) -> Tally:
-    evidence = ended.evidence
-    files = evidence.changes.files
-    return Tally(
-        files_changed=len(files) + evidence.changes.more_files,
-        lines_added=sum(file.lines_added or 0 for file in files),
-        lines_removed=sum(file.lines_removed or 0 for file in files),
-        refused_hosts=evidence.refused_hosts,
-        stop_unconfirmed=ended.unconfirmed,
-    )
+def _counting(changes: Changes, tally: Tally) -> Tally:
+    counts = {
+        "files_changed": len(changes.files) + changes.more_files,
+        "lines_added": sum(file.lines_added or 0 for file in changes.files),
+        "lines_removed": sum(file.lines_removed or 0 for file in changes.files),
+    }
+    return tally.model_copy(update=counts)

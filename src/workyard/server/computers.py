@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from fastapi import APIRouter, Request, WebSocket, WebSocketDisconnect, status
 
-from workyard.computer.remote.channel import REVOKED, SOCKET
+from workyard.computer.remote.channel import REVOKED, SOCKET, TRY_AGAIN
 from workyard.computers import codes, listing, presence
 from workyard.computers.codes import NewPairing, Pairing, PairingSecret, PairingState
 from workyard.errors import NotSignedIn, WorkyardError
@@ -54,7 +54,7 @@ async def computer_socket(socket: WebSocket) -> None:
     except NotSignedIn as error:
         parting = Dismissal(REVOKED, str(error))
     except WorkyardError as error:
-        parting = Dismissal(status.WS_1011_INTERNAL_ERROR, str(error))
+        parting = Dismissal(TRY_AGAIN, str(error))
     parting = parting or Dismissal(status.WS_1000_NORMAL_CLOSURE, "")
     with suppress(WebSocketDisconnect, RuntimeError, TimeoutError):
         async with asyncio.timeout(CLOSE_SECONDS):

@@ -24,6 +24,7 @@ from workyard.operations import Caller
 from workyard.ports.keeping import keeping_forwards
 from workyard.queue.durable import through_dbos
 from workyard.runs.announcing.sending import keep_sending
+from workyard.runs.late_changes import keep_recording
 from workyard.runs.queueing.dispatch import keep_dispatching
 from workyard.server.api import create_api
 from workyard.server.chores import doing
@@ -82,7 +83,7 @@ async def serve(
             async with _delivering(runtime, takes_runs=takes_runs), keeping_forwards(runtime, public):
                 await on_ready(Serving(runtime, operator, api, url))
                 own = (lambda _: tethers.keep(), lambda _: sockets.stand_by())
-                async with doing(runtime, keep_dispatching, keep_sending, keep_ticking, *own):
+                async with doing(runtime, keep_dispatching, keep_recording, keep_sending, keep_ticking, *own):
                     await _Server(config, runtime).serve([public, private])
 
 

@@ -9,13 +9,14 @@ from functools import partial
 
 from sqlalchemy import Connection
 
-from workyard.computer.remote.channel import REPLACED, REVOKED, Channel
-from workyard.computer.remote.report import Report
+from workyard.computer.remote.channel import REPLACED, REVOKED, TRY_AGAIN, Channel
+from workyard.computer.remote.greeting import OtherProtocol
+from workyard.computer.remote.report import ComputerReport
 from workyard.computer.remote.tether import Tether
 from workyard.computers import presence
 from workyard.computers.records import Known, computer_of
 from workyard.conversations.runtime import Runtime
-from workyard.errors import DatabaseAway
+from workyard.errors import DatabaseAway, WorkyardError
 from workyard.racing import first_of
 from workyard.store.schema import new_id, now
 from workyard.store.waiting import for_as_long_as
@@ -58,7 +59,7 @@ class Tethers:
         self._calls: dict[str, _Call] = {}
 
     async def carry(self, computer: Known, channel: Channel) -> Dismissal | None:
-        """Until the channel breaks, or the computer is told not to dial again."""
+        """Until the channel breaks, or the computer is sent away."""
         if computer.id not in self._tethers:
             self._tethers[computer.id] = Tether(computer.name, partial(self._reported, computer.id))
         if earlier := self._calls.get(computer.id):
@@ -71,10 +72,14 @@ class Tethers:
                 self._clear(computer.id, call),
                 asyncio.shield(call.dismissed),
             )
+        except OtherProtocol as error:
+            note = partial(presence.note_turned_away, computer=computer.id, why=str(error))
+            await self._runtime.database.write(note)
+            raise
         finally:
             if self._calls.get(computer.id) is call:
                 del self._calls[computer.id]
-            with suppress(DatabaseAway):  # it then counts as offline for not having been seen
+            with suppress(WorkyardError):  # it then counts as offline for not having been seen
                 await self._runtime.database.write(lambda db: presence.note_gone(db, call.id))
             self._runtime.hub.changed("computers")
         return call.dismissed.result() if call.dismissed.done() else None
@@ -103,14 +108,18 @@ class Tethers:
             await clear_leftovers(self._runtime, computer)
         await asyncio.Event().wait()
 
-    async def _reported(self, computer: str, report: Report) -> None:
+    async def _reported(self, computer: str, report: ComputerReport) -> None:
         def note(db: Connection, call: _Call) -> None:
             if not call.recorded:
                 presence.note_connected(db, computer, call.id, self._runtime.leases.holder)
             presence.note_report(db, call.id, report)
 
         if call := self._calls.get(computer):
-            await self._runtime.database.write(partial(note, call=call))
+            try:
+                await self._runtime.database.write(partial(note, call=call))
+            except WorkyardError as error:  # it would stay connected, and count as offline
+                call.dismiss(Dismissal(TRY_AGAIN, str(error)))
+                return
             call.recorded = True
             call.online.set()
             self._runtime.hub.changed("computers")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from workyard.conversations.options import Options
 from workyard.display.engines import windows_words
 from workyard.engines.checking import EngineCheck, check_engine
-from workyard.engines.listing import EngineOn, EngineView, list_engines
+from workyard.engines.listing import EngineDetails, EngineStatus, list_engines
 from workyard.errors import InvalidInput
 from workyard.instance.picking import check_model_choice
 from workyard.instance.setup import list_models
@@ -63,18 +63,18 @@ async def engine(ui: "Ui", name: str) -> str | None:
     return found.notice
 
 
-async def _engines(ui: "Ui") -> list[EngineView]:
+async def _engines(ui: "Ui") -> list[EngineDetails]:
     """On the computer where the conversation is, or would be."""
     session = ui.session
     computer = session.conversation.computer.id if session.opened else session.setup.computer
     return await session.api(list_engines, computer or SERVER)
 
 
-def _standing(here: EngineOn) -> str:
+def _standing(here: EngineStatus) -> str:
     return here.fix or " · ".join(filter(None, ["Ready", windows_words(here.usage)]))
 
 
-def _models_of(engine: EngineView, here: EngineOn) -> list[Choice[ModelChoice]]:
+def _models_of(engine: EngineDetails, here: EngineStatus) -> list[Choice[ModelChoice]]:
     own = ModelChoice(engine=engine.id, name=ENGINES_OWN_MODEL)
     named = (each for each in here.models or () if each.id != own.name)
     return [

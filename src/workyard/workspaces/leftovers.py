@@ -5,7 +5,7 @@ from typing import Literal
 from sqlalchemy import Connection, delete, insert, select
 
 from workyard.computers.tables import leftovers
-from workyard.errors import Offline, WorkyardError
+from workyard.errors import DatabaseAway, Offline, WorkyardError
 from workyard.operations import Services
 from workyard.store.schema import new_id
 from workyard.workspaces.machines import Unpaired, machine_of
@@ -42,10 +42,10 @@ async def _remove(services: Services, computer: str, kind: _Kind, name: str) -> 
 
 
 async def _settled(services: Services, computer: str, kind: _Kind, name: str) -> bool:
-    """What a computer refuses to remove, or keeps past its pairing, is left to its owner."""
+    """What a computer refuses or fails to remove, or keeps past its pairing, is left to its owner."""
     try:
         machine = await machine_of(services, computer)
         await (machine.folders if kind == "workspace" else machine.conversations).remove(name)
-    except WorkyardError as error:
-        return isinstance(error, Unpaired) or not isinstance(error, Offline)
+    except (WorkyardError, OSError) as error:
+        return isinstance(error, Unpaired) or not isinstance(error, Offline | DatabaseAway)
     return True

@@ -123,5 +123,5 @@ async def backend_on(services: Services, caller: Caller, computer: str) -> Backe
         computer != SERVER
         and (known := await services.database.read(lambda db: computer_of(db, computer))).owner
     ):
-        return known.report.sandbox if known.report else "none"
+        return known.report.backend if known.report else "none"
     return await backend_for(services, caller)

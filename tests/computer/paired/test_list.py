@@ -1,6 +1,7 @@
 """The commands with which its owner keeps a computer's list."""
 
 import asyncio
+import json
 import stat
 import sys
 
@@ -22,7 +23,7 @@ def records(yard):
     yard.home.joinpath("state").mkdir(parents=True)
     with Relay(port=None) as network:
         network.cut()
-        records.begin(Paired(server=network.url, secret="s3cret", name="laptop", owner="Ada"))
+        records.begin(Paired(server=network.url, secret="s3cret"))
         yield records
 
 
@@ -33,7 +34,7 @@ def test_nothing_can_be_allowed_before_there_is_a_server_to_allow_it_to(yard):
 
 
 def test_the_list_starts_empty_and_holds_real_paths(yard, records):
-    assert "may do nothing here yet" in yard("paired", "show").out
+    assert "does not answer now.\nThe server may do nothing here yet" in yard("paired", "show").out
     (link := yard.user / "short cut").symlink_to(yard.root)
     (inner := yard.root / "docs").mkdir()
     yard("paired", "allow", "~/short cut/", "--write", "--checkouts", "--host", "http://LOCALHOST:5432/")
@@ -87,8 +88,10 @@ def test_what_would_let_a_server_change_the_list_cannot_be_put_on_it(yard, recor
 
 def test_a_list_that_is_damaged_is_named_and_left_as_it_is(yard, records):
     (file := yard.home / "state/allowed.json").write_text(text := '{"folder": []}')
-    assert f"{file} is damaged (folder: " in yard("paired", "allow", yard.root).err
+    assert f"{file} has the key `folder`" in yard("paired", "allow", yard.root).err
     assert file.read_text() == text
+    file.write_text('{"folders": [{"path": "/code", "but_not": ["/code/secret"]}]}')
+    assert "`but_not`, which this Workyard does not know. If a newer one" in yard("pair").err
     file.write_text('{"folders": [{"path": ""}]}')
     assert f"{file} is damaged ('' is not a folder's whole path" in yard("paired", "show").err
 
@@ -100,6 +103,8 @@ def test_a_list_written_by_hand_is_read_as_it_was_meant_and_held_to_the_same_lim
     assert (shown["folders"][0]["path"], shown["hosts"]) == (f"{yard.user}/code", ["localhost:5432"])
     file.write_text('{"folders": [{"path": "/"}]}')
     assert "overlaps Workyard's data folder" in yard("pair").err
+    file.write_text(json.dumps({"hosts": [f"localhost:{port}" for port in range(1, 101)]}))
+    assert "at most 100 entries" in yard("paired", "allow", "--host", "localhost:101").err
 
 
 def test_a_computer_without_a_sandbox_does_not_connect(yard, records, monkeypatch):
@@ -114,7 +119,7 @@ def test_forgetting_needs_no_server_and_a_second_server_gets_nothing_of_the_firs
     outcome = yard("paired", "forget")
     assert (outcome.code, "revoke laptop there too" in outcome.err) == (0, True)
 
-    records.begin(second := Paired(server=model.url, secret="another", name="laptop", owner="Ada"))
+    records.begin(second := Paired(server=model.url, secret="another"))
     assert records.allowed().folders == ()
     assert records.data_folder(second) != first
 

@@ -49,6 +49,8 @@ def test_a_computer_is_cut_mid_command_reconnected_held_to_its_list_and_revoked(
         secret = json.loads((laptop.home / "state/pairing.json").read_text())["secret"].encode()
         assert not any(secret in file.read_bytes() for file in server.yard.home.rglob("*") if file.is_file())
         assert "already running" in laptop("pair").err
+        owner.ok("PATCH", f"/computers/{laptop.id}", {"name": "desk"})
+        assert f"Paired with {network.url} as desk, by Owner" in laptop("paired", "show").out
 
         laptop.stop()
         eventually(lambda: not laptop.view["online"])
@@ -66,3 +68,4 @@ def test_a_computer_is_cut_mid_command_reconnected_held_to_its_list_and_revoked(
         assert (found := ended(run))["status"] == "failed"
         assert "no longer paired" in found["reason"]
         assert "revoked" in laptop("pair").err
+        assert laptop("paired", "show", "--json").json["state"] == "revoked"

@@ -10,13 +10,15 @@ from tests.support.computers import until
 from tests.support.wires import End, Wire
 from workyard.computer.machine import Facts, Machine
 from workyard.computer.remote import calls, codec
-from workyard.computer.remote.greeting import PROTOCOL, OtherProtocol
+from workyard.computer.remote.fingerprint import fingerprint
+from workyard.computer.remote.greeting import VERSION, OtherProtocol, protocol
 from workyard.computer.remote.host import Host
 from workyard.computer.remote.line import Garbled
-from workyard.computer.remote.report import Report
+from workyard.computer.remote.report import ComputerReport
 from workyard.computer.remote.shapes import protocol_shape
 from workyard.computer.remote.tether import Tether
 from workyard.errors import Conflict, LeaseLost, NotFound, NotSignedIn, Offline, WorkyardError
+from workyard.values.terms import Access
 
 
 def answering(real):
@@ -117,16 +119,23 @@ async def test_calls_at_once_are_limited_and_cancelling_one_waits_for_it_to_end(
 
 
 async def test_ends_of_two_protocols_both_say_so(local):
-    for attach in (lambda end: Tether("laptop").attach(end, nullcontext), Host(local).attach):
+    ends = {"computer": lambda end: Tether("laptop").attach(end, nullcontext), "server": Host(local).attach}
+    for other, attach in ends.items():
         ours, theirs = End.pair()
-        await theirs.send(codec.pack([PROTOCOL + 1, "whatever that is"]))
-        with pytest.raises(OtherProtocol, match="a newer Workyard"):
+        await theirs.send(codec.pack(["another", "9.1", "whatever", "that is"]))
+        with pytest.raises(OtherProtocol, match=rf"{other}'s Workyard 9\.1\b"):
             await attach(ours)
-        assert codec.unpack(await theirs.receive())[0] == PROTOCOL
+        assert codec.unpack(await theirs.receive())[:2] == [protocol(), VERSION]
+
+
+def test_a_new_field_however_deep_in_a_call_makes_another_protocol(monkeypatch):
+    before = fingerprint(Machine)
+    monkeypatch.setitem(Access.model_fields, "read_only_after_dark", Access.model_fields["profile"])
+    assert fingerprint(Machine) != before
 
 
 async def test_a_new_channel_displaces_one_that_has_gone_silent_and_reports_again(local):
-    reports, report = asyncio.Queue(), Report(system="Linux", version="1", sandbox="none")
+    reports, report = asyncio.Queue(), ComputerReport(system="Linux", version="1", backend="none")
     async with Wire(local, report, reported=reports.put) as wire:
         assert await reports.get() == report
         machine, (stale, dropped), wire.far.outbox = wire.machine, wire.attachments, asyncio.Queue()

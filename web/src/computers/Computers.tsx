@@ -4,7 +4,7 @@ import { Laptop, Pencil, Plus, Server } from "lucide-react";
 import { useState } from "react";
 import { refresh } from "@/api/cache";
 import { api, unwrap } from "@/api/client";
-import type { ComputerView } from "@/api/schema";
+import type { ComputerDetails } from "@/api/schema";
 import { BACKEND_WORDS } from "@/chat/access";
 import { Remove, Section } from "@/settings/parts";
 import { useSession } from "@/shell/session";
@@ -13,6 +13,7 @@ import { Dialog, DialogActions } from "@/ui/Dialog";
 import { moment } from "@/ui/dates";
 import { Field, Input } from "@/ui/Field";
 import { Form } from "@/ui/Form";
+import { Notice } from "@/ui/Notice";
 import { Empty, Loaded } from "@/ui/States";
 import { Folders } from "./Folders";
 import { Presence } from "./Presence";
@@ -65,7 +66,7 @@ export function Computers() {
   );
 }
 
-function List({ computers }: { computers: ComputerView[] }) {
+function List({ computers }: { computers: ComputerDetails[] }) {
   return (
     <ul className="divide-y">
       {computers.map((computer) => (
@@ -77,8 +78,8 @@ function List({ computers }: { computers: ComputerView[] }) {
 
 const atComputer = (computer: string) => ({ params: { path: { computer } } });
 
-function ComputerRow({ computer }: { computer: ComputerView }) {
-  const { id, kind, name, owner, online, seen_at, report, can } = computer;
+function ComputerRow({ computer }: { computer: ComputerDetails }) {
+  const { id, kind, name, owner, online, seen_at, problem, report, can } = computer;
   const [renaming, setRenaming] = useState(false);
   const own = kind === "paired" && can.includes("use");
   const Icon = kind === "paired" ? Laptop : Server;
@@ -86,7 +87,7 @@ function ComputerRow({ computer }: { computer: ComputerView }) {
     kind === "worker" && "Worker",
     !own && owner?.name,
     report?.system,
-    report && (report.sandbox === "none" ? "No sandbox" : BACKEND_WORDS[report.sandbox]),
+    report && (report.backend === "none" ? "No sandbox" : BACKEND_WORDS[report.backend]),
     !online && (seen_at ? `Last seen ${moment(seen_at)}` : "It has not connected yet"),
   ];
   const revoke = () =>
@@ -114,6 +115,11 @@ function ComputerRow({ computer }: { computer: ComputerView }) {
           )}
         </div>
       </div>
+      {problem && (
+        <Notice tone="warning" className="ml-7">
+          {problem}
+        </Notice>
+      )}
       {own && (
         <div className="pl-7">
           <Folders report={report} />
@@ -124,7 +130,7 @@ function ComputerRow({ computer }: { computer: ComputerView }) {
   );
 }
 
-function Rename({ computer, onClose }: { computer: ComputerView; onClose: () => void }) {
+function Rename({ computer, onClose }: { computer: ComputerDetails; onClose: () => void }) {
   const [name, setName] = useState(computer.name);
   const rename = useMutation({
     meta: { inline: true },

@@ -4,7 +4,7 @@ import { useState } from "react";
 import { AccountPage } from "@/account/AccountPage";
 import { refresh } from "@/api/cache";
 import { api, unwrap } from "@/api/client";
-import type { ComputerView, PairingPreview } from "@/api/schema";
+import type { ComputerDetails, PairingPreview } from "@/api/schema";
 import { Terms } from "@/chat/Terms";
 import { useSession } from "@/shell/session";
 import { Button, buttonClass } from "@/ui/Button";
@@ -27,7 +27,7 @@ const BACK = (
 /** The code is typed and never taken from the address, since anyone can send a link. */
 export function Pair() {
   const [asking, setAsking] = useState<Asking>();
-  const [outcome, setOutcome] = useState<ComputerView | "declined">();
+  const [outcome, setOutcome] = useState<ComputerDetails | "declined">();
   if (outcome === "declined") {
     return <AccountPage title="Nothing was paired" lead="That code no longer works." footer={BACK} />;
   }
@@ -79,7 +79,10 @@ function Typing({ onFound }: { onFound: (asking: Asking) => void }) {
   );
 }
 
-type ConfirmingProps = Asking & { onDone: (outcome: ComputerView | "declined") => void; onBack: () => void };
+type ConfirmingProps = Asking & {
+  onDone: (outcome: ComputerDetails | "declined") => void;
+  onBack: () => void;
+};
 
 function Confirming({ code, preview, onDone, onBack }: ConfirmingProps) {
   const { person } = useSession().me;
@@ -134,7 +137,7 @@ function Confirming({ code, preview, onDone, onBack }: ConfirmingProps) {
   );
 }
 
-function Paired({ computer }: { computer: ComputerView }) {
+function Paired({ computer }: { computer: ComputerDetails }) {
   const { name, online, report } =
     useQuery(computersQuery).data?.find(({ id }) => id === computer.id) ?? computer;
   return (

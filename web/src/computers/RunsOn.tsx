@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import type { ComputerView, EngineView } from "@/api/schema";
+import type { ComputerDetails, EngineDetails } from "@/api/schema";
 import { standingOf } from "@/engines/queries";
 import { Field } from "@/ui/Field";
 import { Select } from "@/ui/Select";
@@ -10,7 +10,7 @@ type RunsOnProps = {
   /** With none, whichever of the shared ones takes it. */
   value?: string;
   onChange: (computer?: string) => void;
-  engine?: EngineView;
+  engine?: EngineDetails;
   /** The name of the one that it cannot leave. */
   fixed?: string;
 };
@@ -44,7 +44,7 @@ export function RunsOn({ value, onChange, engine, fixed }: RunsOnProps) {
   );
 }
 
-function optionOf({ id, name, online }: ComputerView, engine?: EngineView) {
+function optionOf({ id, name, online }: ComputerDetails, engine?: EngineDetails) {
   const state = engine && standingOf(engine, id)?.state;
   const unready = engine && state !== "ready";
   const lack = unready && (state === "signed_out" ? `${engine.title} is signed out` : `no ${engine.title}`);

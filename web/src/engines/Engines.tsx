@@ -5,7 +5,7 @@ import { RefreshCw } from "lucide-react";
 import { useState } from "react";
 import { refresh } from "@/api/cache";
 import { api, unwrap } from "@/api/client";
-import type { EngineOn, EngineView } from "@/api/schema";
+import type { EngineDetails, EngineStatus } from "@/api/schema";
 import { counted } from "@/chat/words";
 import { Section } from "@/settings/parts";
 import { Badge } from "@/ui/Badge";
@@ -27,7 +27,7 @@ const STATES = {
   unavailable: ["neutral", "Unavailable"],
 } as const;
 
-const SIGN_INS: Record<NonNullable<EngineOn["signed_in"]>, string> = {
+const SIGN_INS: Record<NonNullable<EngineStatus["signed_in"]>, string> = {
   own: "Signed in through Workyard",
   borrowed: "Uses the tool’s own sign-in",
   key: "Uses a key in the environment",
@@ -51,7 +51,7 @@ export function Engines() {
   );
 }
 
-function ByComputer({ engines }: { engines: EngineView[] }) {
+function ByComputer({ engines }: { engines: EngineDetails[] }) {
   const offers = engines.flatMap((engine) => engine.computers.map((standing) => ({ engine, standing })));
   const groups = Map.groupBy(offers, ({ standing }) => standing.computer);
   return (
@@ -136,7 +136,7 @@ function Standing(offer: Offer) {
   );
 }
 
-async function signOut({ id }: EngineView, computer: string) {
+async function signOut({ id }: EngineDetails, computer: string) {
   await api.DELETE("/api/v1/engines/{engine}/sign-in", {
     params: { path: { engine: id }, query: { computer } },
   });

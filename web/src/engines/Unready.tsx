@@ -1,12 +1,12 @@
 import { Link } from "@tanstack/react-router";
-import type { EngineView } from "@/api/schema";
+import type { EngineDetails } from "@/api/schema";
 import { distance } from "./offers";
 import { fixOf, standingOf } from "./queries";
 import { Ticked } from "./Ticked";
 
 /** The model picker's account of the engines that cannot run. */
-export function Unready({ engines, computer }: { engines: EngineView[]; computer?: string | null }) {
-  const farness = (engine: EngineView) => (engine.ready_on ? 0 : distance(standingOf(engine, computer)));
+export function Unready({ engines, computer }: { engines: EngineDetails[]; computer?: string | null }) {
+  const farness = (engine: EngineDetails) => (engine.ready_on ? 0 : distance(standingOf(engine, computer)));
   return (
     <section
       aria-label="Engines to set up"

@@ -1,9 +1,9 @@
 import { clsx } from "clsx";
-import type { EngineOn } from "@/api/schema";
+import type { EngineStatus } from "@/api/schema";
 import { moment } from "@/ui/dates";
 
 /** How much of the person's plan is used, as the engine last said. */
-export function Windows({ usage }: Pick<EngineOn, "usage">) {
+export function Windows({ usage }: Pick<EngineStatus, "usage">) {
   return (
     <span className="flex flex-wrap gap-x-3 text-muted text-xs tabular-nums empty:hidden">
       {usage.map(({ name, used, resets_at }) => {

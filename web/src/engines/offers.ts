@@ -2,17 +2,17 @@
 
 import { useQueries } from "@tanstack/react-query";
 import { api, unwrap } from "@/api/client";
-import type { EngineOn, EngineView } from "@/api/schema";
+import type { EngineDetails, EngineStatus } from "@/api/schema";
 import { type ModelOption, OWN_MODEL } from "@/setup/models";
 import { standingOf } from "./queries";
 
-export type Offer = { engine: EngineView; standing: EngineOn };
+export type Offer = { engine: EngineDetails; standing: EngineStatus };
 
 /** How far it is from running. */
-export const distance = (standing?: EngineOn) =>
+export const distance = (standing?: EngineStatus) =>
   standing?.state === "ready" ? 0 : standing?.state === "signed_out" ? 1 : 2;
 
-export function readyOf(engines: EngineView[], computer?: string | null): Offer[] {
+export function readyOf(engines: EngineDetails[], computer?: string | null): Offer[] {
   return engines.flatMap((engine) => {
     const standing = standingOf(engine, computer);
     return standing?.state === "ready" ? { engine, standing } : [];

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import type { EngineOn, EngineView } from "@/api/schema";
+import type { EngineDetails, EngineStatus } from "@/api/schema";
 import { optionsOf, readyOf } from "./offers";
 import { engineWords, fixOf } from "./queries";
 
-const on = (computer: string, state: EngineOn["state"], more: Partial<EngineOn> = {}) =>
+const on = (computer: string, state: EngineStatus["state"], more: Partial<EngineStatus> = {}) =>
   ({
     computer,
     computer_name: computer,
@@ -11,9 +11,9 @@ const on = (computer: string, state: EngineOn["state"], more: Partial<EngineOn> 
     fix: state === "ready" ? null : `Fix ${state}.`,
     models: null,
     ...more,
-  }) as EngineOn;
+  }) as EngineStatus;
 
-const codex = (ready_on: string | null, ...computers: EngineOn[]): EngineView => ({
+const codex = (ready_on: string | null, ...computers: EngineStatus[]): EngineDetails => ({
   id: "codex",
   title: "Codex",
   notice: "",

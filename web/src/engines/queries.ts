@@ -1,6 +1,6 @@
 import { queryOptions, useQuery } from "@tanstack/react-query";
 import { api, unwrap } from "@/api/client";
-import type { EngineView } from "@/api/schema";
+import type { EngineDetails } from "@/api/schema";
 import { type ModelChoice, OWN_MODEL } from "@/setup/models";
 
 export const enginesQuery = queryOptions({
@@ -12,7 +12,7 @@ export const useEngine = (id?: string | null) =>
   useQuery({ ...enginesQuery, enabled: Boolean(id) }).data?.find((engine) => engine.id === id);
 
 /** How it stands on that computer or, given none, on the one where it is nearest to running. */
-export function standingOf({ computers, ready_on }: EngineView, computer?: string | null) {
+export function standingOf({ computers, ready_on }: EngineDetails, computer?: string | null) {
   const wanted = computer ?? ready_on;
   if (wanted) return computers.find((each) => each.computer === wanted);
   const nearest = (state: string) => computers.find((each) => each.state === state);
@@ -20,7 +20,7 @@ export function standingOf({ computers, ready_on }: EngineView, computer?: strin
 }
 
 /** What keeps it from running there, and what to do about that. */
-export function fixOf(engine: EngineView, computer?: string | null) {
+export function fixOf(engine: EngineDetails, computer?: string | null) {
   const standing = standingOf(engine, computer);
   if (standing?.state === "ready") return null;
   const where = standing && engine.computers.length > 1 && `On “${standing.computer_name}”:`;
@@ -30,7 +30,7 @@ export function fixOf(engine: EngineView, computer?: string | null) {
 }
 
 /** As in "Claude Code · Opus". */
-export function engineWords({ name }: ModelChoice, { title, computers }: EngineView) {
+export function engineWords({ name }: ModelChoice, { title, computers }: EngineDetails) {
   const model = computers.flatMap(({ models }) => models ?? []).find(({ id }) => id === name);
   return name === OWN_MODEL ? title : `${title} · ${model?.title ?? name}`;
 }

@@ -4,19 +4,18 @@ import os
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 from urllib.parse import unquote
 
-from pydantic import AfterValidator, ConfigDict
+from pydantic import field_validator
 
 from workyard.computer.folders import real_folder
-from workyard.computer.remote.report import MAX_FOLDERS, AllowedFolder
+from workyard.computer.remote.report import AllowedFolder, AllowedList
 from workyard.computer.toolchains import trusted_path
 from workyard.errors import InvalidInput, NotFound
 from workyard.policy.boundary import is_within
 from workyard.policy.hosts import exact_entry, parse_entry
 from workyard.policy.remotes import Remote
-from workyard.values import Value
 
 Right = Literal["read", "write", "run"]
 RIGHTS: tuple[Right, ...] = ("read", "write", "run")
@@ -42,17 +41,23 @@ def _whole(folder: AllowedFolder) -> AllowedFolder:
     return folder.model_copy(update={"path": os.path.normpath(path)})
 
 
-class Allowed(Value):
-    model_config = ConfigDict(extra="forbid")
+class Allowed(AllowedList):
+    """Its folders are real paths. Where one lies in another, it has the rights of both."""
 
-    folders: tuple[Annotated[AllowedFolder, AfterValidator(_whole)], ...] = ()
-    """Real paths. Where one lies in another, it has the rights of both."""
-    checkouts: bool = False
-    """Whether the server may make folders in the data folder, with every right."""
-    hosts: tuple[Annotated[str, AfterValidator(parse_entry)], ...] = ()
-    """The private addresses that commands and Git may reach, such as `localhost:5432`."""
-    git: tuple[Annotated[str, AfterValidator(parse_place)], ...] = ()
-    """Where this computer's Git sign-in and SSH keys may be used, such as `github.com/acme`."""
+    @field_validator("folders")
+    @classmethod
+    def _read_folders(cls, folders: tuple[AllowedFolder, ...]) -> tuple[AllowedFolder, ...]:
+        return tuple(map(_whole, folders))
+
+    @field_validator("hosts")
+    @classmethod
+    def _read_hosts(cls, hosts: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(map(parse_entry, hosts))
+
+    @field_validator("git")
+    @classmethod
+    def _read_git(cls, places: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(map(parse_place, places))
 
     def folders_to(self, right: Right) -> tuple[str, ...]:
         return tuple(each.path for each in self.folders if right == "read" or getattr(each, right))
@@ -81,8 +86,6 @@ class Allowed(Value):
         """`data` is Workyard's data folder. An entry for the same folder is replaced."""
         check_harmless(new := AllowedFolder(path=real_folder(typed), write=write, run=run), data)
         others = [each for each in self.folders if each.path != new.path]
-        if len(others) >= MAX_FOLDERS:
-            raise InvalidInput(f"The list holds at most {MAX_FOLDERS} folders. Allow one that is above some.")
         return self.model_copy(update={"folders": tuple(sorted([*others, new], key=lambda one: one.path))})
 
     def without_folder(self, typed: str) -> Self:

@@ -14,6 +14,7 @@ from pydantic import Field, ValidationError
 from workyard.computer.descriptors import open_folder, replace_file
 from workyard.computer.engines import entries
 from workyard.computer.paired.allowed import Allowed
+from workyard.computer.remote.report import MAX_ENTRIES
 from workyard.errors import Conflict, InvalidInput, NotFound
 from workyard.settings import Settings
 from workyard.values import Value
@@ -24,10 +25,10 @@ _PAIRING, _ALLOWED = "pairing.json", "allowed.json"
 
 
 class Paired(Value):
+    """Its name and its owner are the server's to say."""
+
     server: str
     secret: str = Field(repr=False, pattern=r"^[!-~]+$")
-    name: str
-    owner: str
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,10 @@ class Records:
     def change(self, edit: Callable[[Allowed], Allowed]) -> Allowed:
         with self._locked("allowed.lock", fcntl.LOCK_EX):
             self.required()
-            self._write(_ALLOWED, allowed := edit(self.allowed()))
+            allowed = edit(self.allowed())
+            if max(map(len, (allowed.folders, allowed.hosts, allowed.git))) > MAX_ENTRIES:
+                raise InvalidInput(f"The list holds at most {MAX_ENTRIES} entries of each kind.")
+            self._write(_ALLOWED, allowed)
         return allowed
 
     def data_folder(self, paired: Paired) -> Path:
@@ -90,13 +94,19 @@ class Records:
             yield
 
     def _read(self, name: str, kind: type[V]) -> V | None:
+        """A key that is not known here is refused, since it may be a restriction."""
         path = self.settings.state / name
         try:
-            return kind.model_validate_json(path.read_text("utf-8-sig", "replace"))
+            return kind.model_validate_json(path.read_text("utf-8-sig", "replace"), extra="forbid")
         except FileNotFoundError:
             return None
         except ValidationError as error:
             fault = error.errors()[0]
+            if fault["type"] == "extra_forbidden":
+                raise InvalidInput(
+                    f"{path} has the key `{fault['loc'][-1]}`, which this Workyard does not know. "
+                    "If a newer one wrote it, upgrade. If not, mend it."
+                ) from None
             cause = ": ".join([*map(str, fault["loc"]), fault["msg"]])
         except InvalidInput as error:
             cause = str(error).rstrip(".")

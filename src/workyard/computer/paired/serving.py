@@ -3,15 +3,15 @@
 import asyncio
 import platform
 from collections.abc import Callable, Mapping
-from importlib.metadata import version
 
 from workyard.computer.git.running import Installation
 from workyard.computer.paired.allowed import Allowed, check_harmless
 from workyard.computer.paired.dialling import Dialler, State
 from workyard.computer.paired.records import Records
 from workyard.computer.paired.rules import fenced
+from workyard.computer.remote.greeting import VERSION
 from workyard.computer.remote.host import Host
-from workyard.computer.remote.report import Report
+from workyard.computer.remote.report import ComputerReport
 from workyard.computer.sandbox import backends
 from workyard.computer.toolchains import trusted_path
 from workyard.errors import WorkyardError
@@ -35,12 +35,13 @@ async def serve_paired(
             "This computer has no sandbox, so it cannot hold a server to its list.",
             tip="See `workyard doctor` for the fix.",
         )
-    about = Report(system=platform.system(), version=version("workyard"), sandbox=sandbox.name)
 
-    def report_of(allowed: Allowed) -> Report:
+    def report_of(allowed: Allowed) -> ComputerReport:
         for folder in allowed.folders:  # the file may have been edited
             check_harmless(folder, records.settings.home)
-        return about.model_copy(update={"folders": allowed.folders, "checkouts": allowed.checkouts})
+        return ComputerReport(
+            **dict(allowed), system=platform.system(), version=VERSION, backend=sandbox.name
+        )
 
     async def follow(known: Allowed) -> None:
         on_list(known)

@@ -9,6 +9,7 @@ SOCKET = "/api/v1/computers/socket"
 REVOKED = 4401
 REPLACED = 4409
 """The codes that the socket is closed with when there is no point in dialling again."""
+TRY_AGAIN = 1011
 
 
 class Channel(Protocol):

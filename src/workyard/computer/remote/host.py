@@ -9,7 +9,7 @@ from workyard.computer.remote.channel import Channel
 from workyard.computer.remote.exports import FIRST, described
 from workyard.computer.remote.greeting import Hello, Listener, Welcome, greet, hear
 from workyard.computer.remote.peer import Peer
-from workyard.computer.remote.report import Report
+from workyard.computer.remote.report import ComputerReport
 from workyard.computer.remote.shapes import protocol_shape
 
 
@@ -21,7 +21,7 @@ class _Lease:
 
 
 class Host:
-    def __init__(self, machine: Machine, report: Report | None = None) -> None:
+    def __init__(self, machine: Machine, report: ComputerReport | None = None) -> None:
         self._machine, self._report = machine, report
         self._lease: _Lease | None = None
 
@@ -39,7 +39,7 @@ class Host:
                 lease.listener.report(self._report)
             await lease.peer.line.carry(channel)
 
-    def tell(self, report: Report) -> None:
+    def tell(self, report: ComputerReport) -> None:
         self._report = report
         if self._lease:
             self._lease.listener.report(report)

@@ -13,11 +13,11 @@ from workyard.computer.remote.exports import FIRST
 from workyard.computer.remote.greeting import Hello, Listener, OtherProtocol, Welcome, greet, hear
 from workyard.computer.remote.line import LEASE_SECONDS
 from workyard.computer.remote.peer import Peer
-from workyard.computer.remote.report import Report
+from workyard.computer.remote.report import ComputerReport
 from workyard.racing import first_of
 
 
-async def _unheard(report: Report) -> None:
+async def _unheard(report: ComputerReport) -> None:
     pass
 
 
@@ -32,7 +32,7 @@ class Tether:
     def __init__(
         self,
         name: str,
-        reported: Callable[[Report], Awaitable[None]] = _unheard,
+        reported: Callable[[ComputerReport], Awaitable[None]] = _unheard,
         seconds: float = LEASE_SECONDS,
     ) -> None:
         self.name = name

@@ -74,5 +74,5 @@ class Scribe:
             usage=usage,
             window=self.filled.window or None,
             engine=self.engine,
-            held=self.filled.tokens,
+            context_used=self.filled.tokens,
         )

@@ -30,7 +30,15 @@ SWEEP_SECONDS = 5
 """How soon time's passing is noticed: a wait that has lasted an hour, a new day's limit, a dead process."""
 RETRY_SECONDS = 1
 
-_NEWS = (*rows.WAITS, *rows.GOES_ON, ev.MessageSent, ev.TurnStarted, ev.StopRequested, ev.TurnEnded)
+_NEWS = (
+    *rows.WAITS,
+    *rows.GOES_ON,
+    ev.MessageSent,
+    ev.TurnStarted,
+    ev.StopRequested,
+    ev.TurnEnded,
+    ev.ChangesRecorded,
+)
 _CLAIM = (
     update(runs)
     .where(runs.c.id.in_(bindparam("chosen", expanding=True)))

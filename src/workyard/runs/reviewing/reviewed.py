@@ -59,6 +59,10 @@ async def reviewing(
         raise Conflict(
             "This run has not ended, so it has no diff yet.", tip=f"See `workyard runs wait {run}`."
         )
+    if ending and ending.unconfirmed:
+        raise Conflict(
+            "This run was stopped while its computer was out of reach. Its diff comes when that is back."
+        )
     if ending and not (span and row.folder):
         raise Conflict("This run has no diff, since its folder could not be recorded when it ended.")
     computer, root = (row.computer, row.folder) if span else (services.computer, "/")

@@ -54,6 +54,8 @@ export function Note({ event }: { event: LogEvent }) {
           . The commands that it runs can read its own sign-in.
         </Line>
       );
+    case "changes_recorded":
+      return <Line icon={History}>The computer is back, and the run’s changes are recorded.</Line>;
     case "checkout_named":
       return <Line icon={FolderGit2}>The model named its folder {event.name}.</Line>;
     case "attachments_refused":

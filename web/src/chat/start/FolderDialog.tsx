@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { ArrowUp, Folder } from "lucide-react";
 import { useState } from "react";
 import { api, unwrap } from "@/api/client";
-import type { ComputerView } from "@/api/schema";
+import type { ComputerDetails } from "@/api/schema";
 import { Button, IconButton } from "@/ui/Button";
 import { Dialog, DialogActions } from "@/ui/Dialog";
 import { Input } from "@/ui/Field";
@@ -18,7 +18,7 @@ export function FolderDialog({
   onCreate,
   onClose,
   paired,
-}: Creation & { paired?: ComputerView }) {
+}: Creation & { paired?: ComputerDetails }) {
   const allowed = paired?.report?.folders.map(({ path }) => path) ?? [];
   const [path, setPath] = useState(allowed[0] ?? "~");
   const [typed, setTyped] = useState<string>();

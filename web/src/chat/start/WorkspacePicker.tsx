@@ -3,7 +3,7 @@ import { Folder, FolderGit2, FolderOpen, Laptop } from "lucide-react";
 import { lazy, Suspense, useState } from "react";
 import { refresh } from "@/api/cache";
 import { api, unwrap } from "@/api/client";
-import type { Agent, ComputerView, NewWorkspace, Workspace } from "@/api/schema";
+import type { Agent, ComputerDetails, NewWorkspace, Workspace } from "@/api/schema";
 import { usePaired } from "@/computers/queries";
 import { useSession } from "@/shell/session";
 import { Menu, MenuChoices, MenuItem, MenuLabel, MenuSeparator } from "@/ui/Menu";
@@ -22,7 +22,7 @@ type PickerProps = {
 
 export function WorkspacePicker({ agent, value, onChange }: PickerProps) {
   const { operator } = useSession().me;
-  const [asking, setAsking] = useState<"clone" | "folder" | ComputerView>();
+  const [asking, setAsking] = useState<"clone" | "folder" | ComputerDetails>();
   const params = { path: { agent: agent.id } };
   const recent = useQuery({
     queryKey: ["workspaces", "recent with", agent.id],
@@ -97,7 +97,7 @@ export function WorkspacePicker({ agent, value, onChange }: PickerProps) {
   );
 }
 
-function PairedFolders({ onSelect }: { onSelect: (computer: ComputerView) => void }) {
+function PairedFolders({ onSelect }: { onSelect: (computer: ComputerDetails) => void }) {
   return usePaired()?.map((computer) => (
     <MenuItem key={computer.id} icon={Laptop} onSelect={() => onSelect(computer)}>
       Choose a folder on {computer.name}…

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useId, useState } from "react";
 import { api, unwrap } from "@/api/client";
-import type { ComputerView, Run } from "@/api/schema";
+import type { ComputerDetails, Run } from "@/api/schema";
 import { FolderDialog } from "@/chat/start/FolderDialog";
 import { when } from "@/chat/words";
 import { useSession } from "@/shell/session";
@@ -19,7 +19,7 @@ type WhereProps = {
   repository?: string | null;
   ownMachine: boolean;
   /** The person's own computer, if it runs there. */
-  paired?: ComputerView;
+  paired?: ComputerDetails;
   /** The field before these. */
   children: ReactNode;
 };

@@ -32,6 +32,7 @@ def _computers() -> None:
         Column("report", JSON),
         Column("connection", Text),
         Column("process", Text),
+        Column("problem", Text),
         Column("seen_at", DateTime),
         Column("revoked_at", DateTime),
         UniqueConstraint("secret_hash", name="uq_computers_secret_hash"),
