@@ -31,7 +31,7 @@ def test_a_refusal_loses_nothing_and_the_run_can_be_continued(server, model, pag
     expect(dialog.get_by_label("Title")).to_be_focused()
     page.keyboard.type("Tidy <the> shop")
     dialog.get_by_label("Description").fill("Keep it **short**.")
-    expect(dialog).to_contain_text("Research: assistant works in a scratch folder")
+    expect(dialog).to_contain_text("Research: assistant works in a scratch workspace")
     dialog.get_by_role("button", name="More options").click()
     dialog.get_by_label("Instructions for this attempt").fill("Start at the top.")
     expect(dialog.get_by_label("Git level")).to_have_count(0)

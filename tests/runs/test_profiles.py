@@ -4,6 +4,7 @@ import pytest
 from pydantic import ValidationError
 
 from workyard.agents.studio import NewAgents, create_agents
+from workyard.computers.listing import revoke_computer
 from workyard.conversations.deleting import delete_agent
 from workyard.errors import Conflict, InvalidInput, NotFound
 from workyard.instance.providers import delete_provider, list_providers
@@ -20,6 +21,8 @@ from workyard.runs.profiles.keeping import (
     unstar_run_profile,
     update_run_profile,
 )
+from workyard.workflows.keeping import create_workflow
+from workyard.workflows.proposing import NewWorkflow
 
 
 async def save(works, name, by=None, **settings):
@@ -88,6 +91,26 @@ async def test_a_run_starts_from_the_profile_that_it_names_and_keeps_its_setting
     run = await works.assign(script=["Done."])
     await works(delete_run_profile, works.project, saved.id)
     assert (await works.until(run, "done")).settings.network == "none"
+
+
+async def test_its_computer_is_taken_for_a_run_with_no_path_and_never_for_a_workflow(works, laptop):
+    ada, model = laptop.owner, {"name": "scripted", "base_url": works.model.url}
+    await save(works, "At home", by=ada, computer=laptop.id, model=model)
+    assert (await planned(works, by=ada)).computer.name == "laptop"
+    assert (await planned(works, by=ada, computer=None)).computer is None
+    for path in ({"folder": str(laptop.folder)}, {"repository": str(laptop.folder)}):
+        with pytest.raises((InvalidInput, NotFound), match="Only the operator"):
+            await planned(works, by=ada, **path)
+    new = NewWorkflow(name="Nightly", instructions="Go.", trigger={"kind": "webhook"})
+    workflow = await works(create_workflow, works.project, new, by=ada)
+    assert (workflow.profile, workflow.settings.computer) == ("At home", None)
+    with pytest.raises(InvalidInput, match="not yours to use"):
+        await save(works, "Hers", computer=laptop.id)
+
+    await works(revoke_computer, laptop.id, by=ada)
+    assert "computer is gone" in (await listed(works, by=ada))[1].remedy
+    with pytest.raises(InvalidInput, match="computer is gone"):
+        await planned(works, by=ada)
 
 
 async def test_three_can_be_saved_even_when_more_are_sent_at_once(works):

@@ -31,6 +31,7 @@ from workyard.workflows.records import Workflow, described, find_workflow
 from workyard.workflows.tables import firings, workflows
 from workyard.workflows.triggers import IntervalTrigger, Trigger, checked, fire_times, parse_trigger
 from workyard.workspaces.checkouts import check_terms
+from workyard.workspaces.machines import paired_owner
 from workyard.workspaces.records import require_operator
 
 MAX_WORKFLOWS = 1_000
@@ -59,7 +60,10 @@ class _Definition(Body):
     agent: str | None = None
     """At first, the profile's or else the project's first."""
     profile: str | None = None
-    """The id or name of a run profile of the caller's, at first their default. Its settings are copied."""
+    """The id or name of a run profile of the caller's, at first their default.
+
+    Its settings are copied, except for a paired computer.
+    """
     model: ModelChoice | None = None
     """This and the next four take the place of the profile's."""
     mode: RunMode | None = None
@@ -241,6 +245,8 @@ def _set_up(db: Connection, caller: Caller, row: Columns, given: Mapping[str, An
     if copies := "profile" in given or row["settings"] is None:
         profile = profile_named(db, caller, row["project"], given.get("profile"))
         row = row | {"profile": profile.name, "settings": profile.settings.model_dump(mode="json")}
+        if (computer := profile.settings.computer) and paired_owner(db, computer):  # see `plan_firing`
+            row["settings"]["computer"] = None
         row["agent"] = given.get("agent") or profile.settings.agent or row["agent"]
     chosen = {name: given[name] for name in _OVER_THE_PROFILE if name in given}
     settings = ProfileSettings.model_validate(row["settings"] | chosen)

@@ -3,6 +3,7 @@ import { Plus } from "lucide-react";
 import { useState } from "react";
 import { agentsQuery } from "@/api/queries";
 import type { RunProfile } from "@/api/schema";
+import { computersQuery } from "@/computers/queries";
 import { ProfileActions } from "@/runs/assign/ProfileActions";
 import { ProfileDialog } from "@/runs/assign/ProfileDialog";
 import { profilesQuery } from "@/runs/assign/queries";
@@ -56,10 +57,12 @@ export function Profiles() {
 
 function ProfileRow({ profile }: { profile: RunProfile }) {
   const agents = useQuery(agentsQuery(useSession().project.id)).data;
-  const { agent, model, mode, git, sandbox, network } = profile.settings;
+  const computers = useQuery(computersQuery).data;
+  const { agent, model, computer, mode, git, sandbox, network } = profile.settings;
   const facts = [
     agents?.find(({ id }) => id === agent)?.name,
     ...(model ? [bareName(model), ...modesInWords(model)] : ["Model by tier"]),
+    computers?.find(({ id }) => id === computer)?.name,
     chosenOf(MODES, mode)?.label,
     `Git: ${chosenOf(GIT_LEVELS, git)?.label}`,
     chosenOf(SANDBOXES, sandbox)?.label,

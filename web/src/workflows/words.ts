@@ -1,6 +1,3 @@
-import type { Workflow } from "@/api/schema";
-import { counted } from "@/chat/words";
-
 export const CATCH_UPS = [
   {
     value: "one",
@@ -26,14 +23,4 @@ export function fireTime(at: string) {
   const date = new Date(at);
   const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
   return date.toLocaleString(undefined, { ...PARTS, year });
-}
-
-export function budgetWords({ steps, tool_calls, minutes, usd }: Workflow["budget"]) {
-  const limits = [
-    steps && counted(steps, "step"),
-    tool_calls && counted(tool_calls, "tool call"),
-    minutes && counted(minutes, "minute"),
-    usd && counted(usd, "US dollar"),
-  ];
-  return limits.filter(Boolean).join(" · ") || "No limit";
 }

@@ -22,7 +22,7 @@ from workyard.policy.hosts import parse_entry
 from workyard.projects.roles import member_of
 from workyard.runs.assigning.combinations import Place, settle
 from workyard.runs.assigning.places import Found, look_at, settled
-from workyard.runs.profiles.records import ProfileSettings, settings_in
+from workyard.runs.profiles.records import ProfileSettings, computer_named, settings_in
 from workyard.runs.records import find_run
 from workyard.runs.settings import RunKind, RunSettings
 from workyard.tasks.records import NewTask, Task, find_task
@@ -56,7 +56,10 @@ class NewRun(Body):
     continues: str | None = None
     folder: str | None = None
     computer: str | None = None
-    """An id or a name. With none, the server or one of its workers."""
+    """An id or a name. A null is the server or one of its workers.
+
+    A path means something else on each computer, so the profile's is not taken for a run that has one.
+    """
     send_review: bool = False
     """Pass on the comments and rejections of the run that it continues."""
     instructions: str = Field(default="", max_length=MAX_INSTRUCTION_CHARS)
@@ -123,14 +126,16 @@ async def plan(
         if new.profile or not earlier:
             below |= dict(profile or settings_in(db, caller, project, new.profile))
         agent = _agent(db, caller, project, new.agent, earlier, below.pop("agent", None) or task.owner)
+        remote = new.repository if "repository" in new.model_fields_set else task.repository
+        on = _computer(db, caller, new, earlier, remote, below.pop("computer", None))
         chosen = below | new.chosen()
         kept_hosts = () if chosen["network"] == "none" else below.get("hosts", ())
         chosen["hosts"] = tuple(dict.fromkeys(kept_hosts + new.hosts))
         chosen["model"] = chosen["model"] or _auto(db, runtime, caller, agent, task.tier)
         chosen["git"] = git_within(agent.permissions, chosen["git"], asked=new.git is not None)
-        return earlier, _computer(db, caller, new, earlier), task.repository, agent, RunSettings(**chosen)
+        return earlier, on, remote, agent, RunSettings(**chosen)
 
-    earlier, on, linked, agent, settings = await runtime.database.read(look_up)
+    earlier, on, remote, agent, settings = await runtime.database.read(look_up)
     if settings.model.engine:
         place = await computer_for_engine(runtime, caller, settings.model.engine, on.id if on else None)
         on = await runtime.database.read(lambda db: computer_of(db, place))
@@ -147,7 +152,6 @@ async def plan(
         except Offline:
             found, unchecked = await _on_trust(runtime, caller, computer, new.folder, settings), True
     else:
-        remote = new.repository if "repository" in new.model_fields_set else linked
         kind = "research" if remote is None else "checkout"
         found = Found(None, await terms_on(runtime, caller, computer, settings.terms(remote)), bool(remote))
         if on and on.online and on.report and not on.report.checkouts:
@@ -178,10 +182,20 @@ async def plan(
     )
 
 
-def _computer(db: Connection, caller: Caller, new: NewRun, earlier: Row[Any] | None) -> Known | None:
+def _computer(
+    db: Connection,
+    caller: Caller,
+    new: NewRun,
+    earlier: Row[Any] | None,
+    remote: str | None,
+    usual: str | None,
+) -> Known | None:
     named = None if new.computer is None else find_computer(db, caller, new.computer)
     if earlier is None:
-        return named or (None if new.folder is None else computer_of(db, SERVER))
+        if named or new.folder is not None:
+            return named or computer_of(db, SERVER)
+        unwanted = "computer" in new.model_fields_set or (remote or "").strip().startswith("/")
+        return None if unwanted or usual is None else computer_named(db, caller, usual)
     own = check_may_use(db, caller.person, earlier.computer)
     if named and named.id != own.id:
         raise InvalidInput(f"A run that continues another stays on its computer, {own.name}.")

@@ -11,7 +11,7 @@ from workyard.instance.keys import check_model
 from workyard.instance.picking import check_model_choice
 from workyard.operations import Body, Caller, Services, operation
 from workyard.projects.fields import Name
-from workyard.runs.profiles.records import ProfileSettings, RunProfile, is_named, profiles_of
+from workyard.runs.profiles.records import ProfileSettings, RunProfile, computer_named, is_named, profiles_of
 from workyard.runs.profiles.tables import run_profile_stars, run_profiles
 from workyard.store.schema import new_id, now
 from workyard.values import Value
@@ -157,6 +157,8 @@ def _check_settings(db: Connection, caller: Caller, project: str, settings: Prof
         agent = find_agent(db, caller, settings.agent, "use")
         if agent.project != project:
             raise InvalidInput(f"{agent.name} is an agent of another project.")
+    if settings.computer is not None:
+        computer_named(db, caller, settings.computer)
     if settings.model:
         check_model(db, caller.operator, settings.model)
 
@@ -168,6 +170,11 @@ async def _examined(services: Services, caller: Caller, profile: RunProfile) -> 
             await services.database.read(lambda db: find_agent(db, caller, agent, "use"))
         except NotFound:
             remedies.append("Its agent was deleted, or is no longer yours to use. Choose another.")
+    if computer := profile.settings.computer:
+        try:
+            await services.database.read(lambda db: computer_named(db, caller, computer))
+        except InvalidInput as error:
+            remedies.append(str(error))
     if model:
         modes = {"long_context": model.long_context, "fast": model.fast}
         check = await check_model_choice(

@@ -4,6 +4,7 @@ import unicodedata
 
 from sqlalchemy import Connection, select
 
+from workyard.computers.records import Known, computers_for
 from workyard.errors import InvalidInput
 from workyard.operations import Body, Caller
 from workyard.projects.roles import member_of
@@ -22,6 +23,8 @@ class ProfileSettings(Body):
     """With none, the task's owner or else the project's first agent."""
     model: ModelChoice | None = None
     """With none it is Auto: the model of the task's tier."""
+    computer: str | None = None
+    """An id. With none, the server or one of its workers."""
     mode: RunMode = "review"
     git: GitLevel = "full"
     sandbox: Profile = "workspace"
@@ -78,6 +81,14 @@ def profile_named(db: Connection, caller: Caller, project: str, profile: str | N
         names = ", ".join(one.name for one in known)
         raise InvalidInput(f"There is no run profile {profile!r}. You have: {names}.")
     return found[0]
+
+
+def computer_named(db: Connection, caller: Caller, computer: str) -> Known:
+    """The one that a profile names, which may have been revoked since."""
+    for known in computers_for(db, caller.person):
+        if known.id == computer:
+            return known
+    raise InvalidInput("The profile's computer is gone, or is not yours to use. Choose another.")
 
 
 def is_named(profile: RunProfile, name: str) -> bool:

@@ -4,6 +4,7 @@ import { refresh } from "@/api/cache";
 import { api, unwrap } from "@/api/client";
 import { agentsQuery } from "@/api/queries";
 import type { RunProfile } from "@/api/schema";
+import { computersQuery, SERVER } from "@/computers/queries";
 import { ModelPicker } from "@/setup/ModelPicker";
 import { useSession } from "@/shell/session";
 import { Button } from "@/ui/Button";
@@ -84,6 +85,15 @@ function ProfileFields({ value, onChange }: ProfileFieldsProps) {
   const project = useSession().project.id;
   const agents = useQuery(agentsQuery(project));
   const choices = useQuery(choicesQuery(project));
+  const usable = useQuery(computersQuery).data?.filter(({ can }) => can.includes("use")) ?? [];
+  const computers = [{ value: "", label: "The server, or a worker" }];
+  computers.push(
+    ...usable
+      .filter(({ id }) => id !== SERVER || id === value.computer)
+      .map(({ id, name }) => ({ value: id, label: name })),
+  );
+  if (value.computer && !usable.some(({ id }) => id === value.computer))
+    computers.push({ value: value.computer, label: "A computer that is gone" });
   return (
     <div className={COLUMNS}>
       <Loaded query={agents}>
@@ -121,6 +131,14 @@ function ProfileFields({ value, onChange }: ProfileFieldsProps) {
         value={value.network}
         onChange={(network) => onChange({ network })}
       />
+      {computers.length > 1 && (
+        <ChoiceField
+          label="Runs on"
+          choices={computers}
+          value={value.computer ?? ""}
+          onChange={(computer) => onChange({ computer: computer || null })}
+        />
+      )}
     </div>
   );
 }

@@ -1,7 +1,7 @@
 import { clsx } from "clsx";
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { usePaired } from "@/computers/queries";
+import { SERVER, usePaired } from "@/computers/queries";
 import { RunsOn } from "@/computers/RunsOn";
 import { ModelPicker } from "@/setup/ModelPicker";
 import { Badge } from "@/ui/Badge";
@@ -9,7 +9,7 @@ import { Button } from "@/ui/Button";
 import { Field } from "@/ui/Field";
 import { Skeleton } from "@/ui/Spinner";
 import { Failed } from "@/ui/States";
-import { placeOn, profilePart } from "./draft";
+import { profilePart } from "./draft";
 import { AgentField, COLUMNS, ModeField } from "./fields";
 import { MoreOptions } from "./MoreOptions";
 import { ProfileField } from "./ProfileField";
@@ -21,11 +21,11 @@ import { Where } from "./Where";
 export function RunFields({ of, children }: { of: Assignment; children?: ReactNode }) {
   const [more, setMore] = useState(false);
   const { draft, edit, change, task, agent, engine, computer, failed, loaded } = of;
-  const own = usePaired();
-  const paired = own?.find(({ id }) => id === computer);
+  const paired = usePaired()?.find(({ id }) => id === computer);
   if (!loaded) return failed?.error ? <Failed error={failed.error} onRetry={failed.refetch} /> : <Skeleton />;
   const { saved, agents, offer, place, settings, changes, profile, earlier, agentId } = loaded;
-  const stored = profilePart(settings);
+  const stored = { ...profilePart(settings), computer: of.wanted };
+  const moved = !earlier && (of.wanted ?? SERVER) !== (profile?.settings.computer ?? SERVER);
   const tucked = Object.keys(changes).filter((name) => !["agent", "model", "mode"].includes(name)).length;
   return (
     <>
@@ -39,9 +39,7 @@ export function RunFields({ of, children }: { of: Assignment; children?: ReactNo
       >
         <RunsOn
           value={computer}
-          onChange={(computer) =>
-            edit({ computer, place: placeOn(own?.find(({ id }) => id === computer)?.report, place) })
-          }
+          onChange={(computer) => of.moveTo(computer ?? null)}
           engine={engine}
           fixed={earlier?.computer?.name}
         />
@@ -60,7 +58,7 @@ export function RunFields({ of, children }: { of: Assignment; children?: ReactNo
           onChange={of.pick}
           hasEarlier={Boolean(earlier)}
           settings={stored}
-          changed={Object.keys(changes).some((name) => name in stored)}
+          changed={moved || Object.keys(changes).some((name) => name in stored)}
         />
         <ModeField value={settings.mode} onChange={(mode) => change({ mode })} />
         <AgentField
@@ -72,7 +70,7 @@ export function RunFields({ of, children }: { of: Assignment; children?: ReactNo
         <Field label="Model">
           <ModelPicker
             auto={{ tier: task?.tier ?? draft.tier, agentModel: agent?.model }}
-            computer={earlier ? computer : draft.computer}
+            computer={earlier ? computer : of.wanted}
             value={settings.model}
             onChange={(model) => change({ model })}
           />

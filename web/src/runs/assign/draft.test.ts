@@ -17,6 +17,7 @@ test("before anything has loaded, the server's defaults are asked for", () => {
 
 test("a follow-up stays on its computer, whichever was picked before", () => {
   expect(sent({ computer: "m_1" })).toEqual({ computer: "m_1" });
+  expect(sent({ computer: null })).toEqual({ computer: null });
   const run = { id: "r_1", settings } as unknown as Run;
   expect(sent({ computer: "m_1", place: { in: "earlier", run } })).not.toHaveProperty("computer");
 });

@@ -13,7 +13,8 @@ import type { ModelChoice, Tier } from "@/setup/models";
 
 export type ProfileSettings = Omit<ProfileSettingsOutput, "model"> & { model: ModelChoice | null };
 
-export type Settings = ProfileSettings & Omit<RunSettings, keyof ProfileSettings | "hosts" | "tools_off">;
+export type Settings = Omit<ProfileSettings, "computer"> &
+  Omit<RunSettings, keyof ProfileSettings | "hosts" | "tools_off">;
 
 export type Place =
   | { in: "checkout"; repository: string }
@@ -27,8 +28,8 @@ export type Draft = {
   tier: Tier;
   /** With none, the task decides. */
   place?: Place;
-  /** With none, the server decides. */
-  computer?: string;
+  /** With none, the profile's. A null is any of the shared ones. */
+  computer?: string | null;
   instructions: string;
   sendReview: boolean;
   changes: Partial<Settings>;
@@ -49,7 +50,7 @@ const PLAIN: Omit<Settings, keyof ProfileSettings> = {
   packages_off: [],
 };
 
-export const profilePart = ({ agent, model, mode, git, sandbox, network }: Settings): ProfileSettings => ({
+export const profilePart = ({ agent, model, mode, git, sandbox, network }: Settings) => ({
   agent,
   model,
   mode,
@@ -106,7 +107,7 @@ export function requestFor(draft: Draft, task?: string, profile?: RunProfile): N
     profile: profile?.id,
     instructions,
     ...where,
-    ...(computer && !earlierOf(place) && { computer }),
+    ...(computer !== undefined && !earlierOf(place) && { computer }),
     ...(start && realChanges(draft, start)),
   };
 }

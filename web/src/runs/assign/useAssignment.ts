@@ -3,6 +3,7 @@ import { useState } from "react";
 import { api, unwrap } from "@/api/client";
 import { agentsQuery } from "@/api/queries";
 import type { Run } from "@/api/schema";
+import { usePaired } from "@/computers/queries";
 import { standingOf, useEngine } from "@/engines/queries";
 import { useSession } from "@/shell/session";
 import {
@@ -11,6 +12,7 @@ import {
   earlierOf,
   isComplete,
   type Place,
+  placeOn,
   realChanges,
   requestFor,
   type Settings,
@@ -57,7 +59,10 @@ export function useAssignment(taskId: string | undefined, continues?: Run) {
   const profile = withId(picked) ?? (earlier ? undefined : (withId(usual) ?? byDefault));
 
   const linked: Place = task?.repository ? { in: "checkout", repository: task.repository } : { in: "none" };
-  const place = draft.place ?? (taskId && !task ? undefined : linked);
+  const wanted = draft.computer === undefined ? profile?.settings.computer : draft.computer;
+  const own = usePaired();
+  const reportOf = (computer?: string | null) => own?.find(({ id }) => id === computer)?.report;
+  const place = draft.place ?? (taskId && !task ? undefined : placeOn(reportOf(wanted), linked));
   const start = startingPoint(profile, earlier);
   const changes = start && realChanges({ ...draft, place }, start);
   const settings = start && { ...start, ...changes };
@@ -65,7 +70,7 @@ export function useAssignment(taskId: string | undefined, continues?: Run) {
   const agent = usableOf(agents ?? []).find(({ id }) => id === agentId);
   const engine = useEngine(settings?.model?.engine);
   const nearest = engine && standingOf(engine);
-  const asked = draft.computer ?? (nearest?.state === "ready" ? nearest.computer : undefined);
+  const asked = wanted ?? (nearest?.state === "ready" ? nearest.computer : draft.computer);
   const request = requestFor({ ...draft, place, computer: asked }, taskId, profile);
   const planned = usePlan(
     project,
@@ -76,6 +81,7 @@ export function useAssignment(taskId: string | undefined, continues?: Run) {
   const byTier =
     planned.plan?.settings.model.engine && !settings?.model ? planned.plan.computer?.id : undefined;
   const computer = earlier ? earlier.computer?.id : (asked ?? byTier);
+  const moveTo = (to: string | null) => ({ computer: to, place: place && placeOn(reportOf(to), place) });
   const choices = useQuery({ ...choicesQuery(project, computer), placeholderData: keepPreviousData });
   const usualChoices = useQuery(choicesQuery(project));
   // If that computer has been revoked meanwhile, the form stays, and the plan says so.
@@ -90,13 +96,17 @@ export function useAssignment(taskId: string | undefined, continues?: Run) {
     agent,
     engine,
     computer,
+    /** As the person or the profile has it, whatever an engine needs. */
+    wanted: wanted ?? null,
+    moveTo: (to: string | null) => edit(moveTo(to)),
     failed: [...Object.values(reads), usualChoices].find(({ data, error }) => error && data === undefined),
     loaded: ready && { saved, agents, offer, place, settings, changes, profile, earlier, agentId },
     ...planned,
     change: (part: Partial<Settings>) => edit({ changes: { ...draft.changes, ...part } }),
     pick(id?: string) {
       setPicked(id);
-      edit({ changes: beyondProfile(draft.changes) });
+      const its = withId(id)?.settings.computer;
+      edit({ changes: beyondProfile(draft.changes), ...(its && its !== computer && moveTo(its)) });
     },
   };
 }

@@ -1,6 +1,7 @@
 /** A run's settings in words. Each list goes from its narrowest to its widest. */
 
 import type { RunChoices, RunPlan, RunSettings } from "@/api/schema";
+import { counted } from "@/chat/words";
 import type { Choice } from "@/ui/Menu";
 
 type Choices<K extends keyof RunSettings> = readonly Choice<RunSettings[K]>[];
@@ -46,6 +47,16 @@ export const OUTSIDES: Choices<"outside"> = [
 export const chosenOf = <T>(choices: readonly Choice<T>[], value: T) =>
   choices.find((choice) => choice.value === value);
 
+export function budgetWords({ steps, tool_calls, minutes, usd }: RunSettings["budget"]) {
+  const limits = [
+    steps && counted(steps, "step"),
+    tool_calls && counted(tool_calls, "tool call"),
+    minutes && counted(minutes, "minute"),
+    usd && counted(usd, "US dollar"),
+  ];
+  return limits.filter(Boolean).join(" · ") || "No limit";
+}
+
 /** How this machine falls short of what the sandbox's name promises. */
 export function shortfall({ shell, backend }: RunChoices) {
   if (!shell) return "Your runs can edit files but not run commands, since this server has no bubblewrap.";
@@ -57,7 +68,7 @@ export function planInWords({ kind, repository, folder, settings, computer }: Ru
   const checkout = folder ? `carries on in ${folder}` : `works in a new checkout of ${repository}`;
   const paired = computer?.kind === "paired";
   const work = {
-    research: `Research: ${agent} works in a scratch folder${paired ? "" : ", and saves its result on the task"}.`,
+    research: `Research: ${agent} works in a scratch workspace${paired ? "" : ", and saves its result on the task"}.`,
     checkout: `${agent} ${checkout}${branch ? `, on ${branch}` : ""}.`,
     folder: `${agent} works in place in ${folder}.`,
   };

@@ -1,9 +1,17 @@
 import type { Run, RunSettings } from "@/api/schema";
 import type { Term } from "@/chat/access";
-import { counted } from "@/chat/words";
 import { fullName } from "@/setup/models";
 import type { Choice } from "@/ui/Menu";
-import { chosenOf, GIT_LEVELS, MERGES, MODES, NETWORKS, OUTSIDES, SANDBOXES } from "../assign/words";
+import {
+  budgetWords,
+  chosenOf,
+  GIT_LEVELS,
+  MERGES,
+  MODES,
+  NETWORKS,
+  OUTSIDES,
+  SANDBOXES,
+} from "../assign/words";
 
 export const whyWithheld = ({ computer, author }: Run) =>
   computer?.kind === "paired"
@@ -33,12 +41,7 @@ export function settingsTerms(settings: RunSettings): Term[] {
     Sandbox: labelOf(SANDBOXES, settings.sandbox),
     Network: listed(labelOf(NETWORKS, settings.network), ...hosts),
     "Outside access": settings.outside !== "none" && labelOf(OUTSIDES, settings.outside),
-    Budget: listed(
-      budget.steps ? counted(budget.steps, "step") : null,
-      budget.tool_calls ? counted(budget.tool_calls, "call") : null,
-      budget.minutes ? counted(budget.minutes, "minute") : null,
-      budget.usd ? `$${budget.usd}` : null,
-    ),
+    Budget: budgetWords(budget),
     "Tools off": listed(...settings.tools_off),
     "On success": settings.mark_done && "Marks the task done",
   };

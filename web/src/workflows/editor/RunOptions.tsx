@@ -4,20 +4,23 @@ import { agentsQuery } from "@/api/queries";
 import type { Workflow } from "@/api/schema";
 import { completed, suggestions } from "@/capabilities/entries";
 import { capabilitiesQuery } from "@/capabilities/queries";
-import { AgentField, ChoiceField, COLUMNS } from "@/runs/assign/fields";
+import { SERVER, usePaired } from "@/computers/queries";
+import { AgentField, ChoiceField, COLUMNS, ModeField } from "@/runs/assign/fields";
 import { Budgets } from "@/runs/assign/MoreOptions";
 import { choicesQuery, profilesQuery } from "@/runs/assign/queries";
-import { chosenOf, MODES } from "@/runs/assign/words";
+import { ModelPicker } from "@/setup/ModelPicker";
 import { Button } from "@/ui/Button";
 import { Field, Input } from "@/ui/Field";
 import { CATCH_UPS } from "../words";
 import type { Draft } from "./draft";
 
 const PLACES = [
-  { value: "scratch", label: "A scratch folder" },
+  { value: "scratch", label: "A scratch workspace" },
   { value: "repository", label: "A new checkout" },
   { value: "folder", label: "A folder of my own" },
 ] as const;
+
+const NOT_PAIRED = "Its runs are on the server, since no workflow runs on a paired computer.";
 
 type OptionsProps = { project: string; draft: Draft; onChange: (part: Partial<Draft>) => void };
 
@@ -25,6 +28,7 @@ type OptionsProps = { project: string; draft: Draft; onChange: (part: Partial<Dr
 export function RunOptions({ project, draft, onChange, workflow }: OptionsProps & { workflow?: Workflow }) {
   const agents = useQuery(agentsQuery(project)).data;
   const profiles = useQuery(profilesQuery(project)).data?.profiles ?? [];
+  const paired = usePaired();
   const standing = workflow ?? profiles.find((profile) => profile.default);
   const chosen = profiles.find(({ id }) => id === draft.profile) ?? standing;
   const choices = [
@@ -40,10 +44,23 @@ export function RunOptions({ project, draft, onChange, workflow }: OptionsProps 
       <ChoiceField
         label="Run profile"
         choices={choices}
-        hint={chosen && chosenOf(MODES, chosen.settings.mode)?.hint}
+        hint={paired?.some(({ id }) => id === chosen?.settings.computer) ? NOT_PAIRED : null}
         value={draft.profile}
-        onChange={(profile) => onChange({ profile })}
+        onChange={(profile) => onChange({ profile, model: undefined, mode: undefined })}
       />
+      {chosen && (
+        <>
+          <Field label="Model">
+            <ModelPicker
+              auto={{ tier: "medium", agentModel: agents?.find(({ id }) => id === draft.agent)?.model }}
+              computer={SERVER}
+              value={draft.model === undefined ? chosen.settings.model : draft.model}
+              onChange={(model) => onChange({ model })}
+            />
+          </Field>
+          <ModeField value={draft.mode ?? chosen.settings.mode} onChange={(mode) => onChange({ mode })} />
+        </>
+      )}
     </div>
   );
 }

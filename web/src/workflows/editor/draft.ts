@@ -1,6 +1,7 @@
 import type { Workflow, WorkflowChange } from "@/api/schema";
 import { entriesIn } from "@/capabilities/entries";
 import { USUAL_BUDGET } from "@/runs/assign/draft";
+import type { ModelChoice } from "@/setup/models";
 import { COLOURS } from "@/ui/identity";
 import { type Timing, timingAt, timingOf, triggerOf } from "./timing";
 
@@ -10,6 +11,9 @@ export type Draft = Pick<
 > & {
   /** With none, a new workflow takes the default one, and another keeps its settings. */
   profile: string;
+  /** With none, these two are as that leaves them. A null is Auto. */
+  model?: ModelChoice | null;
+  mode?: Workflow["settings"]["mode"];
   toolsOff: string;
   place: "scratch" | "repository" | "folder";
   repository: string;

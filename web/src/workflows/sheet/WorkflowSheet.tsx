@@ -4,8 +4,9 @@ import { CalendarX2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { ApiError } from "@/api/client";
 import type { Workflow } from "@/api/schema";
-import { chosenOf, MODES, NETWORKS, SANDBOXES } from "@/runs/assign/words";
+import { budgetWords, chosenOf, MODES, NETWORKS, SANDBOXES } from "@/runs/assign/words";
 import { Part } from "@/runs/sheet/Part";
+import { bareName, modesInWords } from "@/setup/models";
 import { Notice } from "@/ui/Notice";
 import { Sheet } from "@/ui/Sheet";
 import { Empty, Loaded } from "@/ui/States";
@@ -13,7 +14,7 @@ import { Block } from "../Block";
 import { localDay } from "../calendar/spans";
 import { useLinkToCalendar } from "../links";
 import { workflowQuery } from "../queries";
-import { budgetWords, CATCH_UPS, fireTime } from "../words";
+import { CATCH_UPS, fireTime } from "../words";
 import { Actions } from "./Actions";
 import { Firings } from "./Firings";
 import { Hook } from "./Hook";
@@ -89,8 +90,11 @@ function Settings({ workflow }: { workflow: Workflow }) {
   const facts: Record<string, ReactNode> = {
     Agent: agent_name ?? "It has been deleted",
     "Runs as": owner.name,
+    [settings.model?.engine ? "Engine" : "Model"]: settings.model
+      ? [bareName(settings.model), ...modesInWords(settings.model)].join(" · ")
+      : "Auto (medium tier)",
     "Run profile": `${profile}: ${terms.map((term) => term?.label).join(" · ")}`,
-    "Works in": workflow.can.includes("inspect") && (repository ?? folder ?? "A scratch folder"),
+    "Works in": workflow.can.includes("inspect") && (repository ?? folder ?? "A scratch workspace"),
     Budget: budgetWords(workflow.budget),
     "Tools off": tools_off.length > 0 && <span className="font-mono text-xs">{tools_off.join(", ")}</span>,
     "After downtime": !hook_url && chosenOf(CATCH_UPS, catch_up)?.label,
