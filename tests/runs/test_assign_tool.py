@@ -1,5 +1,6 @@
 from tests.support.scripted import call
 from tests.support.works import repository
+from tests.support.yard import of_type
 
 
 def runs(yard):
@@ -14,8 +15,10 @@ def test_assigning_asks_first_and_shows_what_would_run(yard):
     assert {"label": "Task", "text": "Compare three."} in subject["facts"]
 
     yard("approve", asked.decision["decision"])
-    assert yard.resume(asked.conversation).outcomes == ["ok"]
-    assert [(run["title"], run["status"]) for run in runs(yard)] == [("Survey queues", "queued")]
+    [result] = of_type(yard.resume(asked.conversation).events, "tool_finished")
+    [run] = runs(yard)
+    assert (result["outcome"], result["details"]) == ("ok", {"kind": "run", "run": run["id"]})
+    assert (run["title"], run["status"]) == ("Survey queues", "queued")
 
 
 def test_the_run_gets_no_more_than_the_chat_has(yard):

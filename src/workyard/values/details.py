@@ -128,6 +128,11 @@ class McpResult(McpCall):
     """Those three were too large to keep."""
 
 
+class QueuedRun(Value):
+    kind: Literal["run"] = "run"
+    run: str
+
+
 class WorkflowReport(Value):
     kind: Literal["workflow"] = "workflow"
     did: Literal["created", "changed", "ran", "read", "listed"]
@@ -148,6 +153,7 @@ Details = Annotated[
     | DelegateReport
     | Opening
     | McpResult
+    | QueuedRun
     | WorkflowReport,
     Field(discriminator="kind"),
 ]

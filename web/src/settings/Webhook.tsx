@@ -3,7 +3,7 @@ import { Pencil, Plus, Webhook as WebhookIcon } from "lucide-react";
 import { useState } from "react";
 import { refresh } from "@/api/cache";
 import { api, unwrap } from "@/api/client";
-import type { Attempt, Webhook as Saved } from "@/api/schema";
+import type { Webhook as Saved, WebhookAttempt } from "@/api/schema";
 import { useSession } from "@/shell/session";
 import { Ago } from "@/ui/Ago";
 import { Button, IconButton } from "@/ui/Button";
@@ -16,7 +16,7 @@ import { Remove, Row, Section, ShownOnce } from "./parts";
 
 const PATH = "/api/v1/projects/{project}/webhook";
 
-const SUBJECTS: Record<Attempt["type"], string> = {
+const SUBJECTS: Record<WebhookAttempt["type"], string> = {
   "decision.requested": "A decision",
   "run.ended": "A run’s ending",
   "webhook.test": "A test",

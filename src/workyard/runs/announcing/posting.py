@@ -37,7 +37,7 @@ class Message(Value):
     data: dict[str, JsonValue]
 
 
-class Attempt(Value):
+class WebhookAttempt(Value):
     at: datetime
     type: MessageType
     ok: bool
@@ -57,14 +57,14 @@ def signature(secret: str, message_id: str, timestamp: int, body: bytes) -> str:
 
 async def post(
     settings: Settings, webhook: Row[Any], message_id: str, message: Message, seconds: float = TIMEOUT_S
-) -> Attempt:
+) -> WebhookAttempt:
     """What comes back is shown to people, so it holds neither the URL nor any of the receiver's words."""
     status = None
     try:
         url, secret = (unseal(settings.state, each) for each in (webhook.sealed_url, webhook.sealed_secret))
     except WorkyardError:
         words = "Its stored URL cannot be decrypted. Set it again."
-        return Attempt(at=now(), type=message.type, ok=False, status=None, words=words)
+        return WebhookAttempt(at=now(), type=message.type, ok=False, status=None, words=words)
     body, timestamp = _body(message, settings.public_url), int(time.time())
     headers = {
         "Content-Type": "application/json",
@@ -89,7 +89,7 @@ async def post(
     except httpx2.HTTPError:
         words = "It gave no valid answer."
     ok = status is not None and httpx2.codes.is_success(status)
-    return Attempt(at=now(), type=message.type, ok=ok, status=status, words=words)
+    return WebhookAttempt(at=now(), type=message.type, ok=ok, status=status, words=words)
 
 
 def _body(message: Message, public_url: str | None) -> bytes:

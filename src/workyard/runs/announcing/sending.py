@@ -13,7 +13,7 @@ from sqlalchemy import Connection, Row, Select, delete, func, insert, select, up
 from workyard.agents.tables import agents
 from workyard.events import DecisionRequested
 from workyard.operations import Services
-from workyard.runs.announcing.posting import TIMEOUT_S, Attempt, Message, MessageType, post
+from workyard.runs.announcing.posting import TIMEOUT_S, Message, MessageType, WebhookAttempt, post
 from workyard.runs.announcing.tables import outbox, webhooks
 from workyard.runs.occasions import Occasion
 from workyard.runs.tables import runs
@@ -99,7 +99,7 @@ async def keep_sending(services: Services) -> None:
                 await watcher.until_changed("runs", seconds=min(waits))
 
 
-def note_attempt(db: Connection, webhook: str, attempt: Attempt) -> None:
+def note_attempt(db: Connection, webhook: str, attempt: WebhookAttempt) -> None:
     """By 410 a receiver asks for no more, and it gets none until it accepts a test."""
     this = update(webhooks).filter_by(id=webhook).values(last=attempt.model_dump(mode="json"))
     if attempt.status == HTTPStatus.GONE:

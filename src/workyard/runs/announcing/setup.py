@@ -13,7 +13,7 @@ from workyard.operations import Body, Caller, Services, operation
 from workyard.policy.hosts import is_plainly_private
 from workyard.projects.audit import record
 from workyard.projects.roles import member_of
-from workyard.runs.announcing.posting import ONLY_OPERATOR, Attempt, Message, new_secret, post
+from workyard.runs.announcing.posting import ONLY_OPERATOR, Message, WebhookAttempt, new_secret, post
 from workyard.runs.announcing.sending import note_attempt
 from workyard.runs.announcing.tables import outbox, webhooks
 from workyard.store.schema import new_id, now
@@ -27,7 +27,7 @@ class Webhook(Value):
     """Such as `https://hooks.example.com`."""
     gone: bool
     """The receiver answered 410, so nothing is sent until it accepts a test."""
-    last: Attempt | None
+    last: WebhookAttempt | None
     unsent: int
     """Messages that are still to be tried."""
 
@@ -75,7 +75,7 @@ async def set_webhook(services: Services, caller: Caller, project: str, body: Ne
 
 
 @operation("POST", "/projects/{project}/webhook/test")
-async def check_webhook(services: Services, caller: Caller, project: str) -> Attempt:
+async def check_webhook(services: Services, caller: Caller, project: str) -> WebhookAttempt:
     """It sends one `webhook.test` message, which is not tried again."""
     row = await services.database.read(lambda db: _stored(db, caller, project))
     if row is None:

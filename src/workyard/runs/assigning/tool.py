@@ -23,6 +23,7 @@ from workyard.runs.profiles.records import settings_in
 from workyard.runs.settings import GUARDS
 from workyard.tasks.records import NewTask, Task, find_task
 from workyard.tools.tool import Action, Arguments, Package, Result, Scene, tool
+from workyard.values.details import QueuedRun
 from workyard.values.subjects import ActSubject, Fact
 from workyard.values.terms import GitTerms
 from workyard.words import GitLevel, Network, Profile, RunMode, Tier
@@ -83,6 +84,7 @@ def assign_tools(runtime: Runtime) -> Package:
             run = NewRun(
                 task=given.task or new,
                 agent=agent,
+                computer=None,  # the profile's may be the person's own, which this chat cannot reach
                 model=profile.model or platform_settings(db).tiers.get(task.tier) or own_model,
                 mode=_least(RunMode, profile.mode, mode),
                 git=git,
@@ -103,7 +105,8 @@ def assign_tools(runtime: Runtime) -> Package:
                 if not (admission := await scene.admit(host.host, host.port)).allowed:
                     return Result(f"Refused: {admission.reason}", "refused")
             queued = await assign_run(runtime, caller, project, run)
-            return Result(f"Queued as run {queued.id} of task {queued.task}. Its result will be in Runs.")
+            text = f"Queued as run {queued.id} of task {queued.task}. Its result will be in Runs."
+            return Result(text, details=QueuedRun(run=queued.id))
 
         return Action(Arranges("starts a run"), _subject(task, planned, given.agent), act)
 

@@ -5,7 +5,8 @@ import type { CallProps } from "./calls";
 import { ToolCard } from "./ToolCard";
 
 export function AssignCard({ row, words }: CallProps) {
-  const run = row.finished?.text.match(/^Queued as run (\S+) /)?.[1];
+  const details = row.finished?.details;
+  const run = details?.kind === "run" && details.run;
   return (
     <ToolCard row={row} words={words}>
       {run && (

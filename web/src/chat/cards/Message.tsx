@@ -2,6 +2,7 @@ import { clsx } from "clsx";
 import { BookOpen, Paperclip } from "lucide-react";
 import type { Image } from "@/api/schema";
 import { formatSize } from "@/files/sizes";
+import { partsOf } from "@/runs/sheet/brief";
 import { useSession } from "@/shell/session";
 import { ForkButton } from "../history/ForkButton";
 import type { MessageRow } from "../timeline/rows";
@@ -12,10 +13,12 @@ import { Pictures } from "./Pictures";
 const MESSAGE_CHARS = MESSAGE_LINES * 100;
 
 export function Message({ row: { key, event, waiting } }: { row: MessageRow }) {
-  const { nameOf } = useScene();
+  const { nameOf, conversation } = useScene();
   const mine = useSession().me.person.id === event.by;
   const [open, toggle] = useOpened(key);
-  const text = event.text.trim();
+  const brief = conversation.origin === "run" ? partsOf(event.text) : undefined;
+  const text = brief?.words ?? event.text.trim();
+  const skills = event.skills.map(({ name, text }) => ({ label: `Loaded the skill ${name}`, text }));
   const long = text.length > MESSAGE_CHARS || text.split("\n").length > MESSAGE_LINES;
   const scrolls = long && !open;
   return (
@@ -47,11 +50,11 @@ export function Message({ row: { key, event, waiting } }: { row: MessageRow }) {
             {open ? "Collapse" : "Expand"}
           </button>
         )}
-        {event.skills.map(({ name, text }) => (
-          <details key={name} className="mt-1 text-xs">
+        {[...(brief?.added ?? []), ...skills].map(({ label, text }) => (
+          <details key={label} className="mt-1 text-xs">
             <summary className="flex cursor-pointer items-center gap-1.5 py-1 font-medium hover:underline">
               <BookOpen className="size-3" />
-              <span className="truncate">Loaded the skill {name}</span>
+              <span className="truncate">{label}</span>
             </summary>
             <p dir="auto" className="whitespace-pre-wrap border-line-strong border-l pl-2 wrap-anywhere">
               {text}
