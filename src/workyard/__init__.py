@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from workyard.client import types
+    from workyard import types
     from workyard.client.client import Client
 
 __all__ = ["Client", "types"]
@@ -18,5 +18,5 @@ def __getattr__(name: str) -> Any:
     if name == "Client":
         return import_module("workyard.client.client").Client
     if name == "types":
-        return import_module("workyard.client.types")
+        return import_module("workyard.types")
     raise AttributeError(f"module 'workyard' has no attribute {name!r}")

@@ -4,7 +4,7 @@ from workyard.agents.layouts import Layout
 from workyard.agents.notes import Note, NoteText
 from workyard.agents.pins import Pin
 from workyard.agents.roster import Agent
-from workyard.agents.studio import AgentChange, Assignees, NewAgent, NewAgents
+from workyard.agents.studio import AgentAssignees, AgentChange, NewAgent, NewAgents
 from workyard.agents.templates import AgentTemplate
 from workyard.cards.apps import AppChoice, OpenApp
 from workyard.cards.calls import AppCall, NewAppCall
@@ -26,7 +26,12 @@ from workyard.conversations.context import ConversationContext, NewGoal, NewSumm
 from workyard.conversations.decisions import Decision, DecisionAnswer
 from workyard.conversations.delegation.delegates import Delegate
 from workyard.conversations.deleting import Deleted, Leavings
-from workyard.conversations.equipping.capabilities import Capabilities, PermissionRow, SourcePick, ToolsChange
+from workyard.conversations.equipping.capabilities import (
+    Capabilities,
+    PermissionRow,
+    ToolsChange,
+    ToolSourcePick,
+)
 from workyard.conversations.equipping.equipment import ToolRow, ToolSource
 from workyard.conversations.equipping.granting import GrantNote, Grants, NewGrants
 from workyard.conversations.equipping.setup_context import SetupContext, SetupPart, SetupTool
@@ -93,7 +98,7 @@ from workyard.events import (
 )
 from workyard.history.browsing import HistoryEntry, HistoryPage, Tally
 from workyard.history.searching import Piece
-from workyard.hosting.keys import CallLog, CreatedHostedKey, HostedKey, NewHostedKey
+from workyard.hosting.keys import CreatedHostedKey, HostedKey, HostedKeyLog, NewHostedKey
 from workyard.hosting.selection import HostedTool, HostedToolsChange
 from workyard.instance.picking import ModelCheck, ModelOptions
 from workyard.instance.platform import Platform, PlatformChange
@@ -106,11 +111,11 @@ from workyard.mcp.offers import McpPrompt, McpPromptChoice, McpResource, McpReso
 from workyard.mcp.records import McpServer
 from workyard.mcp.servers import McpServerChange, NewMcpServer
 from workyard.mcp.signing_in import McpCallback, McpSignIn, NewMcpSignIn
-from workyard.mcp.spec import OAuthClient, ServerSpec
+from workyard.mcp.spec import McpOAuthClient, McpServerSpec
 from workyard.models.facts import LongContext, ModelFacts, Price
 from workyard.operations import Blob
-from workyard.packages.copies import Origin
-from workyard.packages.listing import AgentPackage, Contribution, Contributions, ProjectPackage
+from workyard.packages.copies import PackageOrigin
+from workyard.packages.listing import AgentPackage, PackageContribution, PackageContributions, ProjectPackage
 from workyard.packages.managing import NewPackage, PackageChange, PackageInstall
 from workyard.ports.opening import ForwardLink, NewForward, Port
 from workyard.projects.accounts import ResetLink, ResetRequest
@@ -217,6 +222,7 @@ __all__ = [
     "Access",
     "ActSubject",
     "Agent",
+    "AgentAssignees",
     "AgentChange",
     "AgentPackage",
     "AgentTemplate",
@@ -227,7 +233,6 @@ __all__ = [
     "AppResult",
     "Appended",
     "Artifact",
-    "Assignees",
     "Assumption",
     "Attached",
     "Attachment",
@@ -240,7 +245,6 @@ __all__ = [
     "CalendarBlock",
     "CalendarSlot",
     "Call",
-    "CallLog",
     "CallRequested",
     "Canvas",
     "CanvasDocument",
@@ -266,8 +270,6 @@ __all__ = [
     "ContextCompacted",
     "ContextOverflowed",
     "ContextSummarized",
-    "Contribution",
-    "Contributions",
     "Conversation",
     "ConversationChange",
     "ConversationContext",
@@ -334,6 +336,7 @@ __all__ = [
     "HostReport",
     "HostSubject",
     "HostedKey",
+    "HostedKeyLog",
     "HostedTool",
     "HostedToolsChange",
     "Image",
@@ -354,6 +357,7 @@ __all__ = [
     "McpCallback",
     "McpConfig",
     "McpImport",
+    "McpOAuthClient",
     "McpPrompt",
     "McpPromptArgument",
     "McpPromptChoice",
@@ -362,6 +366,7 @@ __all__ = [
     "McpResult",
     "McpServer",
     "McpServerChange",
+    "McpServerSpec",
     "McpSignIn",
     "McpTool",
     "Me",
@@ -414,17 +419,18 @@ __all__ = [
     "Note",
     "NoteText",
     "Notice",
-    "OAuthClient",
     "OfferedCard",
     "OfferedWidget",
     "OnceTrigger",
     "OpenApp",
     "Opening",
     "Options",
-    "Origin",
     "PackageCard",
     "PackageChange",
+    "PackageContribution",
+    "PackageContributions",
     "PackageInstall",
+    "PackageOrigin",
     "PackageSurfaces",
     "PackageWidget",
     "PairingCode",
@@ -487,7 +493,6 @@ __all__ = [
     "SearchTest",
     "SentFile",
     "ServerProcess",
-    "ServerSpec",
     "SettingsChanged",
     "SetupContext",
     "SetupPart",
@@ -496,7 +501,6 @@ __all__ = [
     "Skill",
     "SkillChange",
     "SkillText",
-    "SourcePick",
     "Span",
     "Spending",
     "Spent",
@@ -524,6 +528,7 @@ __all__ = [
     "ToolProgressed",
     "ToolRow",
     "ToolSource",
+    "ToolSourcePick",
     "ToolStarted",
     "ToolsChange",
     "TriggerPreview",
