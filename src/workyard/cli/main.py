@@ -10,6 +10,7 @@ import typer
 from workyard.cli import (
     agents,
     assign,
+    backups,
     computers,
     conversations,
     database,
@@ -55,7 +56,7 @@ add(app, grants.tools, agents=agents.app, grants=grants.app, packages=packages.a
 add(app, mcp=mcp.app, hosted=hosted.app, engines=engines.app, under="Agents and tools")
 add(app, serve.serve, serve.demo, serve.worker, serve.processes, pair.pair, under="Servers and computers")
 add(app, paired=pair.app, computers=computers.app, under="Servers and computers")
-add(app, doctor.doctor, doctor.clean, under="Administering")
+add(app, doctor.doctor, doctor.clean, backups.backup, backups.restore, under="Administering")
 add(app, tokens=people.tokens, passwords=people.passwords, database=database.app, under="Administering")
 
 

@@ -13,14 +13,15 @@ from workyard.conversations.tables import conversations
 
 async def recover(runtime: Runtime) -> None:
     """Deliver the work that a restart cut off, including any that was stored but never dispatched."""
-
-    def unfinished(db: Connection) -> list[str]:
-        query = ROWS.where(or_(conversations.c.outcome.is_(None), conversations.c.unread > 0))
-        rows = db.execute(query, {"person": None})
-        return [row.id for row in rows if has_work(row) and not _only_waits(row)]
-
     for conversation in await runtime.database.read(unfinished):
         runtime.deliveries.deliver(conversation)
+
+
+def unfinished(db: Connection) -> list[str]:
+    """The conversations that would go on with no word from a person."""
+    query = ROWS.where(or_(conversations.c.outcome.is_(None), conversations.c.unread > 0))
+    rows = db.execute(query, {"person": None})
+    return [row.id for row in rows if has_work(row) and not _only_waits(row)]
 
 
 async def take_up_stranded(runtime: Runtime) -> None:

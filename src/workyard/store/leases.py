@@ -135,5 +135,10 @@ class Leases:
 _NOBODY = "nobody"
 
 
+def abandon_all(db: Connection) -> None:
+    """For a copy of a database, in which no holder is at work."""
+    db.execute(update(logs).where(logs.c.holder.is_not(None)).values(holder=_NOBODY))
+
+
 def _is_current(lease: Lease) -> ColumnElement[bool]:
     return and_(logs.c.id == lease.conversation, logs.c.epoch == lease.epoch)

@@ -13,24 +13,29 @@ HEAD = "1"
 SCRIPTS = Path(__file__).with_name("migrations")
 
 
-def migrate(connection: Connection) -> None:
-    if is_current(connection):
+def migrate(connection: Connection, to: str | None = None) -> None:
+    """As far as `to`, or else all the way."""
+    if revision_of(connection) == (to := to or HEAD):
         return
     from alembic.command import upgrade
     from alembic.config import Config
 
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(SCRIPTS).replace("%", "%%"))
-    upgrade(config, HEAD)
+    upgrade(config, to)
 
 
 def is_current(connection: Connection) -> bool:
-    """False if it is empty or older. One that this version cannot read is refused."""
+    return revision_of(connection) == HEAD
+
+
+def revision_of(connection: Connection) -> str | None:
+    """`None` if the database is empty. One that this version cannot read is refused."""
     if not inspect(connection).has_table("alembic_version"):
-        return False
+        return None
     found = str(connection.scalar(text("SELECT version_num FROM alembic_version")))
     require_known(found, "The database")
-    return found == HEAD
+    return found
 
 
 def require_known(revision: str, subject: str) -> None:

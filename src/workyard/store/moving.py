@@ -1,22 +1,19 @@
 """Copies an SQLite database into a new PostgreSQL one, all or nothing."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, MetaData, Select, Table, Text, cast, delete, func, select
+from sqlalchemy import Connection, Select, Table, Text, cast, delete, func, select, text
 
 from workyard.errors import Conflict, NotFound, WorkyardError
 from workyard.store import whereabouts
+from workyard.store.copying import CopyIndex, tables_of
+from workyard.store.migrate import migrate, revision_of
 from workyard.store.postgres import Postgres, copy_in
-from workyard.store.sqlite import alone
+from workyard.store.sqlite import alone, bring_up_to_date
 from workyard.values import Value
-
-CopyIndex = Callable[[Connection, Connection], None]
-"""From the first database to the second: the search index, which each keeps in its own way."""
-
-_NOT_COPIED = ("alembic_version", "passages")
 
 
 class Moved(Value):
@@ -30,21 +27,37 @@ def move(path: Path, url: str, copy_index: CopyIndex) -> Moved:
     whereabouts.require_sqlite(path)
     if not path.exists():
         raise NotFound(f"There is no {path} to move. Check WORKYARD_HOME.")
-    with alone(path) as source, closing(Postgres(url)) as postgres:
+    with alone(path) as source, closing(Postgres(url, upgrade=False)) as postgres:
 
         def copy(target: Connection) -> int:
-            schema = MetaData()
-            schema.reflect(target, only=lambda name, _: name not in _NOT_COPIED)
-            if target.execute(select(schema.tables["people"]).limit(1)).first():
-                raise Conflict(f"The database {postgres.name} holds an installation already. Name a new one.")
-            rows = sum(_copy(table, source, target) for table in schema.sorted_tables)
+            _require_vacant(target, postgres.name)
+            migrate(target)
+            rows = copy_tables(source, target)
             copy_index(source, target)
             target.exec_driver_sql("ANALYZE")
             return rows
 
+        bring_up_to_date(source)
         rows = postgres.write(copy)
         whereabouts.note_postgres(path, postgres.name)
     return Moved(file=str(path), database=postgres.name, rows=rows)
+
+
+def require_vacant(url: str) -> None:
+    with closing(Postgres(url, upgrade=False)) as postgres:
+        postgres.read(lambda db: _require_vacant(db, postgres.name))
+
+
+def copy_tables(source: Connection, target: Connection) -> int:
+    """Returns how many rows there were."""
+    return sum(_copy(table, source, target) for table in tables_of(target))
+
+
+def _require_vacant(db: Connection, name: str) -> None:
+    if revision_of(db) and db.scalar(text("SELECT 1 FROM people LIMIT 1")):
+        raise Conflict(
+            f"The database {name} holds an installation already. Name a new one in WORKYARD_DATABASE_URL."
+        )
 
 
 def _copy(table: Table, source: Connection, target: Connection) -> int:

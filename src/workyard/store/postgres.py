@@ -64,7 +64,7 @@ def connection_options(url: str) -> dict[str, Any]:
 
 
 class Postgres:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, *, upgrade: bool = True) -> None:
         options = connection_options(url)
         place = ":".join(str(options[part]) for part in ("host", "port") if part in options)
         self.name = f"{options.get('dbname', 'PostgreSQL')} at {place or 'this computer'}"
@@ -72,7 +72,7 @@ class Postgres:
         self._opening = True
         """Only the operator reads what goes wrong meanwhile. Anyone may read a later error."""
         try:
-            if not self._transact(self._is_current, writing=False, patience=0):
+            if not self._transact(self._is_current, writing=False, patience=0) and upgrade:
                 self.write(migrate)
         except BaseException:
             self.close()

@@ -11,7 +11,7 @@ from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event
 from sqlalchemy.exc import DatabaseError, IntegrityError
 
 from workyard.errors import WorkyardError
-from workyard.store.migrate import migrate
+from workyard.store.migrate import is_current, migrate
 from workyard.store.whereabouts import require_sqlite
 
 T = TypeVar("T")
@@ -24,8 +24,8 @@ class Sqlite:
     def __init__(self, path: Path) -> None:
         self.name = str(path)
         self._engine = _engine(path, connect_args={"timeout": BUSY_SECONDS})
-        with _turn_to_open(path):
-            self._transact("BEGIN", migrate)
+        with _turn_to_open(path), _explained(self.name, if_busy=LONG_WRITE), self._engine.connect() as db:
+            bring_up_to_date(db)
 
     def read(self, work: Callable[[Connection], T]) -> T:
         return self._transact("BEGIN", work)
@@ -45,15 +45,29 @@ class Sqlite:
 
 @contextmanager
 def alone(path: Path) -> Iterator[Connection]:
-    """The file, brought up to date, while no other program has it open."""
+    """The file as it is, while no other program has it open."""
     engine = _engine(path, connect_args={"timeout": 0}, poolclass=NullPool)
     in_use = "another program has it open. Stop the server, and any other Workyard command, first"
     with _turn_to_open(path), _explained(str(path), if_busy=in_use), engine.connect() as db:
         db.exec_driver_sql("PRAGMA locking_mode=EXCLUSIVE")
         db.exec_driver_sql("BEGIN EXCLUSIVE")
-        migrate(db)
         db.commit()
         yield db
+
+
+def bring_up_to_date(db: Connection) -> None:
+    """To alter a table is to replace it. With foreign keys on, that would delete all that refers to it."""
+    if is_current(db):
+        return
+    db.exec_driver_sql("PRAGMA foreign_keys=OFF")
+    db.exec_driver_sql("BEGIN IMMEDIATE")
+    migrate(db)
+    if dangling := db.exec_driver_sql("PRAGMA foreign_key_check").first():
+        raise WorkyardError(
+            f"The database was not upgraded: a row of {dangling.table} would name none of {dangling.parent}."
+        )
+    db.commit()
+    db.exec_driver_sql("PRAGMA foreign_keys=ON")
 
 
 @contextmanager

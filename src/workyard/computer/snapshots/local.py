@@ -32,11 +32,15 @@ from workyard.values.changes import Changes, Span
 T = TypeVar("T")
 
 
+def store_name(root: str) -> str:
+    return f"{hashlib.sha256(os.fsencode(root)).hexdigest()[:32]}.sqlite"
+
+
 class LocalSnapshots:
     def __init__(self, boundary: Boundary, store: Path) -> None:
         """`store` is a private folder that all workspaces share. Each has a database and a lock in it."""
         self._boundary = boundary
-        self._database = store / f"{hashlib.sha256(os.fsencode(boundary.root)).hexdigest()[:32]}.sqlite"
+        self._database = store / store_name(boundary.root)
         self._store: Store | None = None
         self._in_use = Lock()
 

@@ -12,6 +12,7 @@ from workyard.history.passages.words import CLOSE, OPEN, query
 from workyard.history.tables import tallies
 
 EVERY_PASSAGE = text("SELECT rowid >> 32 AS number, rowid & 0xffffffff AS seq, text FROM passages")
+ADD_PASSAGE = text("INSERT INTO passages (rowid, text) VALUES (:number << 32 | :seq, :text)")
 
 _ROWID = "(SELECT number << 32 | :seq FROM tallies WHERE conversation = :conversation)"
 _PUT = text(f"INSERT OR REPLACE INTO passages (rowid, text) VALUES ({_ROWID}, :text)")

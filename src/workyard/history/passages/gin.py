@@ -66,6 +66,12 @@ def copy_from_sqlite(source: Connection, target: Connection) -> None:
         target.execute(insert(passages), [row._asdict() | entry for row, entry in entries])
 
 
+def copy_to_sqlite(source: Connection, target: Connection) -> None:
+    every = select(passages.c.number, passages.c.seq, passages.c.text).execution_options(yield_per=500)
+    for rows in source.execute(every).partitions():
+        target.execute(fts5.ADD_PASSAGE, [row._asdict() for row in rows])
+
+
 def _entries(texts: Sequence[str]) -> list[dict[str, Any]]:
     return [
         {"text": text, "words": _spelt(words), "stems": _stems(words)}
