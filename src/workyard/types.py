@@ -16,16 +16,16 @@ from workyard.computer.remote.report import AllowedFolder, ComputerReport
 from workyard.computers.codes import PairingCode, PairingConfirmation, PairingPreview
 from workyard.computers.listing import ComputerChange, ComputerDetails
 from workyard.computers.naming import ComputerBrief
-from workyard.conversations.cleaning import Cleaned
+from workyard.conversations.cleaning import CleaningReport
 from workyard.conversations.composing.completing import PathMatch
 from workyard.conversations.composing.inbox import MessageOrder, MessageQueue, QueuedChange, QueuedMessage
 from workyard.conversations.composing.messages import NewMessage
-from workyard.conversations.composing.polishing import Polished, RoughDraft
+from workyard.conversations.composing.polishing import PolishedDraft, RoughDraft
 from workyard.conversations.composing.uploads import Upload
 from workyard.conversations.context import ConversationContext, NewGoal, NewSummaryTerms
 from workyard.conversations.decisions import Decision, DecisionAnswer
 from workyard.conversations.delegation.delegates import Delegate
-from workyard.conversations.deleting import Deleted, Leavings
+from workyard.conversations.deleting import DeletedConversation, DeletionPreview
 from workyard.conversations.equipping.capabilities import (
     Capabilities,
     PermissionRow,
@@ -37,20 +37,25 @@ from workyard.conversations.equipping.granting import GrantNote, Grants, NewGran
 from workyard.conversations.equipping.setup_context import SetupContext, SetupPart, SetupTool
 from workyard.conversations.forks.forking import Fork, NewFork
 from workyard.conversations.forks.rewinding import RewindRequest
-from workyard.conversations.health import Check, HealthRequest
+from workyard.conversations.health import HealthCheck, HealthRequest
 from workyard.conversations.listing import Conversation, EventPage
 from workyard.conversations.metering.gauges import UsageGrew, WindowsRead
-from workyard.conversations.metering.limiting import NewLimits, PersonSpending, ProjectSpending, Spending
-from workyard.conversations.metering.spending import Limits, Spent
-from workyard.conversations.metering.usage import AgentUsage, UsageLine, UsageReport, Used
-from workyard.conversations.metering.windows import Crossing, WindowReading
+from workyard.conversations.metering.limiting import (
+    NewSpendingLimits,
+    PersonSpending,
+    ProjectSpending,
+    Spending,
+)
+from workyard.conversations.metering.spending import SpendingLimits, SpentDollars
+from workyard.conversations.metering.usage import AgentUsage, UsageLine, UsageReport, UsageTotal
+from workyard.conversations.metering.windows import WindowCrossing, WindowReading
 from workyard.conversations.options import Options
 from workyard.conversations.presenting import ConversationPreview, ConversationSetup, Presentation
 from workyard.conversations.rules import NewRule, StoredRule
 from workyard.conversations.starting import NewConversation
 from workyard.conversations.stream import Appended, Changed, Drafted, Gone, Heartbeat, Notice, Ready
 from workyard.conversations.talk import ConversationChange
-from workyard.conversations.upkeep import Shortened, SummaryRequest, Undo, UndoRequest
+from workyard.conversations.upkeep import ShortenedContext, SummaryRequest, Undo, UndoRequest
 from workyard.engines.checking import EngineCheck
 from workyard.engines.listing import EngineDetails, EngineStatus
 from workyard.engines.signing import EngineSignIn
@@ -96,8 +101,8 @@ from workyard.events import (
     TurnSteered,
     WorkspaceAwaited,
 )
-from workyard.history.browsing import HistoryEntry, HistoryPage, Tally
-from workyard.history.searching import Piece
+from workyard.history.browsing import ConversationTally, HistoryEntry, HistoryPage
+from workyard.history.searching import SnippetPiece
 from workyard.hosting.keys import CreatedHostedKey, HostedKey, HostedKeyLog, NewHostedKey
 from workyard.hosting.selection import HostedTool, HostedToolsChange
 from workyard.instance.picking import ModelCheck, ModelOptions
@@ -255,9 +260,8 @@ __all__ = [
     "Changes",
     "ChangesRecorded",
     "ChangesUndone",
-    "Check",
     "CheckoutNamed",
-    "Cleaned",
+    "CleaningReport",
     "CommandRecord",
     "CommandSubject",
     "Comment",
@@ -276,12 +280,12 @@ __all__ = [
     "ConversationPreview",
     "ConversationSetup",
     "ConversationStarted",
+    "ConversationTally",
     "CreatedHostedKey",
     "CreatedInvitation",
     "CreatedToken",
     "CreatedWebhook",
     "CronTrigger",
-    "Crossing",
     "DatedSpan",
     "Decision",
     "DecisionAnswer",
@@ -293,7 +297,8 @@ __all__ = [
     "DelegateReported",
     "DelegateStarted",
     "Delegation",
-    "Deleted",
+    "DeletedConversation",
+    "DeletionPreview",
     "DiffHunk",
     "DiffLine",
     "DockEntry",
@@ -328,6 +333,7 @@ __all__ = [
     "Gone",
     "GrantNote",
     "Grants",
+    "HealthCheck",
     "HealthRequest",
     "Heartbeat",
     "HistoryEntry",
@@ -347,8 +353,6 @@ __all__ = [
     "Invitation",
     "JobDetails",
     "Layout",
-    "Leavings",
-    "Limits",
     "LinkToken",
     "LoadedSkill",
     "LongContext",
@@ -396,7 +400,6 @@ __all__ = [
     "NewGrants",
     "NewHostedKey",
     "NewInvitation",
-    "NewLimits",
     "NewLink",
     "NewMcpServer",
     "NewMcpSignIn",
@@ -407,6 +410,7 @@ __all__ = [
     "NewRun",
     "NewRunProfile",
     "NewSearchProvider",
+    "NewSpendingLimits",
     "NewSummaryTerms",
     "NewTask",
     "NewTerminal",
@@ -440,12 +444,11 @@ __all__ = [
     "PermissionRow",
     "Person",
     "PersonSpending",
-    "Piece",
     "Pin",
     "Placement",
     "Platform",
     "PlatformChange",
-    "Polished",
+    "PolishedDraft",
     "Port",
     "Presentation",
     "Price",
@@ -497,20 +500,21 @@ __all__ = [
     "SetupContext",
     "SetupPart",
     "SetupTool",
-    "Shortened",
+    "ShortenedContext",
     "Skill",
     "SkillChange",
     "SkillText",
+    "SnippetPiece",
     "Span",
     "Spending",
-    "Spent",
+    "SpendingLimits",
+    "SpentDollars",
     "StopRequested",
     "StoredRule",
     "SummaryRequest",
     "SummaryTerms",
     "Surfaces",
     "Table",
-    "Tally",
     "Task",
     "TaskChange",
     "TaskLink",
@@ -545,13 +549,14 @@ __all__ = [
     "UsageGrew",
     "UsageLine",
     "UsageReport",
+    "UsageTotal",
     "UsageWindow",
-    "Used",
     "Verdict",
     "WebSearch",
     "Webhook",
     "WebhookAttempt",
     "WebhookTrigger",
+    "WindowCrossing",
     "WindowReading",
     "WindowsRead",
     "WorkFile",

@@ -245,10 +245,10 @@ export interface paths {
         };
         get?: never;
         /**
-         * Assign Agent
+         * Set Agent Assignees
          * @description These members, besides its creator, then have it as their own.
          */
-        put: operations["assign_agent"];
+        put: operations["set_agent_assignees"];
         post?: never;
         delete?: never;
         options?: never;
@@ -410,8 +410,8 @@ export interface paths {
         };
         /** Get Layout */
         get: operations["get_layout"];
-        /** Save Layout */
-        put: operations["save_layout"];
+        /** Set Layout */
+        put: operations["set_layout"];
         post?: never;
         delete?: never;
         options?: never;
@@ -448,8 +448,8 @@ export interface paths {
             cookie?: never;
         };
         get?: never;
-        /** Replace Note */
-        put: operations["replace_note"];
+        /** Set Note */
+        put: operations["set_note"];
         post?: never;
         /** Remove Note */
         delete: operations["remove_note"];
@@ -671,10 +671,10 @@ export interface paths {
         };
         get?: never;
         /**
-         * Pick Tool Source
+         * Set Tool Source
          * @description Where several packages offer one tool name. Picking the default clears the pick.
          */
-        put: operations["pick_tool_source"];
+        put: operations["set_tool_source"];
         post?: never;
         delete?: never;
         options?: never;
@@ -997,6 +997,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/conversations/{conversation}/deletion-preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Preview Conversation Deletion */
+        get: operations["preview_conversation_deletion"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/conversations/{conversation}/events": {
         parameters: {
             query?: never;
@@ -1098,23 +1115,6 @@ export interface paths {
          * @description The model is told at its next step, and again in every summary. It starts no turn.
          */
         put: operations["set_goal"];
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/conversations/{conversation}/leavings": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /** Get Leavings */
-        get: operations["get_leavings"];
-        put?: never;
         post?: never;
         delete?: never;
         options?: never;
@@ -1642,8 +1642,8 @@ export interface paths {
         delete: operations["remove_mcp_server"];
         options?: never;
         head?: never;
-        /** Change Mcp Server */
-        patch: operations["change_mcp_server"];
+        /** Update Mcp Server */
+        patch: operations["update_mcp_server"];
         trace?: never;
     };
     "/api/v1/mcp-servers/{server}/check": {
@@ -2257,6 +2257,26 @@ export interface paths {
         patch: operations["change_role"];
         trace?: never;
     };
+    "/api/v1/projects/{project}/package-surfaces": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Package Surfaces
+         * @description The widgets, dock entries and cards of the packages that the caller may see.
+         */
+        get: operations["get_package_surfaces"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/projects/{project}/packages": {
         parameters: {
             query?: never;
@@ -2600,26 +2620,6 @@ export interface paths {
          * @description `holder` is `project` for all together, `members` for each one by default, or a member's id.
          */
         put: operations["set_spending_limits"];
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/projects/{project}/surfaces": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Get Package Surfaces
-         * @description The widgets, dock entries and cards of the packages that the caller may see.
-         */
-        get: operations["get_package_surfaces"];
-        put?: never;
         post?: never;
         delete?: never;
         options?: never;
@@ -3137,10 +3137,10 @@ export interface paths {
         /** Get Skill */
         get: operations["get_skill"];
         /**
-         * Update Skill
+         * Set Skill
          * @description A conversation that has loaded it keeps what it was given.
          */
-        put: operations["update_skill"];
+        put: operations["set_skill"];
         post?: never;
         /** Delete Skill */
         delete: operations["delete_skill"];
@@ -3760,6 +3760,11 @@ export interface components {
             /** Can */
             can: ("read" | "use" | "edit" | "delete" | "assign")[];
         };
+        /** AgentAssignees */
+        AgentAssignees: {
+            /** People */
+            people: string[];
+        };
         /**
          * AgentChange
          * @description What is left out stays as it is. A null, or an empty prompt, returns to what is inherited.
@@ -3815,7 +3820,7 @@ export interface components {
             trust: "built_in" | "installed" | "project";
             /** Problem */
             problem: string | null;
-            contributes: components["schemas"]["Contributions"];
+            contributes: components["schemas"]["PackageContributions"];
             /** On */
             on: boolean;
         };
@@ -3844,7 +3849,7 @@ export interface components {
             days: number;
             /** Everyone */
             everyone: boolean;
-            total: components["schemas"]["Used"];
+            total: components["schemas"]["UsageTotal"];
             /** Models */
             models: components["schemas"]["UsageLine"][];
         };
@@ -3947,11 +3952,6 @@ export interface components {
             workspace: string;
             /** Path */
             path: string;
-        };
-        /** Assignees */
-        Assignees: {
-            /** People */
-            people: string[];
         };
         /**
          * Assumption
@@ -4181,18 +4181,6 @@ export interface components {
             opaque: {
                 [key: string]: components["schemas"]["JsonValue"];
             };
-        };
-        /** CallLog */
-        CallLog: {
-            /** Conversation */
-            conversation: string;
-            /** Calls */
-            calls: number;
-            /**
-             * Updated At
-             * Format: date-time
-             */
-            updated_at: string;
         };
         /**
          * CallRequested
@@ -4429,23 +4417,6 @@ export interface components {
             /** Since */
             since: string | null;
         };
-        /** Check */
-        Check: {
-            /**
-             * Id
-             * @enum {string}
-             */
-            id: "model" | "sandbox" | "git" | "search" | "database" | "packages";
-            /**
-             * Status
-             * @enum {string}
-             */
-            status: "ok" | "reduced" | "failed";
-            /** Detail */
-            detail: string;
-            /** Fix */
-            fix: string | null;
-        };
         /**
          * CheckoutNamed
          * @description A run's model was asked what to call its folder.
@@ -4481,8 +4452,8 @@ export interface components {
             name: string;
             usage: components["schemas"]["Usage"];
         };
-        /** Cleaned */
-        Cleaned: {
+        /** CleaningReport */
+        CleaningReport: {
             /** Snapshot Bytes Freed */
             snapshot_bytes_freed: number;
         };
@@ -4739,34 +4710,6 @@ export interface components {
              */
             tokens_freed: number;
         };
-        /** Contribution */
-        Contribution: {
-            /** Name */
-            name: string;
-            /** Description */
-            description: string;
-        };
-        /** Contributions */
-        Contributions: {
-            /** Tools */
-            tools: components["schemas"]["Contribution"][];
-            /** Skills */
-            skills: components["schemas"]["Contribution"][];
-            /** Personas */
-            personas: components["schemas"]["Contribution"][];
-            /** Rules */
-            rules: string;
-            /** Documents */
-            documents: string[];
-            /** Servers */
-            servers: string[];
-            /** Widgets */
-            widgets: components["schemas"]["PackageWidget"][];
-            /** Dock */
-            dock: components["schemas"]["DockEntry"][];
-            /** Cards */
-            cards: components["schemas"]["PackageCard"][];
-        };
         /** Conversation */
         Conversation: {
             /** Id */
@@ -4843,8 +4786,8 @@ export interface components {
         ConversationContext: {
             /** Tokens */
             tokens: number;
-            /** Window */
-            window: number;
+            /** Context Window */
+            context_window: number;
             terms: components["schemas"]["SummaryTerms"];
             summary: components["schemas"]["ContextSummarized"] | null;
             /** Goal */
@@ -4980,6 +4923,38 @@ export interface components {
              */
             packages_off: string[];
         };
+        /**
+         * ConversationTally
+         * @description What happened in the conversation itself, and not in the history that it inherited.
+         */
+        ConversationTally: {
+            /** Sittings */
+            sittings: number;
+            /** Files */
+            files: number;
+            /** Lines Added */
+            lines_added: number;
+            /** Lines Removed */
+            lines_removed: number;
+            /** Actions */
+            actions: number;
+            /** Delegates */
+            delegates: number;
+            /** Forks */
+            forks: number;
+            /** Compactions */
+            compactions: number;
+            /** Summaries */
+            summaries: number;
+            /** Summary Mode */
+            summary_mode: ("automatic" | "manual") | null;
+            /** Last Model */
+            last_model: string | null;
+            /** Context Tokens */
+            context_tokens: number;
+            /** Context Window */
+            context_window: number | null;
+        };
         /** CreatedHostedKey */
         CreatedHostedKey: {
             /** Id */
@@ -5013,7 +4988,7 @@ export interface components {
             /** Used At */
             used_at: string | null;
             /** Logs */
-            logs: components["schemas"]["CallLog"][];
+            logs: components["schemas"]["HostedKeyLog"][];
             /** Key */
             key: string;
             /** Url */
@@ -5091,16 +5066,6 @@ export interface components {
             /** Zone */
             zone: string;
         };
-        /** Crossing */
-        Crossing: {
-            /** Percent */
-            percent: number;
-            /**
-             * At
-             * Format: date-time
-             */
-            at: string;
-        };
         /** DatedSpan */
         DatedSpan: {
             /** Before */
@@ -5146,10 +5111,10 @@ export interface components {
             /** Live */
             live: boolean;
             /**
-             * At
+             * Created At
              * Format: date-time
              */
-            at: string;
+            created_at: string;
         };
         /** DecisionAnswer */
         DecisionAnswer: {
@@ -5446,9 +5411,25 @@ export interface components {
              */
             seconds: number;
         };
-        /** Deleted */
-        Deleted: {
+        /** DeletedConversation */
+        DeletedConversation: {
             kept: components["schemas"]["Workspace"] | null;
+        };
+        /**
+         * DeletionPreview
+         * @description What deleting a conversation would take along, or keep.
+         */
+        DeletionPreview: {
+            /** Delegates */
+            delegates: number;
+            /** Files */
+            files: number;
+            /** Bytes */
+            bytes: number;
+            /** Names */
+            names: string[];
+            /** Keep As */
+            keep_as: string | null;
         };
         /** DiffHunk */
         DiffHunk: {
@@ -6038,6 +6019,23 @@ export interface components {
             /** Warning */
             warning: string | null;
         };
+        /** HealthCheck */
+        HealthCheck: {
+            /**
+             * Id
+             * @enum {string}
+             */
+            id: "model" | "sandbox" | "git" | "search" | "database" | "packages";
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "ok" | "reduced" | "failed";
+            /** Detail */
+            detail: string;
+            /** Fix */
+            fix: string | null;
+        };
         /** HealthRequest */
         HealthRequest: {
             /** Folder */
@@ -6129,15 +6127,15 @@ export interface components {
             /** Of Workflow */
             of_workflow: boolean;
             /** Snippet */
-            snippet: components["schemas"]["Piece"][];
-            tally: components["schemas"]["Tally"];
+            snippet: components["schemas"]["SnippetPiece"][];
+            tally: components["schemas"]["ConversationTally"];
         };
         /** HistoryPage */
         HistoryPage: {
             /** Entries */
             entries: components["schemas"]["HistoryEntry"][];
             /** Next */
-            next: number | null;
+            next: string | null;
         };
         /** HostFolder */
         HostFolder: {
@@ -6211,7 +6209,19 @@ export interface components {
             /** Used At */
             used_at: string | null;
             /** Logs */
-            logs: components["schemas"]["CallLog"][];
+            logs: components["schemas"]["HostedKeyLog"][];
+        };
+        /** HostedKeyLog */
+        HostedKeyLog: {
+            /** Conversation */
+            conversation: string;
+            /** Calls */
+            calls: number;
+            /**
+             * Updated At
+             * Format: date-time
+             */
+            updated_at: string;
         };
         /** HostedTool */
         HostedTool: {
@@ -6223,8 +6233,8 @@ export interface components {
             source: string;
             /** Served */
             served: boolean;
-            /** Reads Only */
-            reads_only: boolean;
+            /** Read Only */
+            read_only: boolean;
             /** Problem */
             problem: string | null;
         };
@@ -6414,32 +6424,6 @@ export interface components {
         Layout: {
             value: components["schemas"]["JsonValue"];
         };
-        /**
-         * Leavings
-         * @description What deleting a conversation would take along, or keep.
-         */
-        Leavings: {
-            /** Delegates */
-            delegates: number;
-            /** Files */
-            files: number;
-            /** Bytes */
-            bytes: number;
-            /** Names */
-            names: string[];
-            /** Keep As */
-            keep_as: string | null;
-        };
-        /**
-         * Limits
-         * @description Dollars. A null is no limit.
-         */
-        Limits: {
-            /** Day */
-            day: number | null;
-            /** Month */
-            month: number | null;
-        };
         /** LinkToken */
         LinkToken: {
             /** Token */
@@ -6531,6 +6515,26 @@ export interface components {
             /** Missing */
             missing: string[];
             server: components["schemas"]["McpServer"] | null;
+        };
+        /**
+         * McpOAuthClient
+         * @description For a server whose provider does not let Workyard register itself.
+         */
+        McpOAuthClient: {
+            /** Client Id */
+            client_id: string;
+            /** Client Secret */
+            client_secret?: string | null;
+            /** Issuer */
+            issuer?: string | null;
+            /** Scopes */
+            scopes?: string[] | null;
+            /**
+             * Grant
+             * @default authorization_code
+             * @enum {string}
+             */
+            grant?: "authorization_code" | "client_credentials";
         };
         /** McpPrompt */
         McpPrompt: {
@@ -6680,10 +6684,10 @@ export interface components {
             version: string | null;
             /** Tools */
             tools: components["schemas"]["McpTool"][];
-            /** Prompts */
-            prompts: number;
-            /** Resources */
-            resources: number;
+            /** Prompt Count */
+            prompt_count: number;
+            /** Resource Count */
+            resource_count: number;
             /** Can */
             can: ("use" | "check" | "sign_in" | "switch" | "set_secrets" | "change" | "remove")[];
         };
@@ -6691,7 +6695,7 @@ export interface components {
         McpServerChange: {
             /** Enabled */
             enabled?: boolean | null;
-            spec?: components["schemas"]["ServerSpec"] | null;
+            spec?: components["schemas"]["McpServerSpec"] | null;
             /** Env */
             env?: {
                 [key: string]: string | null;
@@ -6700,6 +6704,37 @@ export interface components {
             headers?: {
                 [key: string]: string | null;
             };
+        };
+        /**
+         * McpServerSpec
+         * @description A command that speaks MCP on its stdin and stdout, or the URL of a Streamable HTTP endpoint.
+         */
+        McpServerSpec: {
+            /** Command */
+            command?: string | null;
+            /**
+             * Args
+             * @default []
+             */
+            args?: string[];
+            /** Env */
+            env?: {
+                [key: string]: string;
+            };
+            /** Cwd */
+            cwd?: string | null;
+            /** Url */
+            url?: string | null;
+            /** Headers */
+            headers?: {
+                [key: string]: string;
+            };
+            oauth?: components["schemas"]["McpOAuthClient"] | null;
+            /**
+             * Timeout S
+             * @default 120
+             */
+            timeout_s?: number;
         };
         /** McpSignIn */
         McpSignIn: {
@@ -6710,8 +6745,8 @@ export interface components {
         McpTool: {
             /** Name */
             name: string;
-            /** Called */
-            called: string;
+            /** Offered As */
+            offered_as: string;
             /** Title */
             title: string | null;
             /**
@@ -7316,16 +7351,6 @@ export interface components {
              */
             days?: number;
         };
-        /**
-         * NewLimits
-         * @description Both are replaced. With a null there is no limit or, for a person, that of each member.
-         */
-        NewLimits: {
-            /** Day */
-            day?: number | null;
-            /** Month */
-            month?: number | null;
-        };
         /** NewLink */
         NewLink: {
             /**
@@ -7338,7 +7363,7 @@ export interface components {
         NewMcpServer: {
             /** Name */
             name: string;
-            spec: components["schemas"]["ServerSpec"];
+            spec: components["schemas"]["McpServerSpec"];
             /**
              * Enabled
              * @default true
@@ -7532,6 +7557,16 @@ export interface components {
             key?: string | null;
         };
         /**
+         * NewSpendingLimits
+         * @description Both are replaced. With a null there is no limit or, for a person, that of each member.
+         */
+        NewSpendingLimits: {
+            /** Day */
+            day?: number | null;
+            /** Month */
+            month?: number | null;
+        };
+        /**
          * NewSummaryTerms
          * @description Both are replaced, so one that is left out returns to its default.
          */
@@ -7675,26 +7710,6 @@ export interface components {
         NoteText: {
             /** Text */
             text: string;
-        };
-        /**
-         * OAuthClient
-         * @description For a server whose provider does not let Workyard register itself.
-         */
-        OAuthClient: {
-            /** Client Id */
-            client_id: string;
-            /** Client Secret */
-            client_secret?: string | null;
-            /** Issuer */
-            issuer?: string | null;
-            /** Scopes */
-            scopes?: string[] | null;
-            /**
-             * Grant
-             * @default authorization_code
-             * @enum {string}
-             */
-            grant?: "authorization_code" | "client_credentials";
         };
         /** OfferedCard */
         OfferedCard: {
@@ -7916,16 +7931,6 @@ export interface components {
                 [key: string]: boolean;
             };
         };
-        /**
-         * Origin
-         * @description The folder that it is reloaded from.
-         */
-        Origin: {
-            /** Workspace */
-            workspace: string | null;
-            /** Path */
-            path: string;
-        };
         /** PackageCard */
         PackageCard: {
             /** Tool */
@@ -7951,10 +7956,48 @@ export interface components {
             /** Enabled */
             enabled: boolean;
         };
+        /** PackageContribution */
+        PackageContribution: {
+            /** Name */
+            name: string;
+            /** Description */
+            description: string;
+        };
+        /** PackageContributions */
+        PackageContributions: {
+            /** Tools */
+            tools: components["schemas"]["PackageContribution"][];
+            /** Skills */
+            skills: components["schemas"]["PackageContribution"][];
+            /** Personas */
+            personas: components["schemas"]["PackageContribution"][];
+            /** Rules */
+            rules: string;
+            /** Documents */
+            documents: string[];
+            /** Servers */
+            servers: string[];
+            /** Widgets */
+            widgets: components["schemas"]["PackageWidget"][];
+            /** Dock */
+            dock: components["schemas"]["DockEntry"][];
+            /** Cards */
+            cards: components["schemas"]["PackageCard"][];
+        };
         /** PackageInstall */
         PackageInstall: {
             /** Folder */
             folder: string;
+        };
+        /**
+         * PackageOrigin
+         * @description The folder that it is reloaded from.
+         */
+        PackageOrigin: {
+            /** Workspace */
+            workspace: string | null;
+            /** Path */
+            path: string;
         };
         /**
          * PackageSurfaces
@@ -8098,16 +8141,9 @@ export interface components {
         /** PersonSpending */
         PersonSpending: {
             person: components["schemas"]["Person"];
-            spent: components["schemas"]["Spent"];
-            limits: components["schemas"]["Limits"];
-            own_limits: components["schemas"]["Limits"];
-        };
-        /** Piece */
-        Piece: {
-            /** Text */
-            text: string;
-            /** Hit */
-            hit: boolean;
+            spent: components["schemas"]["SpentDollars"];
+            limits: components["schemas"]["SpendingLimits"];
+            own_limits: components["schemas"]["SpendingLimits"];
         };
         /** Pin */
         Pin: {
@@ -8189,8 +8225,8 @@ export interface components {
             /** Paste Characters */
             paste_characters?: number | null;
         };
-        /** Polished */
-        Polished: {
+        /** PolishedDraft */
+        PolishedDraft: {
             /** Text */
             text: string;
         };
@@ -8338,20 +8374,20 @@ export interface components {
             trust: "built_in" | "installed" | "project";
             /** Problem */
             problem: string | null;
-            contributes: components["schemas"]["Contributions"];
+            contributes: components["schemas"]["PackageContributions"];
             /** Requires */
             requires: ("chat" | "terminal" | "create_agents" | "assign" | "read_workflows" | "write_workflows" | "activate_workflows" | "manage_queue" | "all_agents" | "all_conversations" | "manage_members" | "limit_spending" | "manage_webhook" | "project_grants" | "manage_packages" | "audit" | "rename") | null;
             /** Enabled */
             enabled: boolean;
-            origin: components["schemas"]["Origin"] | null;
+            origin: components["schemas"]["PackageOrigin"] | null;
             /** Can */
             can: ("reload" | "switch" | "remove")[];
         };
         /** ProjectSpending */
         ProjectSpending: {
-            spent: components["schemas"]["Spent"];
-            limits: components["schemas"]["Limits"];
-            each_member: components["schemas"]["Limits"];
+            spent: components["schemas"]["SpentDollars"];
+            limits: components["schemas"]["SpendingLimits"];
+            each_member: components["schemas"]["SpendingLimits"];
         };
         /** ProjectWebhook */
         ProjectWebhook: {
@@ -8503,11 +8539,8 @@ export interface components {
         QueuedChange: {
             /** Text */
             text?: string | null;
-            /**
-             * Steer
-             * @default false
-             */
-            steer?: boolean;
+            /** Delivery */
+            delivery?: "steer" | null;
         };
         /** QueuedMessage */
         QueuedMessage: {
@@ -9191,37 +9224,6 @@ export interface components {
              */
             seen_at: string;
         };
-        /**
-         * ServerSpec
-         * @description A command that speaks MCP on its stdin and stdout, or the URL of a Streamable HTTP endpoint.
-         */
-        ServerSpec: {
-            /** Command */
-            command?: string | null;
-            /**
-             * Args
-             * @default []
-             */
-            args?: string[];
-            /** Env */
-            env?: {
-                [key: string]: string;
-            };
-            /** Cwd */
-            cwd?: string | null;
-            /** Url */
-            url?: string | null;
-            /** Headers */
-            headers?: {
-                [key: string]: string;
-            };
-            oauth?: components["schemas"]["OAuthClient"] | null;
-            /**
-             * Timeout S
-             * @default 120
-             */
-            timeout_s?: number;
-        };
         /** SessionStatus */
         SessionStatus: {
             /** Signed In */
@@ -9282,10 +9284,10 @@ export interface components {
             bytes: number;
             /** Tokens */
             tokens: number;
-            /** Window */
-            window: number;
-            /** Window Assumed */
-            window_assumed: boolean;
+            /** Context Window */
+            context_window: number;
+            /** Context Window Assumed */
+            context_window_assumed: boolean;
             /** Counts */
             counts: {
                 [key: string]: number;
@@ -9320,8 +9322,8 @@ export interface components {
             /** Bytes */
             bytes: number;
         };
-        /** Shortened */
-        Shortened: {
+        /** ShortenedContext */
+        ShortenedContext: {
             /** Changed */
             changed: boolean;
             /**
@@ -9390,10 +9392,12 @@ export interface components {
             /** Instructions */
             instructions: string;
         };
-        /** SourcePick */
-        SourcePick: {
-            /** Source */
-            source: string;
+        /** SnippetPiece */
+        SnippetPiece: {
+            /** Text */
+            text: string;
+            /** Hit */
+            hit: boolean;
         };
         /**
          * Span
@@ -9416,10 +9420,20 @@ export interface components {
             can: "limit"[];
         };
         /**
-         * Spent
+         * SpendingLimits
+         * @description Dollars. A null is no limit.
+         */
+        SpendingLimits: {
+            /** Day */
+            day: number | null;
+            /** Month */
+            month: number | null;
+        };
+        /**
+         * SpentDollars
          * @description Dollars, estimated at list prices, in this UTC day and month.
          */
-        Spent: {
+        SpentDollars: {
             /**
              * Day
              * @default 0
@@ -9519,38 +9533,6 @@ export interface components {
             header: string[];
             /** Rows */
             rows: string[][];
-        };
-        /**
-         * Tally
-         * @description What happened in the conversation itself, and not in the history that it inherited.
-         */
-        Tally: {
-            /** Sittings */
-            sittings: number;
-            /** Files */
-            files: number;
-            /** Lines Added */
-            lines_added: number;
-            /** Lines Removed */
-            lines_removed: number;
-            /** Actions */
-            actions: number;
-            /** Delegates */
-            delegates: number;
-            /** Forks */
-            forks: number;
-            /** Compactions */
-            compactions: number;
-            /** Summaries */
-            summaries: number;
-            /** Summary Mode */
-            summary_mode: ("automatic" | "manual") | null;
-            /** Last Model */
-            last_model: string | null;
-            /** Context Tokens */
-            context_tokens: number;
-            /** Context Window */
-            context_window: number | null;
         };
         /** Task */
         Task: {
@@ -9936,6 +9918,11 @@ export interface components {
              */
             trust: "built_in" | "installed" | "project";
         };
+        /** ToolSourcePick */
+        ToolSourcePick: {
+            /** Source */
+            source: string;
+        };
         /**
          * ToolStarted
          * @description Committed before the tool acts. A call that has this event is never started again.
@@ -10310,7 +10297,7 @@ export interface components {
              * Format: date
              */
             until: string;
-            total: components["schemas"]["Used"];
+            total: components["schemas"]["UsageTotal"];
             /** Days */
             days: components["schemas"]["UsageLine"][];
             /** People */
@@ -10319,6 +10306,17 @@ export interface components {
             agents: components["schemas"]["UsageLine"][];
             /** Models */
             models: components["schemas"]["UsageLine"][];
+        };
+        /** UsageTotal */
+        UsageTotal: {
+            /** Input Tokens */
+            input_tokens: number;
+            /** Output Tokens */
+            output_tokens: number;
+            /** Estimated Usd */
+            estimated_usd: number | null;
+            /** Unpriced Tokens */
+            unpriced_tokens: number;
         };
         /**
          * UsageWindow
@@ -10333,17 +10331,6 @@ export interface components {
             used: number;
             /** Resets At */
             resets_at: string | null;
-        };
-        /** Used */
-        Used: {
-            /** Input Tokens */
-            input_tokens: number;
-            /** Output Tokens */
-            output_tokens: number;
-            /** Estimated Usd */
-            estimated_usd: number | null;
-            /** Unpriced Tokens */
-            unpriced_tokens: number;
         };
         /**
          * Verdict
@@ -10412,6 +10399,16 @@ export interface components {
              */
             kind: "webhook";
         };
+        /** WindowCrossing */
+        WindowCrossing: {
+            /** Percent */
+            percent: number;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+        };
         /** WindowReading */
         WindowReading: {
             /** Name */
@@ -10431,7 +10428,7 @@ export interface components {
              * Format: date-time
              */
             read_at: string;
-            crossed: components["schemas"]["Crossing"] | null;
+            crossed: components["schemas"]["WindowCrossing"] | null;
         };
         /**
          * WindowsRead
@@ -10745,6 +10742,7 @@ export interface components {
 export type Access = components['schemas']['Access'];
 export type ActSubject = components['schemas']['ActSubject'];
 export type Agent = components['schemas']['Agent'];
+export type AgentAssignees = components['schemas']['AgentAssignees'];
 export type AgentChange = components['schemas']['AgentChange'];
 export type AgentPackage = components['schemas']['AgentPackage'];
 export type AgentTemplate = components['schemas']['AgentTemplate'];
@@ -10756,7 +10754,6 @@ export type AppResult = components['schemas']['AppResult'];
 export type Appended = components['schemas']['Appended'];
 export type Artifact = components['schemas']['Artifact'];
 export type ArtifactChanged = components['schemas']['ArtifactChanged'];
-export type Assignees = components['schemas']['Assignees'];
 export type Assumption = components['schemas']['Assumption'];
 export type Attached = components['schemas']['Attached'];
 export type Attachment = components['schemas']['Attachment'];
@@ -10769,7 +10766,6 @@ export type Calendar = components['schemas']['Calendar'];
 export type CalendarBlock = components['schemas']['CalendarBlock'];
 export type CalendarSlot = components['schemas']['CalendarSlot'];
 export type Call = components['schemas']['Call'];
-export type CallLog = components['schemas']['CallLog'];
 export type CallRequested = components['schemas']['CallRequested'];
 export type Canvas = components['schemas']['Canvas'];
 export type CanvasDocument = components['schemas']['CanvasDocument'];
@@ -10780,9 +10776,8 @@ export type ChangedFile = components['schemas']['ChangedFile'];
 export type Changes = components['schemas']['Changes'];
 export type ChangesRecorded = components['schemas']['ChangesRecorded'];
 export type ChangesUndone = components['schemas']['ChangesUndone'];
-export type Check = components['schemas']['Check'];
 export type CheckoutNamed = components['schemas']['CheckoutNamed'];
-export type Cleaned = components['schemas']['Cleaned'];
+export type CleaningReport = components['schemas']['CleaningReport'];
 export type CommandRecord = components['schemas']['CommandRecord'];
 export type CommandSubject = components['schemas']['CommandSubject'];
 export type Comment = components['schemas']['Comment'];
@@ -10794,20 +10789,18 @@ export type ComputerReport = components['schemas']['ComputerReport'];
 export type ContextCompacted = components['schemas']['ContextCompacted'];
 export type ContextOverflowed = components['schemas']['ContextOverflowed'];
 export type ContextSummarized = components['schemas']['ContextSummarized'];
-export type Contribution = components['schemas']['Contribution'];
-export type Contributions = components['schemas']['Contributions'];
 export type Conversation = components['schemas']['Conversation'];
 export type ConversationChange = components['schemas']['ConversationChange'];
 export type ConversationContext = components['schemas']['ConversationContext'];
 export type ConversationPreview = components['schemas']['ConversationPreview'];
 export type ConversationSetup = components['schemas']['ConversationSetup'];
 export type ConversationStarted = components['schemas']['ConversationStarted'];
+export type ConversationTally = components['schemas']['ConversationTally'];
 export type CreatedHostedKey = components['schemas']['CreatedHostedKey'];
 export type CreatedInvitation = components['schemas']['CreatedInvitation'];
 export type CreatedToken = components['schemas']['CreatedToken'];
 export type CreatedWebhook = components['schemas']['CreatedWebhook'];
 export type CronTrigger = components['schemas']['CronTrigger'];
-export type Crossing = components['schemas']['Crossing'];
 export type DatedSpan = components['schemas']['DatedSpan'];
 export type Decision = components['schemas']['Decision'];
 export type DecisionAnswer = components['schemas']['DecisionAnswer'];
@@ -10819,7 +10812,8 @@ export type DelegateReport = components['schemas']['DelegateReport'];
 export type DelegateReported = components['schemas']['DelegateReported'];
 export type DelegateStarted = components['schemas']['DelegateStarted'];
 export type Delegation = components['schemas']['Delegation'];
-export type Deleted = components['schemas']['Deleted'];
+export type DeletedConversation = components['schemas']['DeletedConversation'];
+export type DeletionPreview = components['schemas']['DeletionPreview'];
 export type DiffHunk = components['schemas']['DiffHunk'];
 export type DiffLine = components['schemas']['DiffLine'];
 export type DockEntry = components['schemas']['DockEntry'];
@@ -10853,6 +10847,7 @@ export type GoalSet = components['schemas']['GoalSet'];
 export type Gone = components['schemas']['Gone'];
 export type GrantNote = components['schemas']['GrantNote'];
 export type Grants = components['schemas']['Grants'];
+export type HealthCheck = components['schemas']['HealthCheck'];
 export type HealthRequest = components['schemas']['HealthRequest'];
 export type Heartbeat = components['schemas']['Heartbeat'];
 export type HistoryEntry = components['schemas']['HistoryEntry'];
@@ -10861,6 +10856,7 @@ export type HostFolder = components['schemas']['HostFolder'];
 export type HostReport = components['schemas']['HostReport'];
 export type HostSubject = components['schemas']['HostSubject'];
 export type HostedKey = components['schemas']['HostedKey'];
+export type HostedKeyLog = components['schemas']['HostedKeyLog'];
 export type HostedTool = components['schemas']['HostedTool'];
 export type HostedToolsChange = components['schemas']['HostedToolsChange'];
 export type Image = components['schemas']['Image'];
@@ -10873,8 +10869,6 @@ export type InvitationPreview = components['schemas']['InvitationPreview'];
 export type JobDetails = components['schemas']['JobDetails'];
 export type JsonValue = components['schemas']['JsonValue'];
 export type Layout = components['schemas']['Layout'];
-export type Leavings = components['schemas']['Leavings'];
-export type Limits = components['schemas']['Limits'];
 export type LinkToken = components['schemas']['LinkToken'];
 export type LoadedSkill = components['schemas']['LoadedSkill'];
 export type LongContext = components['schemas']['LongContext'];
@@ -10883,6 +10877,7 @@ export type McpCall = components['schemas']['McpCall'];
 export type McpCallback = components['schemas']['McpCallback'];
 export type McpConfig = components['schemas']['McpConfig'];
 export type McpImport = components['schemas']['McpImport'];
+export type McpOAuthClient = components['schemas']['McpOAuthClient'];
 export type McpPrompt = components['schemas']['McpPrompt'];
 export type McpPromptArgument = components['schemas']['McpPromptArgument'];
 export type McpPromptChoice = components['schemas']['McpPromptChoice'];
@@ -10891,6 +10886,7 @@ export type McpResourceChoice = components['schemas']['McpResourceChoice'];
 export type McpResult = components['schemas']['McpResult'];
 export type McpServer = components['schemas']['McpServer'];
 export type McpServerChange = components['schemas']['McpServerChange'];
+export type McpServerSpec = components['schemas']['McpServerSpec'];
 export type McpSignIn = components['schemas']['McpSignIn'];
 export type McpTool = components['schemas']['McpTool'];
 export type Me = components['schemas']['Me'];
@@ -10922,7 +10918,6 @@ export type NewGoal = components['schemas']['NewGoal'];
 export type NewGrants = components['schemas']['NewGrants'];
 export type NewHostedKey = components['schemas']['NewHostedKey'];
 export type NewInvitation = components['schemas']['NewInvitation'];
-export type NewLimits = components['schemas']['NewLimits'];
 export type NewLink = components['schemas']['NewLink'];
 export type NewMcpServer = components['schemas']['NewMcpServer'];
 export type NewMcpSignIn = components['schemas']['NewMcpSignIn'];
@@ -10934,6 +10929,7 @@ export type NewRule = components['schemas']['NewRule'];
 export type NewRun = components['schemas']['NewRun'];
 export type NewRunProfile = components['schemas']['NewRunProfile'];
 export type NewSearchProvider = components['schemas']['NewSearchProvider'];
+export type NewSpendingLimits = components['schemas']['NewSpendingLimits'];
 export type NewSummaryTerms = components['schemas']['NewSummaryTerms'];
 export type NewTask = components['schemas']['NewTask'];
 export type NewTerminal = components['schemas']['NewTerminal'];
@@ -10943,7 +10939,6 @@ export type NewWorkflow = components['schemas']['NewWorkflow'];
 export type NewWorkspace = components['schemas']['NewWorkspace'];
 export type Note = components['schemas']['Note'];
 export type NoteText = components['schemas']['NoteText'];
-export type OAuthClient = components['schemas']['OAuthClient'];
 export type OfferedCard = components['schemas']['OfferedCard'];
 export type OfferedWidget = components['schemas']['OfferedWidget'];
 export type OnceTriggerInput = components['schemas']['OnceTrigger-Input'];
@@ -10952,10 +10947,12 @@ export type OpenApp = components['schemas']['OpenApp'];
 export type Opening = components['schemas']['Opening'];
 export type OptionsInput = components['schemas']['Options-Input'];
 export type OptionsOutput = components['schemas']['Options-Output'];
-export type Origin = components['schemas']['Origin'];
 export type PackageCard = components['schemas']['PackageCard'];
 export type PackageChange = components['schemas']['PackageChange'];
+export type PackageContribution = components['schemas']['PackageContribution'];
+export type PackageContributions = components['schemas']['PackageContributions'];
 export type PackageInstall = components['schemas']['PackageInstall'];
+export type PackageOrigin = components['schemas']['PackageOrigin'];
 export type PackageSurfaces = components['schemas']['PackageSurfaces'];
 export type PackageWidget = components['schemas']['PackageWidget'];
 export type Pairing = components['schemas']['Pairing'];
@@ -10970,12 +10967,11 @@ export type PathMatch = components['schemas']['PathMatch'];
 export type PermissionRow = components['schemas']['PermissionRow'];
 export type Person = components['schemas']['Person'];
 export type PersonSpending = components['schemas']['PersonSpending'];
-export type Piece = components['schemas']['Piece'];
 export type Pin = components['schemas']['Pin'];
 export type Placement = components['schemas']['Placement'];
 export type Platform = components['schemas']['Platform'];
 export type PlatformChange = components['schemas']['PlatformChange'];
-export type Polished = components['schemas']['Polished'];
+export type PolishedDraft = components['schemas']['PolishedDraft'];
 export type Port = components['schemas']['Port'];
 export type Presentation = components['schemas']['Presentation'];
 export type Price = components['schemas']['Price'];
@@ -11025,28 +11021,27 @@ export type SearchProvider = components['schemas']['SearchProvider'];
 export type SearchTest = components['schemas']['SearchTest'];
 export type SentFile = components['schemas']['SentFile'];
 export type ServerProcess = components['schemas']['ServerProcess'];
-export type ServerSpec = components['schemas']['ServerSpec'];
 export type SessionStatus = components['schemas']['SessionStatus'];
 export type SettingsChanged = components['schemas']['SettingsChanged'];
 export type SetupContext = components['schemas']['SetupContext'];
 export type SetupPart = components['schemas']['SetupPart'];
 export type SetupTool = components['schemas']['SetupTool'];
-export type Shortened = components['schemas']['Shortened'];
+export type ShortenedContext = components['schemas']['ShortenedContext'];
 export type SignIn = components['schemas']['SignIn'];
 export type Skill = components['schemas']['Skill'];
 export type SkillChange = components['schemas']['SkillChange'];
 export type SkillText = components['schemas']['SkillText'];
-export type SourcePick = components['schemas']['SourcePick'];
+export type SnippetPiece = components['schemas']['SnippetPiece'];
 export type Span = components['schemas']['Span'];
 export type Spending = components['schemas']['Spending'];
-export type Spent = components['schemas']['Spent'];
+export type SpendingLimits = components['schemas']['SpendingLimits'];
+export type SpentDollars = components['schemas']['SpentDollars'];
 export type StopRequested = components['schemas']['StopRequested'];
 export type StoredRule = components['schemas']['StoredRule'];
 export type SummaryRequest = components['schemas']['SummaryRequest'];
 export type SummaryTerms = components['schemas']['SummaryTerms'];
 export type Surfaces = components['schemas']['Surfaces'];
 export type Table = components['schemas']['Table'];
-export type Tally = components['schemas']['Tally'];
 export type Task = components['schemas']['Task'];
 export type TaskChange = components['schemas']['TaskChange'];
 export type TaskLink = components['schemas']['TaskLink'];
@@ -11062,6 +11057,7 @@ export type ToolFinished = components['schemas']['ToolFinished'];
 export type ToolProgressed = components['schemas']['ToolProgressed'];
 export type ToolRow = components['schemas']['ToolRow'];
 export type ToolSource = components['schemas']['ToolSource'];
+export type ToolSourcePick = components['schemas']['ToolSourcePick'];
 export type ToolStarted = components['schemas']['ToolStarted'];
 export type ToolsChange = components['schemas']['ToolsChange'];
 export type TriggerPreview = components['schemas']['TriggerPreview'];
@@ -11078,13 +11074,14 @@ export type Usage = components['schemas']['Usage'];
 export type UsageGrew = components['schemas']['UsageGrew'];
 export type UsageLine = components['schemas']['UsageLine'];
 export type UsageReport = components['schemas']['UsageReport'];
+export type UsageTotal = components['schemas']['UsageTotal'];
 export type UsageWindow = components['schemas']['UsageWindow'];
-export type Used = components['schemas']['Used'];
 export type Verdict = components['schemas']['Verdict'];
 export type WebSearch = components['schemas']['WebSearch'];
 export type Webhook = components['schemas']['Webhook'];
 export type WebhookAttempt = components['schemas']['WebhookAttempt'];
 export type WebhookTrigger = components['schemas']['WebhookTrigger'];
+export type WindowCrossing = components['schemas']['WindowCrossing'];
 export type WindowReading = components['schemas']['WindowReading'];
 export type WindowsRead = components['schemas']['WindowsRead'];
 export type WorkFile = components['schemas']['WorkFile'];
@@ -11611,7 +11608,7 @@ export interface operations {
             };
         };
     };
-    assign_agent: {
+    set_agent_assignees: {
         parameters: {
             query?: never;
             header?: never;
@@ -11622,7 +11619,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["Assignees"];
+                "application/json": components["schemas"]["AgentAssignees"];
             };
         };
         responses: {
@@ -11983,7 +11980,7 @@ export interface operations {
             };
         };
     };
-    save_layout: {
+    set_layout: {
         parameters: {
             query?: never;
             header?: never;
@@ -12082,7 +12079,7 @@ export interface operations {
             };
         };
     };
-    replace_note: {
+    set_note: {
         parameters: {
             query?: never;
             header?: never;
@@ -12434,7 +12431,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Polished"];
+                    "application/json": components["schemas"]["PolishedDraft"];
                 };
             };
             /** @description Client Error */
@@ -12617,7 +12614,7 @@ export interface operations {
             };
         };
     };
-    pick_tool_source: {
+    set_tool_source: {
         parameters: {
             query?: never;
             header?: never;
@@ -12629,7 +12626,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["SourcePick"];
+                "application/json": components["schemas"]["ToolSourcePick"];
             };
         };
         responses: {
@@ -13013,7 +13010,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Cleaned"];
+                    "application/json": components["schemas"]["CleaningReport"];
                 };
             };
             /** @description Client Error */
@@ -13170,7 +13167,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Deleted"];
+                    "application/json": components["schemas"]["DeletedConversation"];
                 };
             };
             /** @description Client Error */
@@ -13271,7 +13268,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Shortened"];
+                    "application/json": components["schemas"]["ShortenedContext"];
                 };
             };
             /** @description Client Error */
@@ -13334,6 +13331,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Delegate"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_conversation_deletion: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                conversation: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DeletionPreview"];
                 };
             };
             /** @description Client Error */
@@ -13539,37 +13567,6 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ConversationContext"];
-                };
-            };
-            /** @description Client Error */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    get_leavings: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                conversation: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Leavings"];
                 };
             };
             /** @description Client Error */
@@ -13999,7 +13996,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Shortened"];
+                    "application/json": components["schemas"]["ShortenedContext"];
                 };
             };
             /** @description Client Error */
@@ -14625,7 +14622,7 @@ export interface operations {
             };
         };
     };
-    change_mcp_server: {
+    update_mcp_server: {
         parameters: {
             query?: never;
             header?: never;
@@ -15408,7 +15405,7 @@ export interface operations {
         parameters: {
             query?: {
                 agent?: string | null;
-                everyones?: boolean;
+                everyone?: boolean;
                 limit?: number;
             };
             header?: never;
@@ -15561,7 +15558,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Check"][];
+                    "application/json": components["schemas"]["HealthCheck"][];
                 };
             };
             /** @description Client Error */
@@ -15581,10 +15578,10 @@ export interface operations {
                 agent?: string | null;
                 search?: string;
                 since?: string | null;
-                origin?: ("interactive" | "runs" | "workflows") | null;
+                origin?: ("chat" | "run" | "workflow") | null;
                 participant?: string | null;
-                everyones?: boolean;
-                offset?: number;
+                everyone?: boolean;
+                before?: string | null;
                 limit?: number;
             };
             header?: never;
@@ -15960,6 +15957,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Membership"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_package_surfaces: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PackageSurfaces"];
                 };
             };
             /** @description Client Error */
@@ -16758,7 +16786,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["NewLimits"];
+                "application/json": components["schemas"]["NewSpendingLimits"];
             };
         };
         responses: {
@@ -16769,37 +16797,6 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Spending"];
-                };
-            };
-            /** @description Client Error */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    get_package_surfaces: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                project: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["PackageSurfaces"];
                 };
             };
             /** @description Client Error */
@@ -17943,7 +17940,7 @@ export interface operations {
             };
         };
     };
-    update_skill: {
+    set_skill: {
         parameters: {
             query?: never;
             header?: never;
