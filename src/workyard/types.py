@@ -9,7 +9,9 @@ from workyard.agents.templates import AgentTemplate
 from workyard.cards.apps import AppChoice, OpenApp
 from workyard.cards.calls import AppCall, NewAppCall
 from workyard.cards.listing import OfferedCard, OfferedWidget, PackageSurfaces
+from workyard.cards.resources import AppResourceChoice, AppResourcePart
 from workyard.cards.results import AppResult
+from workyard.client.tolerance import Unknown, UnknownEvent
 from workyard.cluster.listing import ServerProcess
 from workyard.computer.engines.terms import EngineModel
 from workyard.computer.remote.report import AllowedFolder, ComputerReport
@@ -235,6 +237,8 @@ __all__ = [
     "AllowedFolder",
     "AppCall",
     "AppChoice",
+    "AppResourceChoice",
+    "AppResourcePart",
     "AppResult",
     "Appended",
     "Artifact",
@@ -544,6 +548,8 @@ __all__ = [
     "TurnSteered",
     "Undo",
     "UndoRequest",
+    "Unknown",
+    "UnknownEvent",
     "Upload",
     "Usage",
     "UsageGrew",

@@ -1,5 +1,6 @@
 """`workyard.Client`: every operation, as a typed method."""
 
+import inspect
 import os
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -9,7 +10,7 @@ from typing import Concatenate, ParamSpec, Self, TypeVar
 import httpx2
 
 from workyard.agents import layouts, notes, pictures, pins, roster, studio, templates
-from workyard.cards import apps, calls, leases
+from workyard.cards import apps, calls, leases, resources
 from workyard.cards import listing as card_listing
 from workyard.client import wire
 from workyard.client.api import Operation
@@ -84,6 +85,9 @@ def _method(operation: Operation[P, R]) -> Callable[Concatenate["Client", P], R]
         result: R = wire.result_of(operation, response)
         return result
 
+    own = inspect.signature(operation)
+    client = inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY)
+    call.__signature__ = own.replace(parameters=[client, *[*own.parameters.values()][2:]])  # type: ignore[attr-defined]
     call.__name__, call.__doc__ = operation.__name__, operation.__doc__
     return call
 
@@ -131,7 +135,8 @@ class Client:
                     notice, waits = wire.notice_in(event), iter(RECONNECT_WAITS_S)
                     if isinstance(notice, Appended):
                         cursors[notice.event.conversation] = notice.event.seq
-                    yield notice
+                    if notice:
+                        yield notice
             if (wait := next(waits, None)) is None:
                 raise WorkyardError("The connection to the server was lost.")
             time.sleep(wait)
@@ -370,3 +375,4 @@ class Client:
     sign_in_to_engine = _method(signing.sign_in_to_engine)
     list_processes = _method(cluster_listing.list_processes)
     preview_conversation_deletion = _method(deleting.preview_conversation_deletion)
+    read_app_resource = _method(resources.read_app_resource)

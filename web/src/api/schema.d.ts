@@ -791,6 +791,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/app-leases/{lease}/resources": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Read App Resource
+         * @description One that is neither listed nor `ui://` only if the agent is granted all of the server's tools.
+         */
+        post: operations["read_app_resource"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/attachments/{attachment}": {
         parameters: {
             query?: never;
@@ -3883,6 +3903,25 @@ export interface components {
         AppChoice: {
             /** Seq */
             seq: number;
+        };
+        /** AppResourceChoice */
+        AppResourceChoice: {
+            /** Uri */
+            uri: string;
+        };
+        /**
+         * AppResourcePart
+         * @description It has either `text` or, in Base64, a `blob`.
+         */
+        AppResourcePart: {
+            /** Uri */
+            uri: string;
+            /** Media Type */
+            media_type: string | null;
+            /** Text */
+            text: string | null;
+            /** Blob */
+            blob: string | null;
         };
         /**
          * AppResult
@@ -10750,6 +10789,8 @@ export type AgentUsage = components['schemas']['AgentUsage'];
 export type AllowedFolder = components['schemas']['AllowedFolder'];
 export type AppCall = components['schemas']['AppCall'];
 export type AppChoice = components['schemas']['AppChoice'];
+export type AppResourceChoice = components['schemas']['AppResourceChoice'];
+export type AppResourcePart = components['schemas']['AppResourcePart'];
 export type AppResult = components['schemas']['AppResult'];
 export type Appended = components['schemas']['Appended'];
 export type Artifact = components['schemas']['Artifact'];
@@ -12890,6 +12931,41 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_app_resource: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                lease: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AppResourceChoice"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AppResourcePart"][];
+                };
             };
             /** @description Client Error */
             "4XX": {
