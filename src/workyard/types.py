@@ -129,7 +129,7 @@ from workyard.projects.accounts import ResetLink, ResetRequest
 from workyard.projects.audit import AuditEntry, AuditPage
 from workyard.projects.directory import Me, Naming, Project
 from workyard.projects.invitations import CreatedInvitation, Invitation, LinkToken, NewInvitation
-from workyard.projects.members import Membership, RoleChange
+from workyard.projects.members import MemberChange, Membership
 from workyard.projects.people import Person
 from workyard.projects.tokens import CreatedToken, NewToken, Token
 from workyard.runs.announcing.posting import WebhookAttempt
@@ -480,7 +480,7 @@ __all__ = [
     "ResumeRequested",
     "Review",
     "RewindRequest",
-    "RoleChange",
+    "MemberChange",
     "RoughDraft",
     "Rule",
     "Run",

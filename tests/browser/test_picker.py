@@ -16,7 +16,7 @@ def test_tiers_modes_remedies_and_web_search(server, model, page, axe, web):
     owner = server.owner
     model.models = ["gpt-6.1-sol", "gpt-4o"]
     provider = owner.ok("POST", "/providers", {"kind": "openai", "url": model.url, "key": "sk-canary"})["id"]
-    owner.ok("POST", f"/providers/{provider}/test")
+    owner.ok("POST", f"/providers/{provider}/check")
     menu = page.get_by_role("dialog", name="Choose a model")
 
     page.goto("/settings/platform")

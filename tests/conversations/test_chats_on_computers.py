@@ -17,7 +17,7 @@ from workyard.conversations.talk import send_message
 from workyard.conversations.upkeep import UndoRequest, undo_changes
 from workyard.errors import NotFound, Offline
 from workyard.events import MessageSent
-from workyard.projects.audit import read_audit
+from workyard.projects.audit import list_audit
 from workyard.terminals.keeping import keeper_of
 from workyard.terminals.opening import NewTerminal, open_terminal
 from workyard.workspaces.choosing import NewWorkspace, create_workspace, list_host_folders
@@ -87,7 +87,7 @@ async def test_a_chats_uploads_undo_fork_and_kept_files_are_all_on_its_computer(
     assert (kept.computer.id, Path(kept.root, "attached/notes.txt").read_text()) == (laptop.id, "carried")
     assert not [*works.yard.home.rglob("notes.txt")]
 
-    trail = (await works(read_audit, works.project)).entries
+    trail = (await works(list_audit, works.project)).entries
     assert {"conversation.started", "turn.undone", "conversation.deleted"} <= {each.action for each in trail}
     assert "own words" not in f"{trail} {kept.name}"
 

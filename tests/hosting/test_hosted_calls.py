@@ -19,8 +19,8 @@ from workyard.conversations.upkeep import UndoRequest, undo_changes
 from workyard.errors import InvalidInput
 from workyard.hosting.keys import list_hosted_keys, revoke_hosted_key
 from workyard.hosting.selection import list_hosted_tools
-from workyard.projects.audit import read_audit
-from workyard.projects.directory import Naming, create_project
+from workyard.projects.audit import list_audit
+from workyard.projects.directory import NewProject, create_project
 from workyard.runs.evidence import get_run
 from workyard.store.schema import now
 from workyard.tasks.records import NewTask
@@ -104,7 +104,7 @@ async def test_a_call_waits_in_needs_you_with_progress_and_is_audited_and_undone
         assert not (await writing).is_error
     assert (host.root / "note.txt").read_text() == NOTE["content"]
 
-    called = [e for e in (await works(read_audit, works.project)).entries if e.surface == "mcp"]
+    called = [e for e in (await works(list_audit, works.project)).entries if e.surface == "mcp"]
     assert [e.subject for e in called] == [
         f"{tool} of assistant, by Editor" for tool in ("fs_glob", "fs_write")
     ]
@@ -172,7 +172,7 @@ async def test_revoking_a_key_ends_its_running_and_its_waiting_calls(host, works
 
 
 async def test_a_client_assigns_work_and_reads_it_but_nothing_of_another_project(host, works):
-    other = await works(create_project, Naming(name="Other"))
+    other = await works(create_project, NewProject(name="Other"))
     foreign = await works(create_task, other.id, NewTask(title="Secret"))
     works.model.then(say("Tidied."))
     async with host.client(await host.key(allow_changes=True)) as client:

@@ -12,7 +12,7 @@ from workyard.hosting import admission, keys
 from workyard.hosting.keys import list_hosted_keys, revoke_hosted_key
 from workyard.hosting.selection import HostedToolsChange, update_hosted_tools
 from workyard.operations import MAX_BODY_BYTES
-from workyard.projects.members import RoleChange, change_role, remove_member
+from workyard.projects.members import MemberChange, remove_member, update_member
 from workyard.projects.tokens import NewToken, create_token
 from workyard.store.schema import now
 
@@ -63,10 +63,10 @@ async def test_a_key_and_its_calls_follow_its_members_role(host, works, post, mo
     async with host.client(key) as client:
         writing = asyncio.create_task(client.call_tool("fs_write", {"path": "a", "content": "a"}))
         await host.asked(by=ann)
-        await works(change_role, works.project, "ann", RoleChange(role="viewer"))
+        await works(update_member, works.project, "ann", MemberChange(role="viewer"))
         assert "may no longer use this agent" in text_of(await writing)
     assert (await post(key.url, key.key)).status_code == 401
-    await works(change_role, works.project, "ann", RoleChange(role="member"))
+    await works(update_member, works.project, "ann", MemberChange(role="member"))
     await host.nothing_waits(by=ann)
     assert (await post(key.url, key.key)).status_code == 200
     await works(remove_member, works.project, "ann")

@@ -21,8 +21,8 @@ from workyard.mcp import signing_in
 from workyard.mcp.pool import pool_of
 from workyard.mcp.records import stored_server
 from workyard.mcp.sdk.oauth import Account
-from workyard.mcp.servers import McpServerChange, change_mcp_server, check_mcp_server
-from workyard.projects.audit import read_audit
+from workyard.mcp.servers import McpServerChange, check_mcp_server, update_mcp_server
+from workyard.projects.audit import list_audit
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -125,10 +125,10 @@ async def test_headers_are_sent_and_never_stored_or_shown_in_the_clear(desk, rem
     server = await desk.add("remote", url=url, headers={"Authorization": "Bearer wrong-token"})
     assert server.problem == "It answered 401 Unauthorized. Check its headers."
     change = McpServerChange(headers={"authorization": f"Bearer {remote.token}"})
-    server = await desk(change_mcp_server, server.id, change)
+    server = await desk(update_mcp_server, server.id, change)
     assert (server.health, server.address, server.secrets) == ("ok", f"{remote.url}/mcp", ["authorization"])
     assert (await desk.chat(call("read_file")))[0].text == "ran read_file"
-    everything = stored(desk).decode("latin-1") + repr(server) + repr(await desk(read_audit, desk.project))
+    everything = stored(desk).decode("latin-1") + repr(server) + repr(await desk(list_audit, desk.project))
     assert not [secret for secret in (remote.token, "key-in-the-query") if secret in everything]
 
 
@@ -194,7 +194,7 @@ async def test_only_the_operator_adds_a_command_or_reaches_a_private_address(des
 
     own = await desk.add_odd()
     with pytest.raises(NotFound):
-        await desk(change_mcp_server, own.id, McpServerChange(env={"PYTHONPATH": "/tmp"}), by=admin)
+        await desk(update_mcp_server, own.id, McpServerChange(env={"PYTHONPATH": "/tmp"}), by=admin)
 
 
 async def test_a_members_server_obeys_the_network_rule_and_cannot_lead_elsewhere(desk, remote, names):

@@ -9,7 +9,7 @@ from tests.support.scripted import call
 from workyard.conversations.equipping.granting import NewGrants, set_grants
 from workyard.errors import Conflict, InvalidInput, NotFound
 from workyard.mcp.records import servers_in
-from workyard.mcp.servers import McpServerChange, change_mcp_server, list_mcp_servers
+from workyard.mcp.servers import McpServerChange, list_mcp_servers, update_mcp_server
 from workyard.packages.listing import list_agent_packages, list_packages
 from workyard.packages.managing import (
     NewPackage,
@@ -22,8 +22,8 @@ from workyard.packages.managing import (
     update_package,
 )
 from workyard.packages.tables import package_files, packages
-from workyard.projects.audit import read_audit
-from workyard.projects.directory import Naming, create_project
+from workyard.projects.audit import list_audit
+from workyard.projects.directory import NewProject, create_project
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "plain-writing"
 KIT = 'name = "kit"\nrules = "rules.md"\ndocuments = ["terms.md"]'
@@ -70,7 +70,7 @@ async def test_a_copy_is_kept_until_a_person_reloads_it(works, chats):
     assert (off.enabled, off.contributes.rules) == (False, "")
     await works(remove_package, works.project, "kit")
     assert "kit" not in await listed(works)
-    actions = [entry.action for entry in (await works(read_audit, works.project)).entries]
+    actions = [entry.action for entry in (await works(list_audit, works.project)).entries]
     assert actions[:4] == ["package.removed", "package.changed", "package.reloaded", "package.added"]
 
 
@@ -100,7 +100,7 @@ async def test_trust_and_rights_follow_from_how_it_came(works, upload, tmp_path)
     with pytest.raises(InvalidInput, match="Upload it again"):
         await works(reload_package, works.project, "own", by=admin)
 
-    other = await works(create_project, Naming(name="Other"))
+    other = await works(create_project, NewProject(name="Other"))
     assert {"kit", "own"} & (await listed(works, project=other.id)).keys() == {"kit"}
 
 
@@ -175,7 +175,7 @@ async def test_servers_change_in_the_commit_that_changes_their_package(works, up
     assert "KIT_KEY" in (await works(install_package, works.project, PackageInstall(folder=str(kit)))).problem
     works.runtime.environ["KIT_KEY"] = "set since"
     assert (await works(reload_package, works.project, "kit")).problem is None
-    [there] = await servers(works, (await works(create_project, Naming(name="Other"))).id)
+    [there] = await servers(works, (await works(create_project, NewProject(name="Other"))).id)
     assert (there.place, there.spec(settings).env) == ("host", {"SEEN": "set since"})
     await works(remove_package, works.project, "kit")
     assert await servers(works) == await servers(works, there.project) == []
@@ -183,7 +183,7 @@ async def test_servers_change_in_the_commit_that_changes_their_package(works, up
     assert "KIT_KEY" in (await upload(manifest("own", "${KIT_KEY}"))).problem
     await upload(manifest("own", ""), replace=True)
     [server] = await servers(works)
-    await works(change_mcp_server, server.id, McpServerChange(env={"SEEN": "entered"}))
+    await works(update_mcp_server, server.id, McpServerChange(env={"SEEN": "entered"}))
     assert (await switch(PackageChange(enabled=False))).contributes.servers == []
     assert await works(list_mcp_servers, works.project) == []
     assert (await switch(PackageChange(enabled=True))).contributes.servers == ["own:a"]

@@ -18,7 +18,7 @@ from workyard.errors import Conflict, NotFound
 from workyard.ports.keeping import keeping_forwards
 from workyard.ports.opening import NewForward, forward_port, list_ports, stop_forward
 from workyard.projects.accounts import sign_out
-from workyard.projects.audit import read_audit
+from workyard.projects.audit import list_audit
 from workyard.projects.credentials import issue
 from workyard.projects.members import remove_member
 
@@ -140,7 +140,7 @@ async def test_only_the_owner_gets_in_by_a_link_that_works_once(preview, works, 
     assert (await browser.get(await preview.link())).status_code == 403
 
     await works(stop_forward, preview.chat, preview.port, by=preview.owner)
-    closed, forwarded, *_ = (await works(read_audit, works.project)).entries
+    closed, forwarded, *_ = (await works(list_audit, works.project)).entries
     assert (closed.action, forwarded.action) == ("port.closed", "port.forwarded")
     monkeypatch.setattr("workyard.ports.keeping.MAX_FORWARDS", 0)
     with pytest.raises(Conflict, match="which is the limit"):

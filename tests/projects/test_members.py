@@ -56,10 +56,10 @@ async def test_creating_a_project_takes_an_admin_and_gives_no_say_over_the_platf
     created = ok(await admin.post("/projects", json={"name": "Mine"}))
 
     assert created["role"] == "owner"
-    assert ok(await admin.get("/me"))["runs_platform"] is False
+    assert "run_platform" not in ok(await admin.get("/me"))["can"]
     refused(await admin.get("/audit"), 404)
     ok(await admin.delete(f"/projects/{team.project}/members/{admin.id}"))
-    assert ok(await admin.get("/me"))["runs_platform"] is False
+    assert "run_platform" not in ok(await admin.get("/me"))["can"]
     refused(await team.owner.get(f"/projects/{created['id']}/members"), 404)
 
 

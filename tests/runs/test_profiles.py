@@ -8,7 +8,7 @@ from workyard.computers.listing import revoke_computer
 from workyard.conversations.deleting import delete_agent
 from workyard.errors import Conflict, InvalidInput, NotFound
 from workyard.instance.providers import delete_provider, list_providers
-from workyard.projects.directory import Naming, create_project
+from workyard.projects.directory import NewProject, create_project
 from workyard.runs.assigning.enqueuing import plan_run
 from workyard.runs.assigning.planning import NewRun
 from workyard.runs.profiles.keeping import (
@@ -151,7 +151,7 @@ def test_a_profile_has_a_plain_name_and_never_outside_access(body):
 
 async def test_profiles_are_one_persons_in_one_project(works):
     member, viewer = await works.person("member"), await works.person("viewer")
-    other, mine = await works(create_project, Naming(name="Other")), await save(works, "Night")
+    other, mine = await works(create_project, NewProject(name="Other")), await save(works, "Night")
 
     assert [one.name for one in await listed(works, by=member)] == ["Quick"]
     assert [one.name for one in await listed(works, project=other.id)] == ["Quick"]

@@ -8,11 +8,11 @@ from tests.support.works import ENDED, soon
 from workyard.conversations.deleting import delete_agent
 from workyard.conversations.listing import get_conversation
 from workyard.conversations.metering import spending
-from workyard.conversations.metering.limiting import NewLimits, get_spending, set_spending_limits
+from workyard.conversations.metering.limiting import NewSpendingLimits, get_spending, set_spending_limits
 from workyard.conversations.starting import NewConversation, start_conversation
 from workyard.errors import NotFound
 from workyard.instance.providers import NewProvider, create_provider
-from workyard.projects.audit import read_audit
+from workyard.projects.audit import list_audit
 from workyard.values.terms import ModelChoice
 
 PRICED = ModelChoice(name="anthropic:claude-sonnet-5-5")
@@ -38,7 +38,7 @@ def costly(reply):
 
 
 async def limit(works, holder, by=None, **amounts):
-    return await works(set_spending_limits, works.project, holder, NewLimits(**amounts), by=by)
+    return await works(set_spending_limits, works.project, holder, NewSpendingLimits(**amounts), by=by)
 
 
 async def seen(works, by=None):
@@ -112,11 +112,11 @@ async def test_only_admins_set_limits_and_each_change_is_audited(works):
         await limit(works, "u_nobody", day=1)
     for amount in (-1, float("nan"), float("inf")):
         with pytest.raises(ValidationError):
-            NewLimits(day=amount)
+            NewSpendingLimits(day=amount)
 
     assert (await limit(works, "members", by=admin, day=0, month=1_500)).reached
     assert (await limit(works, "members", by=admin)).reached is None
-    entries = (await works(read_audit, works.project)).entries
+    entries = (await works(list_audit, works.project)).entries
     assert [(entry.action, entry.subject) for entry in entries[:2]] == [
         ("spending_limit.removed", "Each member"),
         ("spending_limit.set", "Each member: $0.00 a day and $1,500.00 a month"),

@@ -13,7 +13,7 @@ from tests.support.works import soon
 from tests.support.yard import PATIENCE_S
 from workyard.app import open_app
 from workyard.errors import InvalidInput, NotFound
-from workyard.projects.audit import read_audit
+from workyard.projects.audit import list_audit
 from workyard.runs.announcing import sending
 from workyard.runs.announcing.posting import ONLY_OPERATOR, signature
 from workyard.runs.announcing.setup import NewWebhook, check_webhook, delete_webhook, get_webhook, set_webhook
@@ -174,7 +174,7 @@ async def test_the_url_is_kept_secret_and_only_the_operators_may_be_private(work
 
     secret = (await hook(works, receiver.url)).secret
     rows = await works.runtime.database.read(lambda db: db.execute(select(stored)).all())
-    everything = repr([rows, await shown(works), await works(read_audit, works.project)])
+    everything = repr([rows, await shown(works), await works(list_audit, works.project)])
     assert "canary" not in everything
     assert secret not in everything
 

@@ -4,7 +4,7 @@ from pydantic import ValidationError
 from workyard.agents.studio import NewAgent, NewAgents, create_agents
 from workyard.conversations.deleting import delete_agent
 from workyard.errors import Conflict, InvalidInput, NotFound
-from workyard.projects.audit import read_audit
+from workyard.projects.audit import list_audit
 from workyard.runs.deleting import delete_task
 from workyard.skills.fields import SkillText
 from workyard.skills.writing import (
@@ -13,7 +13,7 @@ from workyard.skills.writing import (
     create_project_skill,
     delete_skill,
     get_skill,
-    update_skill,
+    set_skill,
 )
 from workyard.tasks.records import NewTask
 from workyard.tasks.skills import create_task_skill, list_task_skills
@@ -39,7 +39,7 @@ async def test_a_skill_is_changed_only_by_those_who_may_change_its_holder(works,
             attempts = [
                 ("read", get_skill, skill.id),
                 ("edit", create, holder, text("another")),
-                ("edit", update_skill, skill.id, text(kind=SkillChange, version=1)),
+                ("edit", set_skill, skill.id, text(kind=SkillChange, version=1)),
                 ("edit", delete_skill, skill.id),
             ]
             for needs, *attempt in attempts:
@@ -56,9 +56,9 @@ async def test_no_edit_is_lost_limits_hold_and_each_change_is_audited(works, age
     monkeypatch.setattr("workyard.skills.records.MAX_HELD", 2)
     skill = await works(create_agent_skill, agent, text(allowed_tools="Bash(git log:*), Read"))
     assert skill.allowed_tools == ["Bash(git log:*)", "Read"]
-    await works(update_skill, skill.id, text(kind=SkillChange, version=1, instructions="First."))
+    await works(set_skill, skill.id, text(kind=SkillChange, version=1, instructions="First."))
     with pytest.raises(Conflict):
-        await works(update_skill, skill.id, text(kind=SkillChange, version=1, instructions="Second."))
+        await works(set_skill, skill.id, text(kind=SkillChange, version=1, instructions="Second."))
     with pytest.raises(InvalidInput, match="already has a skill named review"):
         await works(create_agent_skill, agent, text())
     with pytest.raises(InvalidInput, match="needs instructions"):
@@ -69,13 +69,13 @@ async def test_no_edit_is_lost_limits_hold_and_each_change_is_audited(works, age
         text(instructions="é" * 50_001)
     other = await works(create_agent_skill, agent, text("other"))
     with pytest.raises(InvalidInput, match="already has"):
-        await works(update_skill, other.id, text(kind=SkillChange, version=1))
+        await works(set_skill, other.id, text(kind=SkillChange, version=1))
     with pytest.raises(InvalidInput, match="has 2 skills"):
         await works(create_agent_skill, agent, text("third"))
     await works(delete_skill, other.id)
 
     assert (await works(get_skill, skill.id)).instructions == "First."
-    assert [(each.action, each.subject) for each in (await works(read_audit, works.project)).entries[:3]] == [
+    assert [(each.action, each.subject) for each in (await works(list_audit, works.project)).entries[:3]] == [
         ("skill.deleted", "other, for assistant"),
         ("skill.created", "other, for assistant"),
         ("skill.changed", "review, for assistant"),

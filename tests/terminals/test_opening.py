@@ -12,7 +12,7 @@ from workyard.conversations.listing import get_conversation
 from workyard.conversations.rules import store_rules
 from workyard.conversations.starting import NewConversation, start_conversation
 from workyard.errors import Conflict, InvalidInput, NotFound
-from workyard.projects.audit import read_audit
+from workyard.projects.audit import list_audit
 from workyard.projects.members import remove_member
 from workyard.terminals.keeping import keeper_of
 from workyard.terminals.opening import NewTerminal, close_terminal, list_terminals, open_terminal
@@ -76,7 +76,7 @@ async def test_a_members_terminal_is_private_audited_and_has_the_default_access(
     for attempt in (desk.works(close_terminal, terminal.id), desk.open(viewer), desk.listed(viewer)):
         with pytest.raises(NotFound):
             await attempt
-    entry = (await desk.works(read_audit, desk.works.project)).entries[0]
+    entry = (await desk.works(list_audit, desk.works.project)).entries[0]
     assert (entry.action, entry.person.id) == ("terminal.opened", "member")
     await desk.works(close_terminal, terminal.id, by=member)
     assert await desk.listed(member) == []

@@ -4,7 +4,7 @@ from tests.support.workflows import HOURLY, due, firings_of, written
 from workyard.agents.studio import NewAgents, create_agents
 from workyard.conversations.deleting import delete_agent
 from workyard.errors import Conflict, InvalidInput, NotFound
-from workyard.projects.members import RoleChange, change_role, remove_member
+from workyard.projects.members import MemberChange, remove_member, update_member
 from workyard.runs.control import QueueChange, stop_run, update_queue
 from workyard.runs.deleting import delete_task
 from workyard.runs.evidence import get_run
@@ -155,7 +155,7 @@ async def test_a_removed_or_demoted_members_workflows_stop(works, role, becomes,
     for workflow in (soon, later):
         await works(activate_workflow, workflow.id, by=owner if role == "manager" else None)
     if becomes:
-        await works(change_role, works.project, role, RoleChange(role=becomes))
+        await works(update_member, works.project, role, MemberChange(role=becomes))
     else:
         await works(remove_member, works.project, role)
 

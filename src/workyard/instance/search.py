@@ -77,7 +77,7 @@ async def set_web_search(services: Services, caller: Caller, body: NewSearchProv
     return kept
 
 
-@operation("POST", "/web-search/test")
+@operation("POST", "/web-search/check")
 async def check_web_search(services: Services, caller: Caller) -> SearchTest:
     """It makes one search, which a paid service counts."""
     await services.database.read(lambda db: _check_in_charge(db, caller))

@@ -42,13 +42,13 @@ async def list_provider_kinds(services: Services, caller: Caller) -> list[Provid
     ]
 
 
-@operation("POST", "/providers/test")
+@operation("POST", "/providers/check")
 async def try_provider(services: Services, caller: Caller, body: NewProvider) -> list[ModelOption]:
     """Connect and list the models. Nothing is stored."""
     return await _ask(await services.database.read(lambda db: proposed_account(db, services, caller, body)))
 
 
-@operation("POST", "/providers/{provider}/test")
+@operation("POST", "/providers/{provider}/check")
 async def check_provider(services: Services, caller: Caller, provider: str) -> Provider:
     """Connect and list the models, which are stored for the picker."""
 

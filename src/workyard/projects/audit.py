@@ -45,7 +45,7 @@ def record(db: Connection, caller: Caller, project: str | None, action: str, sub
 
 
 @operation("GET", "/projects/{project}/audit")
-async def read_audit(
+async def list_audit(
     services: Services, caller: Caller, project: str, before: Cursor = None, limit: PageSize = 50
 ) -> AuditPage:
     def read(db: Connection) -> AuditPage:
@@ -56,7 +56,7 @@ async def read_audit(
 
 
 @operation("GET", "/audit")
-async def read_platform_audit(
+async def list_platform_audit(
     services: Services, caller: Caller, before: Cursor = None, limit: PageSize = 50
 ) -> AuditPage:
     """What belongs to no project: sign-ins, passwords, tokens, providers and platform settings."""

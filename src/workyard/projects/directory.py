@@ -24,7 +24,15 @@ from workyard.values import Value
 from workyard.words import Feature
 
 
-class Naming(Body):
+class NewProject(Body):
+    name: Name
+
+
+class ProjectChange(Body):
+    name: Name
+
+
+class MeChange(Body):
     name: Name
 
 
@@ -41,9 +49,8 @@ class Project(Value):
 class Me(Value):
     person: Person
     operator: bool
-    runs_platform: bool
     projects: list[Project]
-    can: list[Literal["create_projects"]]
+    can: list[Literal["create_projects", "run_platform"]]
 
 
 def project_name(db: Connection, project: str) -> str:
@@ -61,12 +68,12 @@ def project_for(db: Connection, member: Member) -> Project:
 
 
 def describe_caller(db: Connection, caller: Caller) -> Me:
+    may = {"create_projects": _may_create_projects(db, caller), "run_platform": runs_platform(db, caller)}
     return Me(
         person=person_of(db, caller.person),
         operator=caller.operator,
-        runs_platform=runs_platform(db, caller),
         projects=_projects_of(db, caller),
-        can=["create_projects"] if _may_create_projects(db, caller) else [],
+        can=[action for action, allowed in may.items() if allowed],
     )
 
 
@@ -76,7 +83,7 @@ async def get_me(services: Services, caller: Caller) -> Me:
 
 
 @operation("PATCH", "/me")
-async def rename_me(services: Services, caller: Caller, body: Naming) -> Me:
+async def update_me(services: Services, caller: Caller, body: MeChange) -> Me:
     def rename(db: Connection) -> Me:
         record(db, caller, None, "person.renamed", f"{person_of(db, caller.person).name} to {body.name}")
         db.execute(update(people).filter_by(id=caller.person).values(name=body.name))
@@ -94,7 +101,7 @@ async def list_projects(services: Services, caller: Caller) -> list[Project]:
 
 
 @operation("POST", "/projects")
-async def create_project(services: Services, caller: Caller, body: Naming) -> Project:
+async def create_project(services: Services, caller: Caller, body: NewProject) -> Project:
     """It has no agents, and the caller is its owner."""
 
     def create(db: Connection) -> Project:
@@ -119,7 +126,7 @@ async def create_project(services: Services, caller: Caller, body: Naming) -> Pr
 
 
 @operation("PATCH", "/projects/{project}")
-async def rename_project(services: Services, caller: Caller, project: str, body: Naming) -> Project:
+async def update_project(services: Services, caller: Caller, project: str, body: ProjectChange) -> Project:
     def rename(db: Connection) -> Project:
         member = member_of(db, caller, project, "rename")
         record(db, caller, project, "project.renamed", f"{project_name(db, project)} to {body.name}")

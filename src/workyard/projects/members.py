@@ -26,7 +26,7 @@ class Membership(Value):
     """On the caller's own row, `remove` is leaving."""
 
 
-class RoleChange(Body):
+class MemberChange(Body):
     role: Role
 
 
@@ -42,8 +42,8 @@ async def list_members(services: Services, caller: Caller, project: str) -> list
 
 
 @operation("PATCH", "/projects/{project}/members/{person}")
-async def change_role(
-    services: Services, caller: Caller, project: str, person: str, body: RoleChange
+async def update_member(
+    services: Services, caller: Caller, project: str, person: str, body: MemberChange
 ) -> Membership:
     def change(db: Connection) -> Membership:
         target = _target(db, granter(db, caller, project, body.role), person, "change_role")

@@ -64,7 +64,7 @@ function Current({
   onEdit: () => void;
 }) {
   const test = useMutation({
-    mutationFn: () => unwrap(api.POST("/api/v1/web-search/test")),
+    mutationFn: () => unwrap(api.POST("/api/v1/web-search/check")),
     onSuccess: ({ results }) =>
       toast(`${label} answers, and found ${results} ${results === 1 ? "page" : "pages"}.`),
   });

@@ -5,7 +5,7 @@ import type { NewProvider, Provider } from "@/api/schema";
 /** Asks for its models, which the picker then offers. */
 export async function testProvider({ id }: Provider) {
   const params = { path: { provider: id } };
-  const tested = await unwrap(api.POST("/api/v1/providers/{provider}/test", { params }));
+  const tested = await unwrap(api.POST("/api/v1/providers/{provider}/check", { params }));
   await refresh("providers");
   return tested;
 }
@@ -25,7 +25,7 @@ export async function storeProvider(body: NewProvider, replacing?: Provider) {
 
 /** It is tried first, so a mistyped key is never stored and never replaces one that works. */
 export async function connectProvider(body: NewProvider, replacing?: Provider) {
-  await api.POST("/api/v1/providers/test", { body });
+  await api.POST("/api/v1/providers/check", { body });
   return testProvider(await storeProvider(body, replacing));
 }
 
