@@ -127,7 +127,7 @@ from workyard.packages.managing import NewPackage, PackageChange, PackageInstall
 from workyard.ports.opening import ForwardLink, NewForward, Port
 from workyard.projects.accounts import ResetLink, ResetRequest
 from workyard.projects.audit import AuditEntry, AuditPage
-from workyard.projects.directory import Me, Naming, Project
+from workyard.projects.directory import Me, MeChange, NewProject, Project, ProjectChange
 from workyard.projects.invitations import CreatedInvitation, Invitation, LinkToken, NewInvitation
 from workyard.projects.members import MemberChange, Membership
 from workyard.projects.people import Person
@@ -378,6 +378,8 @@ __all__ = [
     "McpSignIn",
     "McpTool",
     "Me",
+    "MeChange",
+    "MemberChange",
     "Membership",
     "MessageEdited",
     "MessageOrder",
@@ -391,7 +393,6 @@ __all__ = [
     "ModelOptions",
     "ModelReplied",
     "ModelRetried",
-    "Naming",
     "NewAgent",
     "NewAgents",
     "NewAppCall",
@@ -409,6 +410,7 @@ __all__ = [
     "NewMcpSignIn",
     "NewMessage",
     "NewPackage",
+    "NewProject",
     "NewProvider",
     "NewRule",
     "NewRun",
@@ -458,6 +460,7 @@ __all__ = [
     "Price",
     "ProfileSettings",
     "Project",
+    "ProjectChange",
     "ProjectPackage",
     "ProjectSpending",
     "ProjectWebhook",
@@ -480,7 +483,6 @@ __all__ = [
     "ResumeRequested",
     "Review",
     "RewindRequest",
-    "MemberChange",
     "RoughDraft",
     "Rule",
     "Run",

@@ -100,7 +100,7 @@ def readings(world):
         "message": [2],
         "index": [0],
     }
-    optional = known | {"search": [CANARY], "everyones": [True], "format": ["json"], "ended": [True]}
+    optional = known | {"search": [CANARY], "everyone": [True], "format": ["json"], "ended": [True]}
     for function, route in all_routes().items():
         parameters, path = [*signature(function).parameters.values()][2:], route.path.removeprefix(PREFIX)
         needed = {each.name: known.get(each.name) for each in parameters if each.default is each.empty}
@@ -156,7 +156,7 @@ def test_others_get_names_and_counts(world):
 def test_a_search_does_not_tell_an_admin_whether_it_matched(world):
     history = f"/projects/{world.project}/history"
     assert world.author.ok("GET", history, search=CANARY, limit=1)["next"] == 1
-    found = world.server.owner.ok("GET", history, search=CANARY, limit=1, everyones=True)
+    found = world.server.owner.ok("GET", history, search=CANARY, limit=1, everyone=True)
     assert found == {"entries": [], "next": None}
 
 

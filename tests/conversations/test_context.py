@@ -56,12 +56,12 @@ async def test_the_context_is_that_of_the_last_step_with_the_last_accepted_todos
     usage = (await logged(works, conversation, "model_replied"))[-1].usage
 
     context = await works(get_context, conversation)
-    assert (context.tokens, context.window) == (usage.input_tokens + usage.output_tokens, WINDOW)
+    assert (context.tokens, context.context_window) == (usage.input_tokens + usage.output_tokens, WINDOW)
     assert [step.text for step in context.todos.steps] == ["Second"]
     assert (context.summary, context.goal, context.terms.threshold) == (None, None, 0.8)
 
     await works(update_conversation, conversation, ConversationChange(options=Options(context_window=9_000)))
-    assert (await works(get_context, conversation)).window == 9_000
+    assert (await works(get_context, conversation)).context_window == 9_000
 
 
 async def test_pruning_and_a_summary_each_lower_the_meter_by_what_they_freed(works):

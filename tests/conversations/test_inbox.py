@@ -69,7 +69,7 @@ async def test_each_gets_its_turn_as_edited_and_reordered_and_a_removed_one_is_n
 
 
 async def test_a_steered_one_joins_the_running_turn(chat):
-    await chat(inbox.update_queued_message, chat.seqs["Three"], QueuedChange(steer=True))
+    await chat(inbox.update_queued_message, chat.seqs["Three"], QueuedChange(delivery="steer"))
     await chat.until("done")
     assert await chat.heard() == ["Go", "Three", "One", "Two"]
     assert (await chat(get_conversation)).turns == 3
@@ -81,7 +81,7 @@ async def test_a_stop_holds_the_queue_through_edits_until_one_is_steered(chat):
     queue = await chat(inbox.update_queued_message, chat.seqs["One"], QueuedChange(text="First"))
     assert (queue.held, await chat.heard()) == (True, ["Go"])
 
-    await chat(inbox.update_queued_message, chat.seqs["Two"], QueuedChange(steer=True))
+    await chat(inbox.update_queued_message, chat.seqs["Two"], QueuedChange(delivery="steer"))
     await chat.until("done")
     assert await chat.heard() == ["Go", "Two", "First", "Three"]
 

@@ -5,7 +5,7 @@ import pytest
 from tests.conversations.composing import agent_of, chat, scripted
 from tests.support.scripted import say
 from workyard.conversations.composing.polishing import RoughDraft, polish_draft
-from workyard.conversations.metering.limiting import NewLimits, set_spending_limits
+from workyard.conversations.metering.limiting import NewSpendingLimits, set_spending_limits
 from workyard.conversations.metering.usage import get_usage
 from workyard.errors import Conflict, LimitReached, NotFound
 
@@ -32,7 +32,7 @@ async def test_one_request_with_no_tools_rewrites_a_draft_and_is_charged_to_its_
     [line] = (await works(get_usage, works.project)).people
     assert (line.id, line.input_tokens, line.output_tokens) == ("member", 150, 15)
 
-    await works(set_spending_limits, works.project, "member", NewLimits(day=0))
+    await works(set_spending_limits, works.project, "member", NewSpendingLimits(day=0))
     with pytest.raises(LimitReached):
         await polish(works, member, options=scripted(works))
     assert len(works.model.requests) == 2

@@ -6,7 +6,7 @@ import pytest
 
 from workyard.agents.roster import list_agents
 from workyard.app import open_app
-from workyard.conversations.deleting import Deleted, delete_agent, delete_conversation
+from workyard.conversations.deleting import DeletedConversation, delete_agent, delete_conversation
 from workyard.conversations.starting import NewConversation, start_conversation
 from workyard.errors import NotFound
 from workyard.projects.directory import list_projects
@@ -25,7 +25,10 @@ async def test_of_two_deletes_at_once_one_finds_nothing(app):
     runtime, operator, agent = app
     started = await start_conversation(runtime, operator, agent, NewConversation(text="Go"))
     deletes = (delete_conversation(runtime, operator, started.id) for _ in range(2))
-    assert set(map(type, await asyncio.gather(*deletes, return_exceptions=True))) == {Deleted, NotFound}
+    assert set(map(type, await asyncio.gather(*deletes, return_exceptions=True))) == {
+        DeletedConversation,
+        NotFound,
+    }
 
 
 async def test_a_conversation_whose_agent_is_deleted_as_it_starts_leaves_nothing(app, monkeypatch):

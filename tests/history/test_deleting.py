@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.scripted import call, say
 from workyard.conversations.composing.uploads import add_upload, download_sent_file
-from workyard.conversations.deleting import delete_conversation, get_leavings
+from workyard.conversations.deleting import delete_conversation, preview_conversation_deletion
 from workyard.errors import Conflict
 from workyard.workspaces.choosing import list_workspaces
 
@@ -18,7 +18,7 @@ async def test_a_chat_deleted_alone_leaves_its_files_its_workspace_and_its_fork_
     command = call("shell", command="echo a > work; echo b > $TMPDIR/chart.csv")
     chat = await desk.start("Chart it", command, say("Zebra"), uploads=[upload.id])
     fork = await desk.fork(chat)
-    assert (await works(get_leavings, chat.id)).names == ["brief.txt", "chart.csv"]
+    assert (await works(preview_conversation_deletion, chat.id)).names == ["brief.txt", "chart.csv"]
 
     kept = (await works(delete_conversation, chat.id)).kept
     assert files_in(kept.root) == {"attached/brief.txt": "brief", "saved/chart.csv": "b\n"}
@@ -47,8 +47,8 @@ async def test_an_admin_keeps_files_for_their_owner_but_gets_none_from_the_opera
 
     upload = await works(add_upload, "b.txt", b"b")
     operators = await desk.start("Go", folder=str(yard.root), uploads=[upload.id])
-    leavings = await works(get_leavings, operators.id, by=admin)
-    assert (leavings.files, leavings.names, leavings.keep_as) == (1, [], None)
+    preview = await works(preview_conversation_deletion, operators.id, by=admin)
+    assert (preview.files, preview.names, preview.keep_as) == (1, [], None)
     with pytest.raises(Conflict, match="with its folder"):
         await works(delete_conversation, operators.id, by=admin)
     assert operators.id in await desk.history()
@@ -57,7 +57,7 @@ async def test_an_admin_keeps_files_for_their_owner_but_gets_none_from_the_opera
 async def test_files_are_kept_though_a_command_locked_their_folders(desk, works):
     command = "cd $TMPDIR; mkdir a b; echo 1 > a/x; echo 2 > b/y; chmod 400 a; chmod 0 b; chmod 500 ."
     chat = await desk.start("Go", call("shell", command=command), say("Ok"))
-    assert (await works(get_leavings, chat.id)).files == 2
+    assert (await works(preview_conversation_deletion, chat.id)).files == 2
     kept = (await works(delete_conversation, chat.id)).kept
     assert files_in(kept.root) == {"saved/a/x": "1\n", "saved/b/y": "2\n"}
     assert Path(kept.root, "saved/b").stat().st_mode & 0o700 == 0o700

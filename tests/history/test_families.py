@@ -4,7 +4,7 @@ from tests.support.casting import cast, requests_of
 from tests.support.scripted import call, calls, hang, say
 from tests.support.works import soon
 from workyard.conversations.delegation.delegates import list_delegates
-from workyard.conversations.deleting import delete_conversation, get_leavings
+from workyard.conversations.deleting import delete_conversation, preview_conversation_deletion
 from workyard.conversations.forks.rewinding import RewindRequest, rewind_files
 from workyard.conversations.sharing import invite_to_conversation
 
@@ -22,7 +22,7 @@ async def test_delegates_nest_under_their_chat_are_rewound_with_it_and_go_with_i
     guest, stranger = await works.person("member", "guest"), await works.person("member")
     await works(invite_to_conversation, chat.id, guest.person)
 
-    rows = await desk.history(guest, search="zebra", origin="interactive")
+    rows = await desk.history(guest, search="zebra", origin="chat")
     assert {one: (row.parent, row.matches, row.tally.delegates) for one, row in rows.items()} == {
         bob.id: (ann.id, True, 0),
         ann.id: (chat.id, False, 1),
@@ -36,7 +36,7 @@ async def test_delegates_nest_under_their_chat_are_rewound_with_it_and_go_with_i
     assert [*Path(chat.root).iterdir()] == []
 
     fork = await desk.fork(chat)
-    assert [(await works(get_leavings, one.id)).delegates for one in (chat, fork)] == [2, 0]
+    assert [(await works(preview_conversation_deletion, one.id)).delegates for one in (chat, fork)] == [2, 0]
     kept = (await works(delete_conversation, chat.id)).kept
     assert Path(kept.root, f"saved by {bob.id}", "saved").exists()
     assert [*await desk.history()] == [fork.id]

@@ -105,12 +105,12 @@ async def test_a_root_comes_with_its_matching_fork_unless_the_caller_cannot_read
     guest = await works.person("member", "guest")
     await works(invite_to_conversation, fork.id, guest.person)
     assert family(await desk.history(guest, search="plan")) == {fork.id: (None, True, 0)}
-    assert [*await desk.history(participant="member", everyones=True)] == [theirs.id]
+    assert [*await desk.history(participant="member", everyone=True)] == [theirs.id]
     assert (await desk.history(participant="guest"))[fork.id].matches
     await works(remove_from_conversation, fork.id, guest.person)
     assert await desk.history(guest, search="plan") == {}
     with pytest.raises(NotFound):
-        await desk.history(guest, everyones=True)
+        await desk.history(guest, everyone=True)
     with pytest.raises(NotFound):
         await works(export_conversation, fork.id, by=guest)
 
@@ -118,10 +118,10 @@ async def test_a_root_comes_with_its_matching_fork_unless_the_caller_cannot_read
 async def test_filters_and_pages_narrow_it_and_a_runs_secret_is_neither_found_nor_exported(desk, works):
     chat, between = await desk.start("Chat"), now()
     run = await works.finish(script=[call("fs_write", path=".env", content="KEY=hunter2"), say("Saved")])
-    assert [*await desk.history(origin="interactive")] == [chat.id]
-    assert [*await desk.history(origin="runs")] == [*await desk.history(since=between)] == [run.id]
+    assert [*await desk.history(origin="chat")] == [chat.id]
+    assert [*await desk.history(origin="run")] == [*await desk.history(since=between)] == [run.id]
     first = await works(list_history, works.project, limit=1)
-    second = await works(list_history, works.project, limit=1, offset=first.next)
+    second = await works(list_history, works.project, limit=1, before=first.next)
     assert [one.id for one in first.entries + second.entries] == [run.id, chat.id]
     assert second.next is None
 

@@ -39,7 +39,7 @@ def test_a_conversation_is_private_to_its_starter_those_invited_and_admins(team)
     missing = other.get("/conversations/c_missing")
     assert (other.get(path).status_code, other.get(path).json()) == (404, missing.json())
     assert other.ok("GET", f"/projects/{other.project}/conversations") == []
-    assert len(admin.ok("GET", f"/projects/{admin.project}/conversations", everyones=True)) == 1
+    assert len(admin.ok("GET", f"/projects/{admin.project}/conversations", everyone=True)) == 1
 
     for person in (other, viewer):
         starter.ok("PUT", f"{path}/people/{person.id}")

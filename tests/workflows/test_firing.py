@@ -62,9 +62,9 @@ async def test_a_due_time_starts_a_run_that_names_its_workflow_and_leaves_tasks_
     plain, follow_up = await works.finish(), await works.finish(continues=run.id)
     found = {
         origin: {entry.id for entry in (await works(list_history, works.project, origin=origin)).entries}
-        for origin in ("workflows", "runs", "interactive")
+        for origin in ("workflow", "run", "chat")
     }
-    assert found == {"workflows": {run.id, follow_up.id}, "runs": {plain.id}, "interactive": set()}
+    assert found == {"workflow": {run.id, follow_up.id}, "run": {plain.id}, "chat": set()}
     assert [one.id for one in (await works(list_runs, works.project, workflow=workflow.id)).runs] == [run.id]
 
     await works(delete_workflow, workflow.id)

@@ -30,7 +30,7 @@ async def list_(
 
     project, matches = await at.project(), {}
     if search:
-        page = await at.api(list_history, project, search=search, origin="interactive", limit=limit)
+        page = await at.api(list_history, project, search=search, origin="chat", limit=limit)
         matches = {entry.id: entry for entry in page.entries if entry.matches}
     found = [*matches.values()] if search else await at.api(list_conversations, project, limit=limit)
     if json:

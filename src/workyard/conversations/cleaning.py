@@ -57,15 +57,15 @@ _NAME_SNAPSHOTS = (
 )
 
 
-class Cleaned(Value):
+class CleaningReport(Value):
     snapshot_bytes_freed: int
 
 
 @operation("POST", "/clean")
-async def clean_up(runtime: Runtime, caller: Caller) -> Cleaned:
+async def clean_up(runtime: Runtime, caller: Caller) -> CleaningReport:
     """For the operator: do now what is otherwise done once a day."""
     require_operator(caller)
-    return Cleaned(snapshot_bytes_freed=await clean(runtime))
+    return CleaningReport(snapshot_bytes_freed=await clean(runtime))
 
 
 async def clean(runtime: Runtime) -> int:

@@ -26,7 +26,7 @@ MAX_GOAL_CHARS = 2_000
 class ConversationContext(Value):
     tokens: int
     """As the provider counted them at the last step, less an estimate of what was freed since."""
-    window: int
+    context_window: int
     terms: SummaryTerms
     summary: ev.ContextSummarized | None
     """The latest, which stands for all before it."""
@@ -72,7 +72,7 @@ async def get_context(runtime: Runtime, caller: Caller, conversation: str) -> Co
     listed = model.name and not model.engine
     window = window or (await asyncio.to_thread(_listed_window, model) if listed else DEFAULT_WINDOW)
     return ConversationContext(
-        tokens=max(tokens, 0), window=window, terms=terms, summary=summary, goal=goal, todos=todos
+        tokens=max(tokens, 0), context_window=window, terms=terms, summary=summary, goal=goal, todos=todos
     )
 
 

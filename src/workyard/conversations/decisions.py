@@ -50,7 +50,7 @@ class Decision(Value):
     subject: Subject
     verdict: Verdict | None
     live: bool
-    at: datetime
+    created_at: datetime
 
 
 class DecisionAnswer(Body):
@@ -149,6 +149,6 @@ def _answerable(
                 subject=asked.subject,
                 verdict=asked.verdict,
                 live=asked.live,
-                at=asked.at,
+                created_at=asked.at,
             )
             yield decision, row

@@ -31,7 +31,7 @@ from workyard.workspaces.tables import workspaces
 NAMES_SHOWN = 8
 
 
-class Leavings(Value):
+class DeletionPreview(Value):
     """What deleting a conversation would take along, or keep."""
 
     delegates: int
@@ -44,13 +44,15 @@ class Leavings(Value):
     """The name of the workspace that they would move to. With none, the caller cannot keep them."""
 
 
-class Deleted(Value):
+class DeletedConversation(Value):
     kept: Workspace | None
     """It is made only if there were files to keep."""
 
 
-@operation("GET", "/conversations/{conversation}/leavings")
-async def get_leavings(runtime: Runtime, caller: Caller, conversation: str) -> Leavings:
+@operation("GET", "/conversations/{conversation}/deletion-preview")
+async def preview_conversation_deletion(
+    runtime: Runtime, caller: Caller, conversation: str
+) -> DeletionPreview:
     def read(db: Connection) -> tuple[str, list[str], str | None]:
         row = find_conversation(db, caller, conversation, "delete")
         keep_as = _kept_name(row) if _keeper(db, caller, row) else None
@@ -60,7 +62,7 @@ async def get_leavings(runtime: Runtime, caller: Caller, conversation: str) -> L
     files: list[Keepsake] = []
     with suppress(Unpaired):  # its folder then stays there, with all that is in it
         files = await (await machine_of(runtime, computer)).conversations.keepsakes(family)
-    return Leavings(
+    return DeletionPreview(
         delegates=len(family) - 1,
         files=len(files),
         bytes=sum(file.size for file in files),
@@ -72,12 +74,14 @@ async def get_leavings(runtime: Runtime, caller: Caller, conversation: str) -> L
 @operation("DELETE", "/conversations/{conversation}")
 async def delete_conversation(
     runtime: Runtime, caller: Caller, conversation: str, with_folder: bool = False
-) -> Deleted:
+) -> DeletedConversation:
     """Its work ends, and its log, its delegates and its power to undo go. Its workspace and forks stay.
 
     Unless it goes with its folder, the files that were attached or saved there move to a new workspace.
     """
-    keeping = not with_folder and (await get_leavings(runtime, caller, conversation)).files > 0
+    keeping = (
+        not with_folder and (await preview_conversation_deletion(runtime, caller, conversation)).files > 0
+    )
     workspace = new_id("w")
 
     def keeper_of(db: Connection) -> tuple[Row[Any], tuple[Caller, Agent]]:
@@ -104,7 +108,7 @@ async def delete_conversation(
         record(db, caller, row.project, "conversation.deleted", audited(row))
         return row, family, kept
 
-    async def carry_out() -> Deleted:
+    async def carry_out() -> DeletedConversation:
         row, family, kept = await runtime.database.write(remove)
         if kept:
             for one in family:  # so that no command writes there meanwhile
@@ -114,7 +118,7 @@ async def delete_conversation(
         await clear_away(
             runtime, row.project, dict.fromkeys(family, row.computer), [Located(row.computer, row.root)]
         )
-        return Deleted(kept=kept)
+        return DeletedConversation(kept=kept)
 
     return await asyncio.shield(carry_out())  # its files must reach the workspace, even if the caller left
 

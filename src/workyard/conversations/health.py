@@ -34,7 +34,7 @@ COMMAND_SECONDS = 10
 _GREETING = Request("Reply with one word.", [UserMessage("Ready?")], max_output_tokens=16)
 
 
-class Check(Value):
+class HealthCheck(Value):
     id: Literal["model", "sandbox", "git", "search", "database", "packages"]
     status: Literal["ok", "reduced", "failed"]
     detail: str
@@ -47,7 +47,9 @@ class HealthRequest(Body):
 
 
 @operation("POST", "/projects/{project}/health")
-async def check_health(runtime: Runtime, caller: Caller, project: str, body: HealthRequest) -> list[Check]:
+async def check_health(
+    runtime: Runtime, caller: Caller, project: str, body: HealthRequest
+) -> list[HealthCheck]:
     """For the operator. The model gets one short request."""
 
     def choose(db: Connection) -> Options:
@@ -63,14 +65,14 @@ async def check_health(runtime: Runtime, caller: Caller, project: str, body: Hea
     return [model, *computer, _search(environ), await _database(runtime), packages]
 
 
-async def _model(runtime: Runtime, caller: Caller, options: Options) -> Check:
+async def _model(runtime: Runtime, caller: Caller, options: Options) -> HealthCheck:
     try:
         choice = options.model_choice()
         keys = await choosing.keys_for(runtime, caller, choice, caller.environ)
         if choice.engine:
             await computer_for_engine(runtime, caller, choice.engine, None)
             detail = f"{choice.label} is an engine, and was not asked. See `workyard engines check`."
-            return Check(id="model", status="ok", detail=detail)
+            return HealthCheck(id="model", status="ok", detail=detail)
         model = await asyncio.to_thread(runtime.open_model, choice, keys)
         try:
             async with asyncio.timeout(MODEL_SECONDS):
@@ -78,21 +80,21 @@ async def _model(runtime: Runtime, caller: Caller, options: Options) -> Check:
         finally:
             await model.close()
     except WorkyardError as error:
-        return Check(id="model", status="failed", detail=str(error))
+        return HealthCheck(id="model", status="failed", detail=str(error))
     except TimeoutError:
-        return Check(
+        return HealthCheck(
             id="model", status="failed", detail=f"{options.model} did not answer in {MODEL_SECONDS} seconds."
         )
     size = f"{model.context_window or DEFAULT_WINDOW:,} tokens"
     size = f"Its context is {size}" if model.context_window else f"Its context is taken to be {size}"
-    return Check(
+    return HealthCheck(
         id="model",
         status="ok",
         detail=f"{model.name} answers. {size}, and its price is {'known' if model.priced else 'unknown'}.",
     )
 
 
-async def _computer(runtime: Runtime, root: str, environ: Mapping[str, str]) -> list[Check]:
+async def _computer(runtime: Runtime, root: str, environ: Mapping[str, str]) -> list[HealthCheck]:
     async def nobody(host: str, port: int) -> Admission:
         return Admission(allowed=False, reason="A check makes no connection.")
 
@@ -104,18 +106,18 @@ async def _computer(runtime: Runtime, root: str, environ: Mapping[str, str]) -> 
         finally:
             await computer.close()
     except WorkyardError as error:
-        return [Check(id="sandbox", status="failed", detail=str(error))]
+        return [HealthCheck(id="sandbox", status="failed", detail=str(error))]
     finally:
         await runtime.discard(name)
 
 
-async def _sandbox(computer: Computer, environ: Mapping[str, str]) -> Check:
+async def _sandbox(computer: Computer, environ: Mapping[str, str]) -> HealthCheck:
     backend, diagnostics = computer.enforcement.backend, computer.enforcement.diagnostics
     reports = await check_backends(environ)
     passed_over = reports[
         : next((i for i, report in enumerate(reports) if report.backend == backend), len(reports))
     ]
-    return Check(
+    return HealthCheck(
         id="sandbox",
         status="failed" if backend == "none" else "reduced" if diagnostics else "ok",
         detail="\n".join([*[f"Commands are confined by {backend}."] * (backend != "none"), *diagnostics]),
@@ -123,7 +125,7 @@ async def _sandbox(computer: Computer, environ: Mapping[str, str]) -> Check:
     )
 
 
-async def _git(computer: Computer) -> Check:
+async def _git(computer: Computer) -> HealthCheck:
     async def output(command: str) -> str | None:
         await computer.processes.start(command, command)
         await computer.processes.wait(command, COMMAND_SECONDS)
@@ -131,49 +133,55 @@ async def _git(computer: Computer) -> Check:
         return seen.output.strip() if seen.exit_code == 0 else None
 
     if not (version := await output("git --version")):
-        return Check(id="git", status="failed", detail="Git does not run in the sandbox.", fix="Install Git.")
+        return HealthCheck(
+            id="git", status="failed", detail="Git does not run in the sandbox.", fix="Install Git."
+        )
     if not (author := await output("git -c user.useConfigOnly=true var GIT_AUTHOR_IDENT")):
         fix = "git config --global user.name NAME; git config --global user.email ADDRESS"
-        return Check(
+        return HealthCheck(
             id="git", status="reduced", detail=f"{version} has no identity to commit under.", fix=fix
         )
-    return Check(id="git", status="ok", detail=f"{version}, committing as {author.rsplit(maxsplit=2)[0]}.")
+    return HealthCheck(
+        id="git", status="ok", detail=f"{version}, committing as {author.rsplit(maxsplit=2)[0]}."
+    )
 
 
-def _search(environ: Mapping[str, str]) -> Check:
+def _search(environ: Mapping[str, str]) -> HealthCheck:
     if shutil.which("rg", path=environ.get("PATH")):
-        return Check(id="search", status="ok", detail="ripgrep is installed.")
-    return Check(
+        return HealthCheck(id="search", status="ok", detail="ripgrep is installed.")
+    return HealthCheck(
         id="search", status="reduced", detail="Searches use Git, which is slower.", fix="Install ripgrep."
     )
 
 
-def _packages(catalog: Sequence[Package]) -> Check:
+def _packages(catalog: Sequence[Package]) -> HealthCheck:
     """A broken one stops nothing else, so it is never a failure."""
     if problems := [f"{package.name}: {package.problem}" for package in catalog if package.problem]:
         fix = "Mend and reload what is broken, or remove it. See `workyard packages list`."
-        return Check(id="packages", status="reduced", detail="\n".join(problems), fix=fix)
-    return Check(id="packages", status="ok", detail=f"All {len(catalog)} packages are sound.")
+        return HealthCheck(id="packages", status="reduced", detail="\n".join(problems), fix=fix)
+    return HealthCheck(id="packages", status="ok", detail=f"All {len(catalog)} packages are sound.")
 
 
-async def _database(runtime: Runtime) -> Check:
+async def _database(runtime: Runtime) -> HealthCheck:
     database = runtime.database
     return await database.read(partial(_postgres if database.url else _sqlite, database.name))
 
 
-def _sqlite(name: str, db: Connection) -> Check:
+def _sqlite(name: str, db: Connection) -> HealthCheck:
     if (verdict := db.exec_driver_sql("PRAGMA quick_check(1)").scalar()) == "ok":
-        return Check(id="database", status="ok", detail=f"{name} is sound, at schema {HEAD}.")
+        return HealthCheck(id="database", status="ok", detail=f"{name} is sound, at schema {HEAD}.")
     fix = "Restore it from a backup, or move it away to start afresh."
-    return Check(id="database", status="failed", detail=f"{name} is damaged: {verdict}", fix=fix)
+    return HealthCheck(id="database", status="failed", detail=f"{name} is damaged: {verdict}", fix=fix)
 
 
-def _postgres(name: str, db: Connection) -> Check:
+def _postgres(name: str, db: Connection) -> HealthCheck:
     def setting(which: str) -> str:
         return str(db.exec_driver_sql(f"SHOW {which}").scalar()).split()[0]
 
     detail = f"{name} answers: PostgreSQL {setting('server_version')}, at schema {HEAD}."
     if off := [which for which in ("fsync", "synchronous_commit") if setting(which) == "off"]:
         detail += "\nA crash could lose what was committed, and a command could then run twice."
-        return Check(id="database", status="reduced", detail=detail, fix=f"Turn on {' and '.join(off)}.")
-    return Check(id="database", status="ok", detail=detail)
+        return HealthCheck(
+            id="database", status="reduced", detail=detail, fix=f"Turn on {' and '.join(off)}."
+        )
+    return HealthCheck(id="database", status="ok", detail=detail)

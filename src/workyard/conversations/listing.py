@@ -89,16 +89,16 @@ async def list_conversations(
     caller: Caller,
     project: str,
     agent: str | None = None,
-    everyones: bool = False,
+    everyone: bool = False,
     limit: Limit = 50,
 ) -> list[Conversation]:
     """Chats, latest first: those that the caller started or was invited to or, for an admin who asks, all."""
 
     def read(db: Connection) -> list[Conversation]:
-        member_of(db, caller, project, "all_conversations" if everyones else None)
+        member_of(db, caller, project, "all_conversations" if everyone else None)
         query = ROWS.where(ROWS.selected_columns.project == project, conversations.c.origin == "chat")
         query = query.where(conversations.c.agent == agent) if agent else query
-        query = query.where(is_open_to_admins() if everyones else is_theirs())
+        query = query.where(is_open_to_admins() if everyone else is_theirs())
         query = query.order_by(conversations.c.updated_at.desc()).limit(limit)
         return described(db, runtime, caller, db.execute(query, {"person": caller.person}).all())
 

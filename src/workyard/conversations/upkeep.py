@@ -63,7 +63,7 @@ class SummaryRequest(Body):
     """For this summary, beside the focus that all of them have."""
 
 
-class Shortened(Value):
+class ShortenedContext(Value):
     changed: bool
     """False if there was too little history for it, or it was stopped."""
     stopped: bool = False
@@ -128,18 +128,18 @@ def reach(turn: int, since: datetime | None) -> str:
 
 
 @operation("POST", "/conversations/{conversation}/compact")
-async def compact_conversation(runtime: Runtime, caller: Caller, conversation: str) -> Shortened:
+async def compact_conversation(runtime: Runtime, caller: Caller, conversation: str) -> ShortenedContext:
     """Prune old tool output from what the model sees."""
     await acting_in(runtime, caller, conversation)
     async with _at_rest(runtime, conversation) as kit:
         await kit.equip(caller.person)
-        return Shortened(changed=await summaries.compact(kit))
+        return ShortenedContext(changed=await summaries.compact(kit))
 
 
 @operation("POST", "/conversations/{conversation}/summarize")
 async def summarize_conversation(
     runtime: Runtime, caller: Caller, conversation: str, body: SummaryRequest
-) -> Shortened:
+) -> ShortenedContext:
     """Have the model replace the earlier history with a summary. It returns once that is written."""
     await acting_in(runtime, caller, conversation)
     async with _at_rest(runtime, conversation) as kit:
@@ -150,7 +150,7 @@ async def summarize_conversation(
         return await _summarize_unless_stopped(kit, caller.person, body.focus)
 
 
-async def _summarize_unless_stopped(kit: Kit, person: str, focus: str | None) -> Shortened:
+async def _summarize_unless_stopped(kit: Kit, person: str, focus: str | None) -> ShortenedContext:
     async def write() -> bool:
         await kit.equip(person)
         return await summaries.summarize(kit, "manual", focus)
@@ -167,7 +167,9 @@ async def _summarize_unless_stopped(kit: Kit, person: str, focus: str | None) ->
         writing.cancel()
         kit.journal.listeners.remove(on_event)
     return (
-        Shortened(changed=False, stopped=True) if writing.cancelled() else Shortened(changed=writing.result())
+        ShortenedContext(changed=False, stopped=True)
+        if writing.cancelled()
+        else ShortenedContext(changed=writing.result())
     )
 
 

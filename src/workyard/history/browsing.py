@@ -1,5 +1,6 @@
 """An agent's conversations as the history shows them: found by search and filters, with their families."""
 
+import re
 from collections import Counter
 from collections.abc import Collection
 from datetime import UTC, datetime
@@ -13,6 +14,7 @@ from workyard.conversations.listing import Conversation, Limit, described
 from workyard.conversations.rights import ROWS, can_read, is_open_to_admins, is_theirs
 from workyard.conversations.runtime import Runtime
 from workyard.conversations.tables import conversations, participants
+from workyard.errors import InvalidInput
 from workyard.history import searching
 from workyard.history.tables import changed_paths, tallies
 from workyard.operations import Caller, operation
@@ -29,7 +31,7 @@ _PATHS = select(func.count()).where(changed_paths.c.conversation == tallies.c.co
 _TALLIES = select(tallies, (_PATHS + tallies.c.unlisted_files).label("files"))
 
 
-class Tally(Value):
+class ConversationTally(Value):
     """What happened in the conversation itself, and not in the history that it inherited."""
 
     sittings: int
@@ -56,15 +58,15 @@ class HistoryEntry(Conversation):
     """Otherwise it is here only because a fork or a delegate of it does."""
     of_workflow: bool
     """A workflow started it, or what it comes from."""
-    snippet: list[searching.Piece]
-    tally: Tally
+    snippet: list[searching.SnippetPiece]
+    tally: ConversationTally
 
 
 class HistoryPage(Value):
     entries: list[HistoryEntry]
     """Those that match, latest first, and then their ancestors."""
-    next: int | None
-    """The next page's `offset`."""
+    next: str | None
+    """The next page's `before`."""
 
 
 @operation("GET", "/projects/{project}/history")
@@ -75,36 +77,38 @@ async def list_history(
     agent: str | None = None,
     search: Annotated[str, Field(max_length=MAX_SEARCH_CHARS)] = "",
     since: Since | None = None,
-    origin: Literal["interactive", "runs", "workflows"] | None = None,
+    origin: Literal["chat", "run", "workflow"] | None = None,
     participant: str | None = None,
-    everyones: bool = False,
-    offset: Annotated[int, Field(ge=0, lt=2**31)] = 0,
+    everyone: bool = False,
+    before: Annotated[str, Field(max_length=100)] | None = None,
     limit: Limit = 20,
 ) -> HistoryPage:
     """The caller's chats and the runs that they can read or, for an admin who asks, everyone's."""
-    row, typed = conversations.c, search.strip()
+    if before and not re.fullmatch("[0-9]{1,9}", before):
+        raise InvalidInput("`before` takes the `next` of an earlier page.")
+    row, typed, offset = conversations.c, search.strip(), int(before or 0)
     query = select(row.id).select_from(_TALLIED).join(agents).where(agents.c.project == project)
     query = query.where(is_open_to_admins())
-    if not everyones:
+    if not everyone:
         query = query.where(is_theirs() | row.open_to_project)
     if agent:
         query = query.where(row.agent == agent)
     if since:
         query = query.where(row.updated_at >= since)
     if origin:
-        query = query.where(tallies.c.of_run == (origin != "interactive"))
-        query = query.where(tallies.c.of_workflow == (origin == "workflows"))
+        query = query.where(tallies.c.of_run == (origin != "chat"))
+        query = query.where(tallies.c.of_workflow == (origin == "workflow"))
     if participant:
         invited = exists().where(participants.c.conversation == row.id, participants.c.person == participant)
         query = query.where((row.started_by == participant) | invited)
     query = query.order_by(row.updated_at.desc()).offset(offset).limit(limit + 1)
 
     def read(db: Connection) -> HistoryPage:
-        member = member_of(db, caller, project, "all_conversations" if everyones else None)
+        member = member_of(db, caller, project, "all_conversations" if everyone else None)
         sought = query.where(searching.says(db, typed)) if typed else query
         found = db.scalars(sought, {"person": caller.person}).all()
         entries = _entries(db, runtime, caller, member, found[:limit], typed)
-        return HistoryPage(entries=entries, next=offset + limit if len(found) > limit else None)
+        return HistoryPage(entries=entries, next=str(offset + limit) if len(found) > limit else None)
 
     return await runtime.database.read(read)
 
@@ -138,7 +142,7 @@ def _entries(
             matches=conversation.id in matching,
             of_workflow=tally.of_workflow,
             snippet=snippets.get(tally.number, []),
-            tally=Tally.model_validate(tally._asdict() | family),
+            tally=ConversationTally.model_validate(tally._asdict() | family),
         )
 
     return [*map(entry, described(db, runtime, caller, [*rows.values()]))]

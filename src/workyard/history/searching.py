@@ -13,7 +13,7 @@ from workyard.values import Value
 SNIPPET_LEAD, SNIPPET_CHARS = 30, 160
 
 
-class Piece(Value):
+class SnippetPiece(Value):
     text: str
     hit: bool
     """Whether it is what was sought."""
@@ -39,7 +39,7 @@ def says(db: Connection, typed: str) -> ColumnElement[bool]:
     return _index_of(db).says(indexable(typed))
 
 
-def snippets(db: Connection, typed: str, numbers: Collection[int]) -> dict[int, list[Piece]]:
+def snippets(db: Connection, typed: str, numbers: Collection[int]) -> dict[int, list[SnippetPiece]]:
     """From each conversation's latest passage that matches."""
     found = _index_of(db).latest(db, indexable(typed), numbers) if numbers else {}
     return {number: _snippet(marked.replace(BREAK, "")) for number, marked in found.items()}
@@ -49,10 +49,10 @@ def _index_of(db: Connection) -> _Index:
     return fts5 if db.dialect.name == "sqlite" else gin
 
 
-def _snippet(marked: str) -> list[Piece]:
+def _snippet(marked: str) -> list[SnippetPiece]:
     """FTS5's own takes quadratic time over a long message."""
     start = max(marked.find(OPEN) - SNIPPET_LEAD, 0)
     end = start + SNIPPET_CHARS
     shown = "…" * (start > 0) + " ".join(marked[start:end].split()) + "…" * (end < len(marked))
     pieces = re.split(f"[{OPEN}{CLOSE}]", shown)
-    return [Piece(text=piece, hit=place % 2 == 1) for place, piece in enumerate(pieces) if piece]
+    return [SnippetPiece(text=piece, hit=place % 2 == 1) for place, piece in enumerate(pieces) if piece]

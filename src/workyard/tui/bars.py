@@ -137,7 +137,7 @@ def _facts(session: Session) -> list[str | None]:
         if model
         else None,
         f"{model.effort} effort" if model and model.effort else None,
-        f"{context.tokens / context.window:.0%} context" if context and context.tokens else None,
+        f"{context.tokens / context.context_window:.0%} context" if context and context.tokens else None,
         cost.replace("about ", "~") if "$" in cost else None,
     ]
 

@@ -23,7 +23,7 @@ async def conversations(ui: "Ui", _: str) -> None:
 
     async def search(words: str) -> list[Choice[str]]:
         page = await session.api(
-            list_history, session.project, search=words[:MAX_SEARCH_CHARS], origin="interactive", limit=LISTED
+            list_history, session.project, search=words[:MAX_SEARCH_CHARS], origin="chat", limit=LISTED
         )
         return [
             _entry(entry) for entry in page.entries if entry.matches and (words or entry.origin == "chat")
@@ -73,7 +73,7 @@ async def take_back(ui: "Ui", message: inbox.QueuedMessage) -> None:
 
 
 async def steer(ui: "Ui", message: inbox.QueuedMessage) -> None:
-    change = inbox.QueuedChange(steer=True)
+    change = inbox.QueuedChange(delivery="steer")
     await ui.session.api(inbox.update_queued_message, ui.session.conversation.id, message.seq, change)
 
 
@@ -87,7 +87,7 @@ def _entry(entry: HistoryEntry) -> Choice[str]:
 
 def _decision(decision: Decision) -> Choice[str]:
     asked = one_line(getattr(decision.subject, "command", "") or decision_block(decision.subject, None).plain)
-    about = _dotted(_ago(decision.at), "run" * (decision.origin == "run"), decision.title)
+    about = _dotted(_ago(decision.created_at), "run" * (decision.origin == "run"), decision.title)
     return Choice(decision.conversation, asked.removeprefix("? "), about)
 
 

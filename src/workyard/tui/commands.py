@@ -191,7 +191,8 @@ async def _status(ui: "Ui", _: str) -> None:
         sections["Access"] = [
             plain(f"{now.access.profile}, network {now.access.network}, Git {now.access.git}")
         ]
-        used = f"{context.tokens:,} of {context.window:,} tokens, summarized at {context.terms.threshold:.0%}"
+        used = f"{context.tokens:,} of {context.context_window:,} tokens"
+        used += f", summarized at {context.terms.threshold:.0%}"
         sections |= {
             "Context": [plain(used)],
             "Usage": [plain(blocks.usage_words(each)) for each in now.usage],

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { clsx } from "clsx";
-import type { AgentUsage, Used, WindowReading } from "@/api/schema";
+import type { AgentUsage, UsageTotal, WindowReading } from "@/api/schema";
 import { dollars } from "@/settings/dollars";
 import { Ago } from "@/ui/Ago";
 import { Button } from "@/ui/Button";
@@ -61,7 +61,7 @@ function Spending({ usage: { days, everyone, models, total } }: { usage: AgentUs
   );
 }
 
-function Line({ name, used }: { name: string; used: Used }) {
+function Line({ name, used }: { name: string; used: UsageTotal }) {
   const { input_tokens, output_tokens, estimated_usd, unpriced_tokens } = used;
   return (
     <tr className="border-t align-top *:py-2">

@@ -23,7 +23,7 @@ export function OutsideAsks({ decision }: { decision: Decision }) {
           </Link>
           <p className="text-muted text-xs">
             Waiting · {agent && `${agent.name} · `}
-            <Ago at={decision.at} />
+            <Ago at={decision.created_at} />
           </p>
         </div>
       </div>

@@ -4,7 +4,7 @@ import { Pencil } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { refresh } from "@/api/cache";
 import { api, unwrap } from "@/api/client";
-import type { Limits, Spending as Report, Spent } from "@/api/schema";
+import type { Spending as Report, SpendingLimits, SpentDollars } from "@/api/schema";
 import { useSession } from "@/shell/session";
 import { Button, IconButton } from "@/ui/Button";
 import { Dialog, DialogActions } from "@/ui/Dialog";
@@ -21,7 +21,7 @@ const PERIODS = [
 ] as const;
 
 /** Whose limits these are, and what holds where one is left empty. */
-type Holder = { id: string; name: string; own: Limits; otherwise?: Limits };
+type Holder = { id: string; name: string; own: SpendingLimits; otherwise?: SpendingLimits };
 
 export function Spending() {
   const project = useSession().project.id;
@@ -92,8 +92,8 @@ function Accounts({ report: { project, people, reached } }: { report: Report }) 
 type AccountProps = {
   title: string;
   note: string | null;
-  spent?: Spent;
-  limits: Limits;
+  spent?: SpentDollars;
+  limits: SpendingLimits;
   children: ReactNode;
 };
 

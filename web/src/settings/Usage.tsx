@@ -2,7 +2,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ChartColumn } from "lucide-react";
 import { useState } from "react";
 import { api, unwrap } from "@/api/client";
-import type { UsageLine, UsageReport, Used } from "@/api/schema";
+import type { UsageLine, UsageReport, UsageTotal } from "@/api/schema";
 import { useSession } from "@/shell/session";
 import { Field, Input } from "@/ui/Field";
 import { Select } from "@/ui/Select";
@@ -97,7 +97,7 @@ function PeriodFields({ period, onChange }: { period: Period; onChange: (period:
   );
 }
 
-function Totals({ total }: { total: Used }) {
+function Totals({ total }: { total: UsageTotal }) {
   const figures = [
     { name: "Tokens in", value: <Tokens count={total.input_tokens} /> },
     { name: "Tokens out", value: <Tokens count={total.output_tokens} /> },
@@ -153,7 +153,7 @@ function Tokens({ count }: { count: number }) {
   return <span title={count.toLocaleString("en")}>{ROUNDED.format(count)}</span>;
 }
 
-function Cost({ used: { estimated_usd, unpriced_tokens } }: { used: Used }) {
+function Cost({ used: { estimated_usd, unpriced_tokens } }: { used: UsageTotal }) {
   if (estimated_usd === null) return <span className="text-muted">Unknown</span>;
   return (
     <>

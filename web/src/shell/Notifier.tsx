@@ -48,7 +48,7 @@ function NewDecisions() {
   useAnnounce(
     useQuery(decisionsQuery).data?.map((decision) => ({
       id: decision.id,
-      at: decision.at,
+      at: decision.created_at,
       title: `Needs you: ${decision.title}`,
       body: requestOf(decision).join(" "),
       link: linkToDecision(decision),

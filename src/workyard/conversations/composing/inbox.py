@@ -41,7 +41,7 @@ class MessageQueue(Value):
 
 class QueuedChange(Body):
     text: str | None = None
-    steer: bool = False
+    delivery: Literal["steer"] | None = None
     """Have the running turn read it now or, with none running, start its turn."""
 
 
@@ -89,12 +89,12 @@ async def update_queued_message(
         raise Conflict(ALREADY_READ)
     if by != caller.person:
         raise InvalidInput("Only the person who wrote a message can change it, or steer with it.")
-    edit = MessageEdited(by=by, message=message, delivery="steer" if body.steer else None)
+    edit = MessageEdited(by=by, message=message, delivery=body.delivery)
     if body.text is not None:
         kit, anew = await runtime.kit(conversation), NewMessage(text=body.text)
         said = await composed(runtime, caller, row.project, kit.state.start, kit.computer, anew)
         edit = edit.model_copy(update={"text": said.text, "skills": said.skills})
-    if body.steer or body.text is not None:
+    if body.delivery or body.text is not None:
         await runtime.log.append(conversation, edit)
     return await get_message_queue(runtime, caller, conversation)
 

@@ -64,12 +64,12 @@ class RoughDraft(Body):
     """Another model."""
 
 
-class Polished(Value):
+class PolishedDraft(Value):
     text: str
 
 
 @operation("POST", "/agents/{agent}/polish")
-async def polish_draft(runtime: Runtime, caller: Caller, agent: str, body: RoughDraft) -> Polished:
+async def polish_draft(runtime: Runtime, caller: Caller, agent: str, body: RoughDraft) -> PolishedDraft:
     """It uses the caller's keys, and counts as their spending with this agent."""
 
     def prepare(db: Connection) -> tuple[str, str, ModelChoice]:
@@ -103,7 +103,7 @@ async def polish_draft(runtime: Runtime, caller: Caller, agent: str, body: Rough
         raise Conflict("The model gave no whole rewrite, so your draft is as it was. Try again.")
     if lost := next(_altered(body.text, text), None):
         raise Conflict(f"The rewrite changed {clip(lost, 80)}, so your draft is as it was. Try again.")
-    return Polished(text=text)
+    return PolishedDraft(text=text)
 
 
 def _request(draft: RoughDraft, tag: str) -> Request:

@@ -6,7 +6,7 @@ from pydantic import Field
 from sqlalchemy import Connection, delete, func, insert, select
 
 from workyard.conversations.metering import spending as ledger
-from workyard.conversations.metering.spending import MEMBERS, PROJECT, Limits, Spent
+from workyard.conversations.metering.spending import MEMBERS, PROJECT, SpendingLimits, SpentDollars
 from workyard.conversations.metering.spending_tables import spending_limits
 from workyard.errors import NotFound
 from workyard.operations import Body, Caller, Services, operation
@@ -22,18 +22,18 @@ Dollars = Annotated[float, Field(ge=0, le=MAX_USD, allow_inf_nan=False)]
 
 
 class ProjectSpending(Value):
-    spent: Spent
-    limits: Limits
-    each_member: Limits
+    spent: SpentDollars
+    limits: SpendingLimits
+    each_member: SpendingLimits
     """For a member who has none of their own."""
 
 
 class PersonSpending(Value):
     person: Person
-    spent: Spent
-    limits: Limits
+    spent: SpentDollars
+    limits: SpendingLimits
     """Those that hold for them."""
-    own_limits: Limits
+    own_limits: SpendingLimits
     """Those that were set for them in particular."""
 
 
@@ -47,7 +47,7 @@ class Spending(Value):
     can: list[Literal["limit"]]
 
 
-class NewLimits(Body):
+class NewSpendingLimits(Body):
     """Both are replaced. With a null there is no limit or, for a person, that of each member."""
 
     day: Dollars | None = None
@@ -62,7 +62,7 @@ async def get_spending(services: Services, caller: Caller, project: str) -> Spen
 
 @operation("PUT", "/projects/{project}/spending-limits/{holder}")
 async def set_spending_limits(
-    services: Services, caller: Caller, project: str, holder: str, body: NewLimits
+    services: Services, caller: Caller, project: str, holder: str, body: NewSpendingLimits
 ) -> Spending:
     """`holder` is `project` for all together, `members` for each one by default, or a member's id."""
 
@@ -98,17 +98,17 @@ def _seen_by(db: Connection, member: Member) -> Spending:
     query = query if in_charge else query.where(people.c.id == member.person)
     whole = ProjectSpending(
         spent=ledger.total(spent),
-        limits=limits.get(PROJECT, Limits()),
-        each_member=limits.get(MEMBERS, Limits()),
+        limits=limits.get(PROJECT, SpendingLimits()),
+        each_member=limits.get(MEMBERS, SpendingLimits()),
     )
     return Spending(
         project=whole if in_charge else None,
         people=[
             PersonSpending(
                 person=Person(id=row.id, name=row.name, email=row.email),
-                spent=spent.get(row.id, Spent()),
+                spent=spent.get(row.id, SpentDollars()),
                 limits=ledger.limits_for(limits, row.id),
-                own_limits=limits.get(row.id, Limits()),
+                own_limits=limits.get(row.id, SpendingLimits()),
             )
             for row in db.execute(query.order_by(func.lower(people.c.name), people.c.id))
         ],

@@ -38,23 +38,23 @@ _ADD = text("""
 _PAYER = select(conversations.c.agent, conversations.c.author).where(conversations.c.id == bindparam("id"))
 
 
-class Spent(Value):
+class SpentDollars(Value):
     """Dollars, estimated at list prices, in this UTC day and month."""
 
     day: float = 0
     month: float = 0
 
 
-class Limits(Value):
+class SpendingLimits(Value):
     """Dollars. A null is no limit."""
 
     day: float | None = None
     month: float | None = None
 
-    def over(self, default: "Limits") -> "Limits":
+    def over(self, default: "SpendingLimits") -> "SpendingLimits":
         return default.model_copy(update=self.model_dump(exclude_none=True))
 
-    def reached_by(self, spent: Spent) -> Period | None:
+    def reached_by(self, spent: SpentDollars) -> Period | None:
         limits = self.model_dump(exclude_none=True)
         return next((p for p in PERIODS if p in limits and getattr(spent, p) >= limits[p]), None)
 
@@ -84,9 +84,9 @@ def limit_reached(db: Connection, project: str, person: str) -> str | None:
     if not (limits := limits_in(db, project)):
         return None
     spent = spent_in(db, project)
-    if period := limits.get(PROJECT, Limits()).reached_by(total(spent)):
+    if period := limits.get(PROJECT, SpendingLimits()).reached_by(total(spent)):
         who, whose = "The project", "its"
-    elif period := limits_for(limits, person).reached_by(spent.get(person, Spent())):
+    elif period := limits_for(limits, person).reached_by(spent.get(person, SpentDollars())):
         who, whose = person_of(db, person).name, "their"
     else:
         return None
@@ -96,26 +96,26 @@ def limit_reached(db: Connection, project: str, person: str) -> str | None:
     )
 
 
-def limits_in(db: Connection, project: str) -> dict[str, Limits]:
+def limits_in(db: Connection, project: str) -> dict[str, SpendingLimits]:
     """By holder."""
     found: dict[str, dict[str, float]] = {}
     for row in db.execute(select(spending_limits).filter_by(project=project)):
         found.setdefault(row.holder, {})[row.period] = row.usd
-    return {holder: Limits(**amounts) for holder, amounts in found.items()}
+    return {holder: SpendingLimits(**amounts) for holder, amounts in found.items()}
 
 
-def limits_for(limits: dict[str, Limits], person: str) -> Limits:
-    return limits.get(person, Limits()).over(limits.get(MEMBERS, Limits()))
+def limits_for(limits: dict[str, SpendingLimits], person: str) -> SpendingLimits:
+    return limits.get(person, SpendingLimits()).over(limits.get(MEMBERS, SpendingLimits()))
 
 
-def spent_in(db: Connection, project: str) -> dict[str, Spent]:
+def spent_in(db: Connection, project: str) -> dict[str, SpentDollars]:
     """By person, those who have left included."""
     until, row = today(), spending.c
     of_today = func.sum(case((row.day == until.isoformat(), row.usd), else_=0))
     query = select(row.person, of_today, func.sum(row.usd)).group_by(row.person)
     query = query.where(row.project == project, row.day >= until.replace(day=1).isoformat())
-    return {person: Spent(day=day, month=month) for person, day, month in db.execute(query)}
+    return {person: SpentDollars(day=day, month=month) for person, day, month in db.execute(query)}
 
 
-def total(spent: dict[str, Spent]) -> Spent:
-    return Spent(day=sum(s.day for s in spent.values()), month=sum(s.month for s in spent.values()))
+def total(spent: dict[str, SpentDollars]) -> SpentDollars:
+    return SpentDollars(day=sum(s.day for s in spent.values()), month=sum(s.month for s in spent.values()))

@@ -17,7 +17,7 @@ from workyard.values import Value
 RECENT_DAYS = 30
 
 
-class Used(Value):
+class UsageTotal(Value):
     input_tokens: int
     """All of the input, the cached part included."""
     output_tokens: int
@@ -27,7 +27,7 @@ class Used(Value):
     """Input and output of models whose price is unknown."""
 
 
-class UsageLine(Used):
+class UsageLine(UsageTotal):
     id: str
     """A day, a person's id, an agent's id or a model's name."""
     name: str
@@ -36,7 +36,7 @@ class UsageLine(Used):
 class UsageReport(Value):
     since: date
     until: date
-    total: Used
+    total: UsageTotal
     days: list[UsageLine]
     """The latest first, without those on which nothing was used. The other lists have the costliest first."""
     people: list[UsageLine]
@@ -50,7 +50,7 @@ class AgentUsage(Value):
     """How many UTC days it covers, up to and with today."""
     everyone: bool
     """Whether it is everyone's spending, as those who may audit see it, or only the caller's own."""
-    total: Used
+    total: UsageTotal
     models: list[UsageLine]
     """The costliest first."""
 
@@ -115,7 +115,7 @@ def _lines(
     return [UsageLine(id=of, name=name, **dict(_used(*amounts))) for of, name, *amounts in db.execute(query)]
 
 
-def _total(lines: list[UsageLine]) -> Used:
+def _total(lines: list[UsageLine]) -> UsageTotal:
     return _used(
         sum(line.estimated_usd or 0 for line in lines),
         sum(line.input_tokens for line in lines),
@@ -124,9 +124,9 @@ def _total(lines: list[UsageLine]) -> Used:
     )
 
 
-def _used(usd: float, input_tokens: int, output_tokens: int, unpriced_tokens: int) -> Used:
+def _used(usd: float, input_tokens: int, output_tokens: int, unpriced_tokens: int) -> UsageTotal:
     unknown = 0 < unpriced_tokens == input_tokens + output_tokens
-    return Used(
+    return UsageTotal(
         input_tokens=input_tokens,
         output_tokens=output_tokens,
         estimated_usd=None if unknown else usd,

@@ -27,7 +27,7 @@ CALM_BELOW = 0.7
 SHOWN_FOR = timedelta(days=30)
 
 
-class Crossing(Value):
+class WindowCrossing(Value):
     percent: int
     at: datetime
 
@@ -36,7 +36,7 @@ class WindowReading(UsageWindow):
     id: str
     provider: str
     read_at: datetime
-    crossed: Crossing | None
+    crossed: WindowCrossing | None
     """The highest threshold that it has reached. A client warns once of each."""
 
     @property
@@ -123,11 +123,13 @@ class Metered:
         await self._model.close()
 
 
-def _crossed(window: UsageWindow, last: WindowReading | None) -> Crossing | None:
+def _crossed(window: UsageWindow, last: WindowReading | None) -> WindowCrossing | None:
     standing = last.crossed if last and not last.is_over and window.used >= CALM_BELOW else None
     reached = max((percent for percent in THRESHOLDS if window.used >= percent / 100), default=0)
     return (
-        Crossing(percent=reached, at=now()) if reached > (standing.percent if standing else 0) else standing
+        WindowCrossing(percent=reached, at=now())
+        if reached > (standing.percent if standing else 0)
+        else standing
     )
 
 

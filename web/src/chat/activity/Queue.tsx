@@ -22,7 +22,7 @@ export function Queue({ queue: { messages, held }, shown, onEdit }: QueueProps) 
     onSettled: refreshConversations,
   });
   const steer = ({ seq }: QueuedMessage) =>
-    mutate(() => api.PATCH(MESSAGE, { ...atMessage(id, seq), body: { steer: true } }));
+    mutate(() => api.PATCH(MESSAGE, { ...atMessage(id, seq), body: { delivery: "steer" } }));
   const remove = ({ seq }: QueuedMessage) => mutate(() => api.DELETE(MESSAGE, atMessage(id, seq)));
   const swap = (one: QueuedMessage, other: QueuedMessage) => {
     const order = messages.map(({ seq }) =>

@@ -12,7 +12,7 @@ const NEARLY = 0.9;
 const RING = { cx: 8, cy: 8, r: 6, fill: "none", strokeWidth: 2.5, pathLength: 1 };
 
 export function Meter({ id, context }: { id: string; context: ConversationContext }) {
-  const used = Math.min(context.tokens / context.window, 1);
+  const used = Math.min(context.tokens / context.context_window, 1);
   const { threshold } = context.terms;
   return (
     <Popover

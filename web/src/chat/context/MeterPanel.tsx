@@ -14,7 +14,7 @@ const THRESHOLDS = { min: 0.5, max: 0.95, step: 0.05 };
 const MAX_FOCUS_CHARS = 2000;
 
 export function MeterPanel({ id, context }: { id: string; context: ConversationContext }) {
-  const { tokens, window, terms, goal } = context;
+  const { tokens, context_window: window, terms, goal } = context;
   const [threshold, setThreshold] = useState(terms.threshold);
   const [focus, setFocus] = useState(terms.focus ?? "");
   const save = useMutation({

@@ -1,7 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, unwrap } from "@/api/client";
-import type { Conversation, Leavings } from "@/api/schema";
+import type { Conversation, DeletionPreview } from "@/api/schema";
 import { formatSize } from "@/files/sizes";
 import { Button } from "@/ui/Button";
 import { Dialog, DialogActions } from "@/ui/Dialog";
@@ -27,14 +27,14 @@ const whyNotKept = ({ computer }: Conversation) =>
 export function DeleteDialog({ conversation, onLeave, onClose }: DeleteProps) {
   const { id, title, workspace_name } = conversation;
   const [choice, setChoice] = useState<"keep" | "remove">("keep");
-  const leavings = useQuery({
-    queryKey: ["fixed", "leavings", id],
-    queryFn: () => unwrap(api.GET("/api/v1/conversations/{conversation}/leavings", at(id))),
+  const preview = useQuery({
+    queryKey: ["fixed", "preview", id],
+    queryFn: () => unwrap(api.GET("/api/v1/conversations/{conversation}/deletion-preview", at(id))),
     gcTime: 0,
   });
   const remove = useMutation({
     /** Its tab closes first, so that nothing on screen asks for it once it has gone. */
-    async mutationFn({ keep_as }: Leavings) {
+    async mutationFn({ keep_as }: DeletionPreview) {
       await onLeave(id);
       const query = { with_folder: choice === "remove" || !keep_as };
       const params = { ...at(id).params, query };
@@ -45,7 +45,7 @@ export function DeleteDialog({ conversation, onLeave, onClose }: DeleteProps) {
     onSuccess: onClose,
     meta: { inline: true },
   });
-  const shown = leavings.data;
+  const shown = preview.data;
   const delegates = shown?.delegates ? `, with its ${counted(shown.delegates, "delegate")},` : "";
   return (
     <Dialog
@@ -53,7 +53,7 @@ export function DeleteDialog({ conversation, onLeave, onClose }: DeleteProps) {
       description={`“${title}”${delegates} goes for everyone in it, and its turns can no longer be undone. Its forks stay, and so does all that is in the workspace “${workspace_name}”.`}
       onClose={onClose}
     >
-      <Loaded query={leavings}>
+      <Loaded query={preview}>
         {({ files, bytes, names, keep_as }) => {
           if (files === 0) return <p className="text-muted">Its own folder holds nothing to keep.</p>;
           const held = `Its own folder holds ${counted(files, "file")} (${formatSize(bytes)})`;

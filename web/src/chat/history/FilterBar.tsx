@@ -11,9 +11,9 @@ const MAX_SEARCH_CHARS = 200;
 
 const ORIGINS = [
   { value: "", label: "Any origin" },
-  { value: "interactive", label: "Interactive" },
-  { value: "runs", label: "Runs" },
-  { value: "workflows", label: "Workflows" },
+  { value: "chat", label: "Interactive" },
+  { value: "run", label: "Runs" },
+  { value: "workflow", label: "Workflows" },
 ] as const;
 
 export type Filters = {
@@ -21,10 +21,10 @@ export type Filters = {
   period: (typeof PERIODS)[number]["value"];
   origin: (typeof ORIGINS)[number]["value"];
   participant: string;
-  everyones: boolean;
+  everyone: boolean;
 };
 
-export const OPENING: Filters = { search: "", period: "week", origin: "", participant: "", everyones: false };
+export const OPENING: Filters = { search: "", period: "week", origin: "", participant: "", everyone: false };
 
 type BarProps = { filters: Filters; onChange: (filters: Filters) => void; onClose: () => void };
 
@@ -75,8 +75,8 @@ export function FilterBar({ filters, onChange, onClose }: BarProps) {
       {project.can.includes("all_conversations") && (
         <Checkbox
           label="Everyone’s"
-          checked={filters.everyones}
-          onChange={({ target }) => set({ everyones: target.checked })}
+          checked={filters.everyone}
+          onChange={({ target }) => set({ everyone: target.checked })}
           className="pl-1"
         />
       )}

@@ -23,14 +23,14 @@ function historyQuery({ id: agent, project }: Agent, { period, origin, participa
   const query = { ...rest, agent, since, origin: origin || undefined, participant: participant || undefined };
   return infiniteQueryOptions({
     queryKey: ["conversations", "history", query],
-    queryFn: ({ pageParam: offset, signal }) =>
+    queryFn: ({ pageParam: before, signal }) =>
       unwrap(
         api.GET("/api/v1/projects/{project}/history", {
-          params: { path: { project }, query: { ...query, offset } },
+          params: { path: { project }, query: { ...query, before } },
           signal,
         }),
       ),
-    initialPageParam: 0,
+    initialPageParam: undefined as string | undefined,
     getNextPageParam: ({ next }) => next,
     placeholderData: keepPreviousData,
   });
