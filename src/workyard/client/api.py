@@ -140,7 +140,8 @@ class _OverHttp:
                     await response.aread()
                     wire.raise_for(response)
                 async for event in httpx2.EventSource(response, max_event_size=None):
-                    yield wire.notice_in(event)
+                    if notice := wire.notice_in(event):
+                        yield notice
         raise WorkyardError(
             "The connection to the server was lost.", tip=f"To go on: workyard resume {conversation}"
         )

@@ -4,15 +4,15 @@ import inspect
 import json
 import os
 from collections.abc import Mapping
-from functools import cache
 from typing import Any
 from urllib.parse import quote
 
 import httpx2
 from pydantic import HttpUrl, TypeAdapter, ValidationError
 
+from workyard.client.tolerance import Unknown, adapter, read
 from workyard.conversations.stream import HEARTBEAT_SECONDS, Notice
-from workyard.errors import STATUSES, InvalidInput, WorkyardError
+from workyard.errors import STATUSES, InvalidInput, TooOften, WorkyardError
 from workyard.operations import PREFIX, ROUTES, Blob, Function
 
 LOCAL_URL = "http://workyard"
@@ -55,8 +55,8 @@ def request_for(function: Function, *arguments: Any, **named: Any) -> dict[str, 
     if isinstance(body := given.pop("body", None), bytes):
         request |= {"content": body, "headers": {"Content-Type": "application/octet-stream"}}
     elif body is not None:
-        adapter = _adapter(signature.parameters["body"].annotation)
-        content = adapter.dump_json(adapter.validate_python(body), exclude_unset=True)
+        kind = adapter(signature.parameters["body"].annotation)
+        content = kind.dump_json(kind.validate_python(body), exclude_unset=True)
         request |= {"content": content, "headers": {"Content-Type": "application/json"}}
     return request | {"params": {name: value for name, value in given.items() if value is not None}}
 
@@ -72,18 +72,13 @@ def result_of(function: Function, response: httpx2.Response) -> Any:
     returns = inspect.signature(function).return_annotation
     if returns is Blob:
         return Blob(response.content, response.headers["content-type"])
-    try:
-        return None if returns is None else _adapter(returns).validate_json(response.content)
-    except ValidationError:
-        raise WorkyardError(
-            f"The answer from {response.url.path} is not what this version of Workyard expects. "
-            "Check the server's address and its version."
-        ) from None
+    return None if returns is None else _read(returns, response.content, response.url.path)
 
 
-def notice_in(event: httpx2.ServerSentEvent) -> Notice:
-    notice: Notice = _adapter(Notice).validate_json(event.data)
-    return notice
+def notice_in(event: httpx2.ServerSentEvent) -> Notice | None:
+    """`None` for a kind that came after this version."""
+    notice: Notice | Unknown = _read(Notice, event.data, f"{PREFIX}/stream")
+    return None if isinstance(notice, Unknown) else notice
 
 
 def raise_for(response: httpx2.Response) -> None:
@@ -94,6 +89,8 @@ def raise_for(response: httpx2.Response) -> None:
         words = response.json()["error"]
     except (ValueError, LookupError, TypeError):
         words = f"The server answered {response.status_code} {response.reason_phrase}."
+    if kind is TooOften and (wait := response.headers.get("Retry-After", "")).isdecimal():
+        raise TooOften(words, int(wait))
     raise kind(words)
 
 
@@ -101,6 +98,11 @@ def unreachable(error: httpx2.HTTPError) -> WorkyardError:
     return WorkyardError(f"The server could not be reached, or went away: {error or type(error).__name__}")
 
 
-@cache
-def _adapter(annotation: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(annotation)
+def _read(annotation: Any, json: str | bytes, path: str) -> Any:
+    try:
+        return read(annotation, json)
+    except ValueError:
+        raise WorkyardError(
+            f"The answer from {path} is not what this version of Workyard expects. "
+            "Check the server's address and its version."
+        ) from None

@@ -18,7 +18,7 @@ CLOSE_SECONDS = 1
 MAX_REASON_BYTES = 123
 """What a WebSocket's closing frame has room for."""
 
-router = APIRouter(tags=["computers"], generate_unique_id_function=lambda route: route.name)
+router = APIRouter(tags=["pairings"], generate_unique_id_function=lambda route: route.name)
 
 
 @router.post(f"{PREFIX}/pairings")

@@ -5,10 +5,9 @@ from typing import Annotated, Any
 from urllib.parse import quote
 
 from fastapi import APIRouter, Body, Depends, Query, Request, Response
-from fastapi.security import HTTPBearer
 
-from workyard.operations import Blob, Caller, Function, Route
-from workyard.server.signin import authenticate
+from workyard.operations import PREFIX, Blob, Caller, Function, Route
+from workyard.server.signin import BEARER, authenticate
 
 SignedIn = Annotated[Caller, Depends(authenticate)]
 
@@ -18,7 +17,6 @@ _BYTES = "application/octet-stream"
 
 def add_operations(router: APIRouter, routes: dict[Function, Route]) -> None:
     """Give it the application's own router: each request would search an included one twice."""
-    bearer = Depends(HTTPBearer(auto_error=False))  # only to document it
     for function, route in routes.items():
         signature = inspect.signature(function)
         returns, raw = signature.return_annotation, _takes_bytes(signature)
@@ -26,11 +24,11 @@ def add_operations(router: APIRouter, routes: dict[Function, Route]) -> None:
             route.path,
             _endpoint(function, route),
             methods=[route.method],
-            dependencies=[bearer],
+            dependencies=[BEARER],
             name=function.__name__,
             operation_id=function.__name__,
             description=inspect.getdoc(function) or "",
-            tags=[function.__module__.split(".")[1]],
+            tags=[route.path.removeprefix(PREFIX).split("/")[1]],
             status_code=204 if returns is None else 200,
             response_model=None if returns is Blob else returns,
             responses={200: {"content": {_BYTES: {}}}} if returns is Blob else None,

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.requests import HTTPConnection
+from fastapi.security import HTTPBearer
 from fastapi.security.utils import get_authorization_scheme_param
 from pydantic import TypeAdapter, ValidationError
 
@@ -21,6 +22,9 @@ from workyard.server.attempts import Attempts
 from workyard.values import Value
 
 _ENVIRON = TypeAdapter(dict[str, str])
+
+BEARER = Depends(HTTPBearer(auto_error=False))
+"""It only documents that a route takes a token."""
 
 router = APIRouter(prefix=PREFIX, tags=["sign-in"], generate_unique_id_function=lambda route: route.name)
 
@@ -103,7 +107,7 @@ async def reset_password(request: Request, response: Response, body: PasswordRes
         return keep_session(request, response, await accounts.reset_password(_services(request), body))
 
 
-@router.put("/me/password")
+@router.put("/me/password", dependencies=[BEARER])
 async def change_password(
     request: Request,
     response: Response,

@@ -13,13 +13,13 @@ from workyard.conversations.stream import HEARTBEAT_SECONDS, Appended, Changed, 
 from workyard.errors import InvalidInput, NotSignedIn
 from workyard.operations import PREFIX
 from workyard.server.routes import SignedIn
-from workyard.server.signin import authenticate
+from workyard.server.signin import BEARER, authenticate
 
 MAX_FOLLOWED = 100
 STALLED_SECONDS = 60
 """A client that takes nothing for this long is dropped. It loses nothing, since it can resume."""
 
-router = APIRouter(prefix=PREFIX, tags=["conversations"])
+router = APIRouter(prefix=PREFIX, tags=["stream"], dependencies=[BEARER])
 
 
 class _Events(EventSourceResponse):
