@@ -840,10 +840,10 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Read Platform Audit
+         * List Platform Audit
          * @description What belongs to no project: sign-ins, passwords, tokens, providers and platform settings.
          */
-        get: operations["read_platform_audit"];
+        get: operations["list_platform_audit"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1741,8 +1741,8 @@ export interface paths {
         delete?: never;
         options?: never;
         head?: never;
-        /** Rename Me */
-        patch: operations["rename_me"];
+        /** Update Me */
+        patch: operations["update_me"];
         trace?: never;
     };
     "/api/v1/models": {
@@ -1954,8 +1954,8 @@ export interface paths {
         delete?: never;
         options?: never;
         head?: never;
-        /** Rename Project */
-        patch: operations["rename_project"];
+        /** Update Project */
+        patch: operations["update_project"];
         trace?: never;
     };
     "/api/v1/projects/{project}/agents": {
@@ -1989,8 +1989,8 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Read Audit */
-        get: operations["read_audit"];
+        /** List Audit */
+        get: operations["list_audit"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2273,8 +2273,8 @@ export interface paths {
         delete: operations["remove_member"];
         options?: never;
         head?: never;
-        /** Change Role */
-        patch: operations["change_role"];
+        /** Update Member */
+        patch: operations["update_member"];
         trace?: never;
     };
     "/api/v1/projects/{project}/package-surfaces": {
@@ -2798,7 +2798,7 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/v1/providers/test": {
+    "/api/v1/providers/check": {
         parameters: {
             query?: never;
             header?: never;
@@ -2836,7 +2836,7 @@ export interface paths {
         patch: operations["update_provider"];
         trace?: never;
     };
-    "/api/v1/providers/{provider}/test": {
+    "/api/v1/providers/{provider}/check": {
         parameters: {
             query?: never;
             header?: never;
@@ -3461,7 +3461,7 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/v1/web-search/test": {
+    "/api/v1/web-search/check": {
         parameters: {
             query?: never;
             header?: never;
@@ -6814,12 +6814,23 @@ export interface components {
             person: components["schemas"]["Person"];
             /** Operator */
             operator: boolean;
-            /** Runs Platform */
-            runs_platform: boolean;
             /** Projects */
             projects: components["schemas"]["Project"][];
             /** Can */
-            can: "create_projects"[];
+            can: ("create_projects" | "run_platform")[];
+        };
+        /** MeChange */
+        MeChange: {
+            /** Name */
+            name: string;
+        };
+        /** MemberChange */
+        MemberChange: {
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "viewer" | "member" | "manager" | "admin" | "owner";
         };
         /** Membership */
         Membership: {
@@ -6920,11 +6931,6 @@ export interface components {
             type: "message_sent";
             /** Text */
             text: string;
-            /**
-             * Images
-             * @default []
-             */
-            images: components["schemas"]["Image"][];
             /**
              * Attachments
              * @default []
@@ -7144,11 +7150,6 @@ export interface components {
             /** Wait S */
             wait_s: number;
         };
-        /** Naming */
-        Naming: {
-            /** Name */
-            name: string;
-        };
         /** NewAccount */
         NewAccount: {
             /** Token */
@@ -7227,11 +7228,6 @@ export interface components {
             /** Text */
             text: string;
             /**
-             * Images
-             * @default []
-             */
-            images?: components["schemas"]["Image"][];
-            /**
              * Uploads
              * @default []
              */
@@ -7276,11 +7272,6 @@ export interface components {
              * @default
              */
             text?: string;
-            /**
-             * Images
-             * @default []
-             */
-            images?: components["schemas"]["Image"][];
             /**
              * Uploads
              * @default []
@@ -7419,11 +7410,6 @@ export interface components {
             /** Text */
             text: string;
             /**
-             * Images
-             * @default []
-             */
-            images?: components["schemas"]["Image"][];
-            /**
              * Uploads
              * @default []
              */
@@ -7475,6 +7461,11 @@ export interface components {
              * @default
              */
             account?: string;
+        };
+        /** NewProject */
+        NewProject: {
+            /** Name */
+            name: string;
         };
         /** NewProvider */
         NewProvider: {
@@ -8391,6 +8382,11 @@ export interface components {
             /** Grantable Roles */
             grantable_roles: ("viewer" | "member" | "manager" | "admin" | "owner")[];
         };
+        /** ProjectChange */
+        ProjectChange: {
+            /** Name */
+            name: string;
+        };
         /** ProjectPackage */
         ProjectPackage: {
             /** Id */
@@ -8732,14 +8728,6 @@ export interface components {
             skip_conflicts?: boolean;
             /** To */
             to: number;
-        };
-        /** RoleChange */
-        RoleChange: {
-            /**
-             * Role
-             * @enum {string}
-             */
-            role: "viewer" | "member" | "manager" | "admin" | "owner";
         };
         /** RoughDraft */
         RoughDraft: {
@@ -10931,6 +10919,8 @@ export type McpServerSpec = components['schemas']['McpServerSpec'];
 export type McpSignIn = components['schemas']['McpSignIn'];
 export type McpTool = components['schemas']['McpTool'];
 export type Me = components['schemas']['Me'];
+export type MeChange = components['schemas']['MeChange'];
+export type MemberChange = components['schemas']['MemberChange'];
 export type Membership = components['schemas']['Membership'];
 export type MessageEdited = components['schemas']['MessageEdited'];
 export type MessageOrder = components['schemas']['MessageOrder'];
@@ -10945,7 +10935,6 @@ export type ModelOption = components['schemas']['ModelOption'];
 export type ModelOptions = components['schemas']['ModelOptions'];
 export type ModelReplied = components['schemas']['ModelReplied'];
 export type ModelRetried = components['schemas']['ModelRetried'];
-export type Naming = components['schemas']['Naming'];
 export type NewAccount = components['schemas']['NewAccount'];
 export type NewAgent = components['schemas']['NewAgent'];
 export type NewAgents = components['schemas']['NewAgents'];
@@ -10965,6 +10954,7 @@ export type NewMcpSignIn = components['schemas']['NewMcpSignIn'];
 export type NewMessage = components['schemas']['NewMessage'];
 export type NewPackage = components['schemas']['NewPackage'];
 export type NewPairing = components['schemas']['NewPairing'];
+export type NewProject = components['schemas']['NewProject'];
 export type NewProvider = components['schemas']['NewProvider'];
 export type NewRule = components['schemas']['NewRule'];
 export type NewRun = components['schemas']['NewRun'];
@@ -11020,6 +11010,7 @@ export type Problem = components['schemas']['Problem'];
 export type ProfileSettingsInput = components['schemas']['ProfileSettings-Input'];
 export type ProfileSettingsOutput = components['schemas']['ProfileSettings-Output'];
 export type Project = components['schemas']['Project'];
+export type ProjectChange = components['schemas']['ProjectChange'];
 export type ProjectPackage = components['schemas']['ProjectPackage'];
 export type ProjectSpending = components['schemas']['ProjectSpending'];
 export type ProjectWebhook = components['schemas']['ProjectWebhook'];
@@ -11042,7 +11033,6 @@ export type ResetRequest = components['schemas']['ResetRequest'];
 export type ResumeRequested = components['schemas']['ResumeRequested'];
 export type Review = components['schemas']['Review'];
 export type RewindRequest = components['schemas']['RewindRequest'];
-export type RoleChange = components['schemas']['RoleChange'];
 export type RoughDraft = components['schemas']['RoughDraft'];
 export type Rule = components['schemas']['Rule'];
 export type Run = components['schemas']['Run'];
@@ -13039,7 +13029,7 @@ export interface operations {
             };
         };
     };
-    read_platform_audit: {
+    list_platform_audit: {
         parameters: {
             query?: {
                 before?: number | null;
@@ -14892,7 +14882,7 @@ export interface operations {
             };
         };
     };
-    rename_me: {
+    update_me: {
         parameters: {
             query?: never;
             header?: never;
@@ -14901,7 +14891,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["Naming"];
+                "application/json": components["schemas"]["MeChange"];
             };
         };
         responses: {
@@ -15280,7 +15270,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["Naming"];
+                "application/json": components["schemas"]["NewProject"];
             };
         };
         responses: {
@@ -15304,7 +15294,7 @@ export interface operations {
             };
         };
     };
-    rename_project: {
+    update_project: {
         parameters: {
             query?: never;
             header?: never;
@@ -15315,7 +15305,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["Naming"];
+                "application/json": components["schemas"]["ProjectChange"];
             };
         };
         responses: {
@@ -15405,7 +15395,7 @@ export interface operations {
             };
         };
     };
-    read_audit: {
+    list_audit: {
         parameters: {
             query?: {
                 before?: number | null;
@@ -16010,7 +16000,7 @@ export interface operations {
             };
         };
     };
-    change_role: {
+    update_member: {
         parameters: {
             query?: never;
             header?: never;
@@ -16022,7 +16012,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["RoleChange"];
+                "application/json": components["schemas"]["MemberChange"];
             };
         };
         responses: {
