@@ -98,7 +98,6 @@ class GoalSet(ByPerson):
 class MessageSent(ByPerson):
     type: Literal["message_sent"] = "message_sent"
     text: str
-    images: tuple[Image, ...] = ()
     attachments: tuple[Attached, ...] = ()
     files: tuple[SentFile, ...] = ()
     skills: tuple[LoadedSkill, ...] = ()

@@ -3,7 +3,7 @@ import pytest
 from tests.models.exchange import DIALECTS
 from tests.support.scripted import call, say, think
 from workyard.models.protocol import AssistantMessage, ResultMessage, UserMessage
-from workyard.values.content import Call, Image, Text, Thinking
+from workyard.values.content import Attached, Call, Image, Text, Thinking
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -80,7 +80,7 @@ async def test_what_stops_and_steering_leave_behind_is_accepted(serve, provider)
 async def test_images_go_with_messages_and_with_results(serve, provider):
     exchange = serve(provider)
     exchange.messages = [
-        UserMessage("", (PIXEL,)),
+        UserMessage("", (Attached(name="dot.png", **dict(PIXEL)),)),
         calling("a", "b"),
         ResultMessage("a", "shell", "A picture", (PIXEL,)),
         ResultMessage("b", "shell", "Words"),

@@ -72,7 +72,7 @@ class Context:
         self._skills |= {skill.name: seq for skill in message.skills}
         files = (f"[{file.name}] is attached at {file.path} ({file.bytes:,} bytes)" for file in message.files)
         text = "\n\n".join([message.text, *files, *map(_quoted_skill, message.skills)])
-        self._add(seq, UserMessage(text, message.images, message.attachments), opens)
+        self._add(seq, UserMessage(text, message.attachments), opens)
 
     def reply(self, event: ModelReplied, model: str) -> None:
         """An engine's calls can overlap. For a model that takes over, they then become one reply."""
@@ -218,8 +218,9 @@ def _tokens(message: Message) -> int:
     framing = 10
     if isinstance(message, AssistantMessage):
         return sum(framing + estimate(spelled(part)) for part in message.parts)
-    attached = attachment_tokens(message.attachments) if isinstance(message, UserMessage) else 0
-    return framing + estimate(message.text) + IMAGE_TOKENS * len(message.images) + attached
+    if isinstance(message, UserMessage):
+        return framing + estimate(message.text) + attachment_tokens(message.attachments)
+    return framing + estimate(message.text) + IMAGE_TOKENS * len(message.images)
 
 
 def _attachments(entries: Sequence[Entry]) -> list[Attached]:

@@ -56,8 +56,8 @@ def groups(messages: Sequence[Message]) -> Iterator[Group]:
 def message(group: Group, *, reader: str, provider: str) -> ai.ModelMessage:
     """The group as the model named `reader` should get it. It has no parts if nothing can be sent."""
     match group[0]:
-        case UserMessage(text, images, attachments):
-            return ai.ModelRequest([ai.UserPromptPart(_content(text, images, attachments))])
+        case UserMessage(text, attachments):
+            return ai.ModelRequest([ai.UserPromptPart(_content(text, (), attachments))])
         case AssistantMessage(parts, model):
             return ai.ModelResponse(_answer(parts, own=model == reader), provider_name=provider)
         case ResultMessage():

@@ -15,7 +15,6 @@ from workyard.values.content import Attached, Image, Part, Usage, UsageWindow
 @dataclass(frozen=True, eq=False)
 class UserMessage:
     text: str
-    images: tuple[Image, ...] = ()
     attachments: tuple[Attached, ...] = ()
 
 

@@ -22,11 +22,11 @@ class Chat:
     def __init__(self, runs, engine):
         self.works, self.engine, self.id, self._seen = runs, engine, None, 0
 
-    async def start(self, *moves, images=(), **options):
+    async def start(self, *moves, uploads=(), **options):
         self.engine.on("Do it", *moves)
         [agent] = await self.works(list_agents, self.works.project)
         chosen, folder = Options(engine=self.engine.name, **options), str(self.works.yard.root)
-        new = NewConversation(text="Do it", folder=folder, options=chosen, images=images)
+        new = NewConversation(text="Do it", folder=folder, options=chosen, uploads=uploads)
         self.id = (await self.works(start_conversation, agent.id, new)).id
 
     async def send(self, text, **fields):

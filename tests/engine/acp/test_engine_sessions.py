@@ -1,15 +1,16 @@
 import asyncio
 import json
+from base64 import b64decode
 from functools import partial
 
 from tests.support.engines import prompts, sent
 from tests.support.works import soon
 from tests.support.yard import eventually, is_running
+from workyard.conversations.composing.uploads import add_upload
 from workyard.conversations.forks.forking import NewFork, fork_conversation
 from workyard.runs.control import QueueChange, update_queue
 from workyard.tasks.attachments import add_attachment
 from workyard.tasks.writing import NewTask, create_task
-from workyard.values.content import Image
 from workyard.values.terms import ModelChoice
 
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
@@ -91,12 +92,12 @@ async def test_a_fork_leaves_the_session_to_its_source(chat):
 
 async def test_a_picture_is_sent_to_an_engine_that_takes_them_and_copied_for_one_that_does_not(chat):
     chat.engine.set(echo=True)
-    picture = Image(media_type="image/png", base64=PIXEL)
-    await chat.start({"run": "base64 -w0 $TMPDIR/picture*.png"}, images=[picture])
+    first, second = [await chat.works(add_upload, "dot.png", b64decode(PIXEL)) for _ in range(2)]
+    await chat.start({"run": "base64 -w0 $TMPDIR/picture*.png"}, uploads=[first.id])
     assert (await chat.next("tool_finished"))["text"].startswith(PIXEL)
     await chat.next("turn_ended")
     chat.engine.set(can={"promptCapabilities": {"image": True}})
-    await chat.send("And this", images=[picture])
+    await chat.send("And this", uploads=[second.id])
     await chat.next("turn_ended")
     assert sent(await chat.events())[1][-1]["prompt"][1]["data"] == PIXEL
 

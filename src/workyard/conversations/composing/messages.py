@@ -1,11 +1,8 @@
 """What a person sends, checked and made into the event that the model will read."""
 
-from base64 import b64decode
-
 from pydantic import Field
 
 from workyard.computer.protocol import Computer
-from workyard.computer.reading import picture_in
 from workyard.conversations.composing.invoking import with_invoked_skill
 from workyard.conversations.composing.sent_files import with_uploads
 from workyard.conversations.options import Options
@@ -14,7 +11,6 @@ from workyard.errors import InvalidInput
 from workyard.events import ConversationStarted, MessageSent
 from workyard.instance.platform import MAX_PASTE_CHARACTERS, platform_settings
 from workyard.operations import Body, Caller
-from workyard.values.content import Image
 from workyard.words import Delivery
 
 MAX_MESSAGE_CHARS = MAX_PASTE_CHARACTERS
@@ -25,7 +21,6 @@ MAX_MESSAGE_BODY_BYTES = 25_000_000
 class NewMessage(Body):
     text: str
     """Each skill that stands in it as a word, `/NAME`, is loaded with it."""
-    images: list[Image] = Field(default=[], max_length=10)
     uploads: list[str] = Field(default=[], max_length=20)
     """The ids of the caller's uploads, which move to the conversation's folder in this order."""
     delivery: Delivery = "steer"
@@ -38,10 +33,7 @@ class NewMessage(Body):
     def sent_by(self, caller: Caller) -> MessageSent:
         if not self.text.strip():
             raise InvalidInput("The message is empty. Say what the agent should do.")
-        images = tuple(_checked(image, f"Image {number}") for number, image in enumerate(self.images, 1))
-        return MessageSent(
-            by=caller.person, text=self.text, images=images, delivery=self.delivery, zone=self.zone
-        )
+        return MessageSent(by=caller.person, text=self.text, delivery=self.delivery, zone=self.zone)
 
 
 async def composed(
@@ -55,15 +47,5 @@ async def composed(
     """With all that it brings along."""
     message, limits = body.sent_by(caller), await runtime.database.read(platform_settings)
     limits.check_text(message.text)
-    for number, image in enumerate(message.images, 1):
-        limits.check_picture(f"Image {number}", len(b64decode(image.base64)))
     message = await with_invoked_skill(runtime, caller, project, start, computer, message)
     return await with_uploads(runtime, start, message, body.uploads)
-
-
-def _checked(image: Image, name: str) -> Image:
-    """By its bytes. One that a provider rejected would stay in the history and fail every later request."""
-    try:
-        return picture_in(name, b64decode(image.base64, validate=True))
-    except ValueError:
-        raise InvalidInput(f"{name} is not in Base64.") from None

@@ -46,6 +46,6 @@ async def fork_conversation(runtime: Runtime, caller: Caller, conversation: str,
     point = cut(await runtime.log.read(conversation), body.at)
     async with snapshots_of(runtime, workspace.computer.id, workspace.root) as stored:
         history = [*point.kept, *await closing(point.kept, caller.person, stored)]
-    speaks = bool(body.text or body.images or body.uploads)
+    speaks = bool(body.text or body.uploads)
     made = await create(runtime, caller, agent, workspace, body, defaults, history, speaks=speaks)
     return Fork(**dict(made), draft=point.draft, inherited=len(history))

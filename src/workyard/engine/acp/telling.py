@@ -7,7 +7,7 @@ from workyard.engine.context import Entry, in_our_voice, inert, spelled
 from workyard.engine.state import State
 from workyard.models.protocol import UserMessage
 from workyard.tools.tool import clip
-from workyard.values.content import Image
+from workyard.values.content import Attached
 
 MAX_CALL_CHARS = 500
 MAX_SUMMARY_CHARS = 8_000
@@ -32,7 +32,7 @@ _GO_ON = "Go on with the work."
 @dataclass(frozen=True)
 class Prompt:
     text: str
-    pictures: tuple[Image, ...]
+    pictures: tuple[Attached, ...]
 
 
 def terms_of(state: State, circumstances: str, *, can_ask: bool) -> str:
@@ -62,7 +62,8 @@ def prompt_for(state: State, terms: str, *, same_session: bool) -> Prompt:
     ]
     last = in_our_voice(_joined(ours)) if any(ours) else ""
     told = _joined([*earlier, *(message.text for message in new), last])
-    return Prompt(told, tuple(picture for message in new for picture in message.images))
+    attached = (each for message in new for each in message.attachments)
+    return Prompt(told, tuple(each for each in attached if each.media_type.startswith("image/")))
 
 
 def _said(entries: Sequence[Entry]) -> list[UserMessage]:

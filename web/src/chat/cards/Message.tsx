@@ -71,12 +71,12 @@ export function Message({ row: { key, event, waiting } }: { row: MessageRow }) {
 const FILE = "flex max-w-[85%] items-center gap-1.5 rounded-md border px-2 py-1 text-xs";
 
 /** A picture that a person sent is both a file and, as the model is shown it, an attachment. */
-function Enclosed({ event: { conversation, seq, images, attachments, files } }: Pick<MessageRow, "event">) {
+function Enclosed({ event: { conversation, seq, attachments, files } }: Pick<MessageRow, "event">) {
   const sent = files.length > 0;
   const clip = <Paperclip role="img" aria-label="Attachment" className="size-3 text-muted" />;
   return (
     <>
-      <Pictures images={sent ? [...images, ...(attachments as Image[])] : images} className="justify-end" />
+      {sent && <Pictures images={attachments as Image[]} className="justify-end" />}
       {files.map(({ name, path, bytes }, index) => (
         <a
           key={path}

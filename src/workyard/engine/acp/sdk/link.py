@@ -20,7 +20,7 @@ from workyard.engine.acp.sdk.lines import MAX_MESSAGE_BYTES, Lines
 from workyard.engine.lending.serving import StdioServer
 from workyard.errors import WorkyardError
 from workyard.tools.tool import clip
-from workyard.values.content import Image
+from workyard.values.content import Attached
 from workyard.values.terms import ENGINES_OWN_MODEL
 
 OPENING_SECONDS = 120
@@ -110,7 +110,7 @@ class Link:
                 usage = reading.windows_in(await self._request("quota/status"))
         return Offering(models=reading.models_in(self._opened), usage=usage)
 
-    async def prompt(self, text: str, pictures: Sequence[Image], model: str) -> Answer:
+    async def prompt(self, text: str, pictures: Sequence[Attached], model: str) -> Answer:
         shown = ({"type": "image", "mimeType": each.media_type, "data": each.base64} for each in pictures)
         blocks = [{"type": "text", "text": text}, *shown]
         answer = await self._request("session/prompt", sessionId=self.session, prompt=blocks)
