@@ -27,7 +27,7 @@ async def test_the_first_link_gives_the_operator_an_account_and_then_no_link_wor
 
     operator, project = await new_team.services.database.read(find_operator)
     assert me["person"] == {"id": operator, "name": "ada", "email": "ada@example.com"}
-    assert (me["operator"], me["runs_platform"]) == (True, True)
+    assert (me["operator"], "run_platform" in me["can"]) == (True, True)
     assert [(each["id"], each["role"]) for each in me["projects"]] == [(project, "owner")]
     assert ok(await browser.get("/session")) == {"signed_in": True, "has_owner": True}
     assert await owner_link_token(new_team.services) is None

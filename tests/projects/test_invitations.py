@@ -23,7 +23,7 @@ async def test_a_stranger_previews_an_invitation_and_joins_in_its_role(team):
     }
     me = ok(await join(team, invitation, "bo"))
     assert [(project["id"], project["role"]) for project in me["projects"]] == [(team.project, "manager")]
-    assert (me["operator"], me["runs_platform"]) == (False, False)
+    assert (me["operator"], "run_platform" in me["can"]) == (False, False)
 
 
 async def test_of_two_who_use_an_invitation_at_once_only_one_gets_an_account(team):

@@ -1,4 +1,4 @@
-"""Who did what, and from which surface."""
+"""Who did what, and from which surface. Entries are kept for good: a trail that forgets proves nothing."""
 
 from datetime import datetime
 from typing import Annotated
@@ -14,7 +14,7 @@ from workyard.projects.tables import audit, people
 from workyard.store.schema import now
 from workyard.values import Value
 
-Cursor = Annotated[int | None, Field(gt=0, lt=2**63)]
+Cursor = Annotated[str | None, Field(pattern="^[0-9]{1,18}$")]
 PageSize = Annotated[int, Field(gt=0, le=200)]
 
 
@@ -31,7 +31,7 @@ class AuditEntry(Value):
 class AuditPage(Value):
     entries: list[AuditEntry]
     """Newest first."""
-    next: int | None
+    next: str | None
     """The `before` of the following page, if there is one."""
 
 
@@ -69,10 +69,10 @@ async def list_platform_audit(
     return await services.database.read(read)
 
 
-def _page(db: Connection, project: str | None, before: int | None, limit: int) -> AuditPage:
+def _page(db: Connection, project: str | None, before: str | None, limit: int) -> AuditPage:
     query = select(audit, people.c.name, people.c.email).join(people).where(audit.c.project == project)
     if before is not None:
-        query = query.where(audit.c.id < before)
+        query = query.where(audit.c.id < int(before))
     rows = db.execute(query.order_by(audit.c.id.desc()).limit(limit + 1)).all()
     entries = [
         AuditEntry(
@@ -85,4 +85,4 @@ def _page(db: Connection, project: str | None, before: int | None, limit: int) -
         )
         for row in rows[:limit]
     ]
-    return AuditPage(entries=entries, next=entries[-1].id if len(rows) > limit else None)
+    return AuditPage(entries=entries, next=str(entries[-1].id) if len(rows) > limit else None)

@@ -26,7 +26,7 @@ function Trail({ project, description }: { project?: string; description: string
     // Entries come with every topic, so the trail is read afresh each time that it is opened.
     queryKey: ["fixed", "audit", project],
     gcTime: 0,
-    initialPageParam: undefined as number | undefined,
+    initialPageParam: undefined as string | undefined,
     queryFn: ({ pageParam: before }) =>
       unwrap(
         project

@@ -69,7 +69,7 @@ function Current({
 }) {
   const at = useProject();
   const test = useMutation({
-    mutationFn: () => api.POST(`${PATH}/test`, at),
+    mutationFn: () => api.POST(`${PATH}/check`, at),
     onSuccess: () => refresh("runs"),
   });
   const waiting = `${unsent} ${unsent === 1 ? "message waits" : "messages wait"} to be sent`;

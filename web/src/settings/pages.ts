@@ -67,6 +67,6 @@ export function useSettingsPages() {
   const { me, project } = useSession();
   return PAGES.filter(({ section, group }) => {
     const feature = NEEDS[section];
-    return group === "Platform" ? me.runs_platform : !feature || project.can.includes(feature);
+    return group === "Platform" ? me.can.includes("run_platform") : !feature || project.can.includes(feature);
   });
 }

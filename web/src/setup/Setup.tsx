@@ -19,7 +19,7 @@ import { countModels } from "./providers";
 
 /** From no model to a chat. Those who run the platform set it up for everyone; others add a key of their own. */
 export function Setup() {
-  const { runs_platform } = useSession().me;
+  const { can } = useSession().me;
   const navigate = useNavigate();
   const makeDefault = useMakeDefault();
   const [provider, setProvider] = useState<Provider>();
@@ -28,7 +28,7 @@ export function Setup() {
       Do this later
     </Link>
   );
-  if (!runs_platform) {
+  if (!can.includes("run_platform")) {
     const done = (provider: Provider) => {
       toast(`${provider.label} is connected. Its models are in the model picker.`);
       navigate({ to: "/" });

@@ -74,7 +74,7 @@ async def set_webhook(services: Services, caller: Caller, project: str, body: Ne
     return kept
 
 
-@operation("POST", "/projects/{project}/webhook/test")
+@operation("POST", "/projects/{project}/webhook/check")
 async def check_webhook(services: Services, caller: Caller, project: str) -> WebhookAttempt:
     """It sends one `webhook.test` message, which is not tried again."""
     row = await services.database.read(lambda db: _stored(db, caller, project))
