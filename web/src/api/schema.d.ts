@@ -2713,7 +2713,7 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/v1/projects/{project}/webhook/test": {
+    "/api/v1/projects/{project}/webhook/check": {
         parameters: {
             query?: never;
             header?: never;
@@ -4098,7 +4098,7 @@ export interface components {
             /** Entries */
             entries: components["schemas"]["AuditEntry"][];
             /** Next */
-            next: number | null;
+            next: string | null;
         };
         /**
          * Budget
@@ -13032,7 +13032,7 @@ export interface operations {
     list_platform_audit: {
         parameters: {
             query?: {
-                before?: number | null;
+                before?: string | null;
                 limit?: number;
             };
             header?: never;
@@ -15398,7 +15398,7 @@ export interface operations {
     list_audit: {
         parameters: {
             query?: {
-                before?: number | null;
+                before?: string | null;
                 limit?: number;
             };
             header?: never;
