@@ -33,10 +33,10 @@ def test_every_command_has_json_and_one_with_flags_has_examples_that_parse():
         c.help for c in leaves if sum(p.name not in usual for p in c.params) > 1 and "\b" not in c.help
     ] == []
 
-    examples = re.findall(r"^  .*?(?<!/)workyard (.*)", "\n".join(c.help for c in below(root)), re.MULTILINE)
+    examples = re.findall(r"^  .*(?<!/)workyard (.*)", "\n".join(c.help for c in below(root)), re.MULTILINE)
     assert len(examples) > 100
     for example in examples:
-        command, words = root, shlex.split(example.removesuffix(")"), comments=True)
+        command, words = root, shlex.split(example.removesuffix(")").removesuffix(')"'), comments=True)
         words = [*takewhile(lambda word: word not in ("<", ">", "|", "&&"), words)]
         while words and words[0] in getattr(command, "commands", {}):
             command = command.commands[words.pop(0)]
