@@ -1,4 +1,5 @@
 import asyncio
+import shutil
 from pathlib import Path
 
 import pytest
@@ -86,6 +87,9 @@ async def test_it_runs_once_in_a_workspace_before_the_model_and_again_when_it_ch
     assert (await desk.again(chat), runs_in(chat)) == (["ok", "ok"], 2)
     (folder := tmp_path / "other").mkdir()
     assert runs_in(await desk.chat(folder=str(folder))) == 1
+    shutil.rmtree(folder)
+    folder.mkdir()
+    assert runs_in(await desk.chat(folder=str(folder))) == 1, "one made anew at that path is new too"
 
 
 async def test_a_failure_is_told_to_the_model_and_tried_again_only_in_the_next_conversation(desk, works):

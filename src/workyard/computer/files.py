@@ -11,6 +11,7 @@ from difflib import get_close_matches
 from pathlib import PurePosixPath
 
 from workyard.computer import watching
+from workyard.computer.birth import birth_of
 from workyard.computer.descriptors import (
     open_file,
     open_folder,
@@ -83,6 +84,11 @@ class LocalFiles:
 
     async def store(self, path: str, content: bytes, *, overwrite: bool) -> None:
         await run_to_end(lambda: self._store(path, content, overwrite))
+
+    async def birth(self) -> str | None:
+        with suppress(OSError):
+            return await run_to_end(lambda: birth_of(self._boundary.root))
+        return None
 
     async def stamps(self, paths: Sequence[str]) -> dict[str, str | None]:
         return await run_to_end(lambda: watching.stamps(self._boundary, paths))

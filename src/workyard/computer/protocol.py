@@ -111,6 +111,9 @@ class Files(Protocol):
     async def store(self, path: str, content: bytes, *, overwrite: bool) -> None:
         """Put a whole file in place atomically. Without `overwrite`, one that exists is a `Conflict`."""
 
+    async def birth(self) -> str | None:
+        """What tells the workspace's folder from an earlier one at its path, where that is known."""
+
     async def stamps(self, paths: Sequence[str]) -> dict[str, str | None]:
         """For each, what changes with a file's content or a folder's names. `None` where there is nothing."""
 

@@ -105,7 +105,7 @@ class Station:
                 self._author,
                 Holds(self._services.database, start),
                 family,
-                lambda: self._services.database.read(lambda db: script_due(db, start.agent, start.workspace)),
+                lambda: script_due(self._services.database, start, computer.files),
                 on_delta,
                 lambda person: hosts.surfaces_of(person, self.id),
             )

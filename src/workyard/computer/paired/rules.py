@@ -257,7 +257,7 @@ RULES: dict[str, Rule] = {
     **_each("Files", "read entries", _on_path("read")),
     "Files.fetch": _fetch,
     **_each("Files", "preview write store", _on_path("write")),
-    **_each("Files", "instructions paths", _reading),
+    **_each("Files", "instructions paths birth", _reading),
     "Files.stamps": _on_paths("paths"),
     "Files.changes": _on_paths("known"),
     **_each("Search", "glob grep", _search),

@@ -66,7 +66,7 @@ class ToolsChange(Body):
     switches: dict[str, bool] = Field(default={}, max_length=2_000)
 
 
-class SourcePick(Body):
+class ToolSourcePick(Body):
     source: str
     """The name of one of the tool's `sources`."""
 
@@ -113,8 +113,8 @@ async def update_tools(runtime: Runtime, caller: Caller, agent: str, body: Tools
 
 
 @operation("PUT", "/agents/{agent}/tools/{tool}/source")
-async def pick_tool_source(
-    runtime: Runtime, caller: Caller, agent: str, tool: str, body: SourcePick
+async def set_tool_source(
+    runtime: Runtime, caller: Caller, agent: str, tool: str, body: ToolSourcePick
 ) -> Capabilities:
     """Where several packages offer one tool name. Picking the default clears the pick."""
     seen = await preview(runtime, caller, agent, None, "edit")

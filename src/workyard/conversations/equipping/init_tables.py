@@ -7,6 +7,7 @@ init_runs = Table(
     metadata,
     Column("agent", ForeignKey("agents.id", ondelete="CASCADE"), primary_key=True),
     Column("workspace", ForeignKey("workspaces.id", ondelete="CASCADE"), primary_key=True),
+    Column("birth", Text),  # of the folder that the rest is about
     Column("digest", Text, nullable=False),  # of the script that was last started there
     Column("call", Text, nullable=False),
     Column("in_place", Boolean, nullable=False),  # it succeeded, and has not been undone

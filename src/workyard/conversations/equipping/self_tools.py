@@ -97,7 +97,7 @@ def self_tools(runtime: Runtime) -> tuple[Tool, ...]:
 
         async def act() -> Result:
             if old and new:
-                await notes.replace_note(runtime, caller, agent, old.id, new)
+                await notes.set_note(runtime, caller, agent, old.id, new)
             elif old:
                 await notes.remove_note(runtime, caller, agent, old.id)
             elif new:

@@ -46,8 +46,8 @@ class SetupContext(Value):
     """In UTF-8, of the prompt and the tools."""
     tokens: int
     """An estimate: the bytes over four, rounded up."""
-    window: int
-    window_assumed: bool
+    context_window: int
+    context_window_assumed: bool
     """The model's context size is unknown."""
     counts: dict[str, int]
     """Of the parts of each kind."""
@@ -83,8 +83,8 @@ async def get_setup_context(
         prompt_bytes=len(prompt.encode()),
         bytes=len((whole := prompt + "".join(tools.values())).encode()),
         tokens=estimate(whole),
-        window=window or DEFAULT_WINDOW,
-        window_assumed=window is None,
+        context_window=window or DEFAULT_WINDOW,
+        context_window_assumed=window is None,
         counts=dict.fromkeys(("identity", "rules", "instructions", "pinned"), 0)
         | Counter(part.kind for part in parts),
         packages_enabled=len({row.source for row in has.tools if row.effective}),

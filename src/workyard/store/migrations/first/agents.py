@@ -108,6 +108,7 @@ def _init_runs() -> None:
         "init_runs",
         part_of("init_runs", "agent", "agents", primary=True),
         part_of("init_runs", "workspace", "workspaces", primary=True),
+        Column("birth", Text),
         text("digest"),
         text("call"),
         Column("in_place", Boolean, nullable=False),
