@@ -16,7 +16,8 @@ from tests.support.yard import eventually
 ROOT = Path(__file__).parents[2]
 OFFICIAL = PROGRAMS / "mcp-server-basic-vanillajs"
 ESSAY = "Some of it is short. " + "In order to be long, this goes on" + " and on" * 12 + "."
-BUDGET, HEARTBEAT_MS = 6, 20_000
+BUDGET, HEARTBEAT_MS, GOODBYE_MS = 6, 20_000, 5_000
+GOODBYES = "SELECT 1 FROM events WHERE type = 'call_requested' AND json LIKE '%goodbye%'"
 TOP, END = 0, 10**6
 CALL = "(_, name) => ask('tools/call', { name })"
 # Straight to Workyard's window and to every other frame's, as if from the wrappers.
@@ -141,6 +142,7 @@ def test_a_hostile_package_gets_nothing(server, yard, page, site, listener):  # 
     server.owner.at_rest(conversation)
     page.expected_errors.append(".")
     page.set_viewport_size({"width": 1440, "height": 1600})
+    page.clock.install()
     page.goto(f"/agents/{server.assistant}/c/{conversation}?view=gadget/dial")
     app, widget = region(page, "App from gadget:box").first, region(page, "Dial")
     foreign, own = (region(page, "Card from Gadget").nth(index) for index in (0, 1))
@@ -161,6 +163,8 @@ def test_a_hostile_package_gets_nothing(server, yard, page, site, listener):  # 
     assert run(app, CALL, "count")["result"]["structuredContent"]["called"][2:] == ["count"]
     assert "that an app may call" in run(app, CALL, "private")["error"]["message"]
     assert "that an app may call" in run(app, CALL, "fs_read")["error"]["message"]
+    film = run(app, "(_, uri) => ask('resources/read', { uri })", "gadget://films/1")["result"]
+    assert film == {"contents": [{"uri": "gadget://films/1", "mimeType": "video/mp4", "blob": "/wA="}]}
     heard = {place: run(place, "() => heard") for place in (foreign, own, widget, app)}
     assert heard[foreign][-1]["call"] == {"tool": "fs_write", "status": "withheld"}
     assert heard[own][-1]["call"]["structured"]["given"] == {"n": "own"}
@@ -201,7 +205,20 @@ def test_a_hostile_package_gets_nothing(server, yard, page, site, listener):  # 
     expect(timeline(page).locator("iframe")).to_have_count(BUDGET)
     assert len(run(app, "() => heard")) > len(heard[app])
     eventually(lambda: server.yard.sql("SELECT count(*) FROM app_leases") == [(1,)])
-    assert server.yard.sql("SELECT 1 FROM events WHERE type = 'call_requested' AND json LIKE '%goodbye%'")
+    assert len(server.yard.sql(GOODBYES)) == 1
     run(app, "() => void setTimeout(() => document.links[0].click())")
     expect(inside(app).locator("output")).to_have_count(0)
+
+    # One that the person walks away from has its goodbye too. One that no longer answers goes all the same.
+    yard.model.then(call("show", n="last"), say("The last."))
+    server.owner.ok("POST", f"/conversations/{conversation}/messages", {"text": "Another"})
+    expect(timeline(page).get_by_text("The last.")).to_be_in_viewport()
+    last = region(page, "App from gadget:box").last
+    eventually(lambda: run(last, "() => window.heard?.length > 1"))
+    page.get_by_role("link", name="Settings").click()
+    button(page.get_by_role("dialog"), "Leave anyway").click()
+    eventually(lambda: len(server.yard.sql(GOODBYES)) == 2)
+    page.clock.fast_forward(GOODBYE_MS)
+    expect(page.locator("iframe")).to_have_count(0)
+    eventually(lambda: server.yard.sql("SELECT * FROM app_leases") == [])
     assert not any(listener.heard)

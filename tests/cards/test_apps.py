@@ -7,15 +7,17 @@ from tests.support.gadget import write_gadget
 from tests.support.scripted import call, say
 from tests.support.works import soon
 from workyard.agents.roster import usable_agent
-from workyard.cards import calls
+from workyard.cards import calls, resources
 from workyard.cards.apps import AppChoice, open_mcp_app
 from workyard.cards.calls import NewAppCall, call_from_app, get_app_call, withdraw_app_call
 from workyard.cards.leases import LASTS, end_app_lease, renew_app_lease
+from workyard.cards.resources import AppResourceChoice, read_app_resource
 from workyard.conversations.decisions import DecisionAnswer, answer_decision, list_decisions
+from workyard.conversations.equipping.granting import NewGrants, set_grants
 from workyard.conversations.options import Options
 from workyard.conversations.starting import NewConversation, start_conversation
 from workyard.conversations.talk import ConversationChange, update_conversation
-from workyard.errors import Conflict, InvalidInput, NotFound, TooOften
+from workyard.errors import Conflict, InvalidInput, NotFound, TooLarge, TooOften
 from workyard.packages.managing import PackageInstall, install_package
 
 CSP = {
@@ -126,6 +128,36 @@ async def test_an_apps_calls_pass_the_gate_and_reach_only_its_servers_tools_for_
     monkeypatch.setattr(calls, "MAX_CALLS_A_MINUTE", 4)
     with pytest.raises(TooOften):
         await chat.ask("count")
+
+
+async def test_an_app_reads_its_servers_resources_but_not_round_a_denied_tool(chat, monkeypatch):
+    do, lease = chat.works, (await chat.start()).lease
+
+    async def read(uri):
+        [part] = await do(read_app_resource, lease, AppResourceChoice(uri=uri))
+        return part.text, part.blob
+
+    assert await read("gadget://films/1") == (None, "/wA=")
+    await do(set_grants, do.project, NewGrants(version=0, deny=["private"]))
+    with pytest.raises(InvalidInput, match="only what that lists"):
+        await read("gadget://films/1")
+    assert [await read("gadget://listed"), await read("ui://gadget/app")] == [
+        (None, "/wA="),
+        ("<p>Zoë", None),
+    ]
+
+    monkeypatch.setattr(resources, "MAX_RESOURCE_BYTES", 1)
+    with pytest.raises(TooLarge):
+        await read("gadget://listed")
+    monkeypatch.setattr(calls, "MAX_CALLS_A_MINUTE", 4)
+    with pytest.raises(TooOften):
+        await read("gadget://listed")
+    await do(update_conversation, chat.id, ConversationChange(options=Options(packages={"gadget": False})))
+    with pytest.raises(Conflict, match="switched off"):
+        await read("gadget://listed")
+    await do(end_app_lease, lease)
+    with pytest.raises(NotFound, match="lease has ended"):
+        await read("gadget://listed")
 
 
 async def test_a_lease_holds_for_one_session_while_it_is_renewed_and_takes_its_approvals_with_it(

@@ -11,7 +11,7 @@ async def install(team, folder, **options):
 
 
 async def surfaces(team, person):
-    found = ok(await person.get(f"/projects/{team.project}/surfaces"))
+    found = ok(await person.get(f"/projects/{team.project}/package-surfaces"))
     return {each["id"]: each for each in found["widgets"]}, {each["tool"]: each for each in found["cards"]}
 
 

@@ -61,7 +61,7 @@ async def play(desk, scenario, url, context):
         if server.health == "sign_in":
             server = await sign_in(desk, server)
         for tool in server.tools if server.health == "ok" else ():
-            seen += await use(desk, tool.called)
+            seen += await use(desk, tool.offered_as)
         if (server := await desk.server()).health != "sign_in":
             break
     return [server.health, server.problem, *seen]

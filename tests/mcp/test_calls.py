@@ -18,11 +18,10 @@ from workyard.conversations.decisions import list_decisions
 from workyard.conversations.rules import list_rules
 from workyard.conversations.talk import stop_conversation
 from workyard.errors import WorkyardError
-from workyard.mcp.apps import read_resource
 from workyard.mcp.naming import called
-from workyard.mcp.pool import pool_of
+from workyard.mcp.pool import pool_of, read_resource
 from workyard.mcp.sdk.calls import Call, asker_among
-from workyard.mcp.servers import McpServerChange, change_mcp_server, remove_mcp_server
+from workyard.mcp.servers import McpServerChange, remove_mcp_server, update_mcp_server
 from workyard.packages.managing import upload_package
 
 
@@ -32,7 +31,7 @@ async def noted(desk, *lines):
 
 async def test_awkward_names_and_schemas_are_fitted_and_a_new_tool_is_offered_at_the_next_step(desk):
     server = await desk.add_odd()
-    names = {tool.name: tool.called for tool in server.tools}
+    names = {tool.name: tool.offered_as for tool in server.tools}
     assert list(names) == [*READING, *CHANGING], "all three pages are read"
     assert len(LONG) == 70
     assert names["read_file"] == "read_file"
@@ -141,7 +140,7 @@ async def test_access_limits_a_server_and_always_allow_holds_for_one_of_its_tool
     assert (await desk.reply(answer="denied")).subject.mcp.tool == "grow"
     assert [result.outcome for result in await desk.results(chat)] == ["ok", "ok", "ok", "denied"]
 
-    await desk(change_mcp_server, server.id, McpServerChange(env={"ANOTHER": "one"}))
+    await desk(update_mcp_server, server.id, McpServerChange(env={"ANOTHER": "one"}))
     assert [rule.pattern for rule in await desk(list_rules)] == ["odd/write"]
     await desk(remove_mcp_server, server.id)
     assert await desk(list_rules) == []

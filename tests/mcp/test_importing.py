@@ -8,7 +8,7 @@ from workyard.errors import InvalidInput
 from workyard.mcp.configs import entries_in, spec_of
 from workyard.mcp.importing import McpConfig, import_mcp_servers
 from workyard.mcp.masking import address_of
-from workyard.mcp.spec import ServerSpec
+from workyard.mcp.spec import McpServerSpec
 
 ENTRY = '{"command": "npx", "args": ["-y", "pg", "postgres://db//x"], "env": {"PORT": "5432"}}'
 SAVED = {
@@ -30,7 +30,7 @@ SAVED = {
 def test_a_configuration_reads_the_same_however_it_was_saved(text):
     values = {"RUN": "npx", "what": "pg", "HOST": "db"}
     found = {name: spec_of(entry, values) for name, entry in entries_in(text).items()}
-    assert found == {"db": ServerSpec.model_validate_json(ENTRY)}
+    assert found == {"db": McpServerSpec.model_validate_json(ENTRY)}
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_what_cannot_be_read_is_refused_with_its_cause(text, words):
     ],
 )
 def test_an_address_is_shown_without_its_keys(spec, shown):
-    assert address_of(ServerSpec(**spec)) == shown
+    assert address_of(McpServerSpec(**spec)) == shown
 
 
 async def test_each_entry_stands_alone_and_a_member_cannot_borrow_the_servers_variables(desk):

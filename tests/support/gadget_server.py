@@ -29,7 +29,9 @@ def answer(method, params):
             structured = {"called": called, "given": params.get("arguments")}
             return {"content": [{"type": "text", "text": "Done"}], "structuredContent": structured}
         case "resources/list":
-            return {"resources": []}
+            return {"resources": [{"uri": "gadget://listed", "name": "listed"}]}
+        case "resources/read" if params["uri"] != TEMPLATE:
+            return {"contents": [{"uri": params["uri"], "mimeType": "video/mp4", "blob": "/wA="}]}
         case "resources/read":
             page = {"uri": TEMPLATE, "mimeType": "text/html;profile=mcp-app"}
             meta = {"ui": {"csp": json.loads(Path("csp.json").read_text())}}

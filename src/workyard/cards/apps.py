@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated, Any
 
 from pydantic import Field
+from sqlalchemy import Connection, Row
 
 from workyard.cards.leases import grant_lease
 from workyard.cards.origins import APPS, Allows, Reach
@@ -14,9 +15,9 @@ from workyard.engine.family import lineage
 from workyard.engine.state import State
 from workyard.errors import Conflict, NotFound, TooLarge, WorkyardError
 from workyard.events import ToolFinished
-from workyard.mcp.apps import read_resource
 from workyard.mcp.contents import Content
-from workyard.mcp.records import find_server
+from workyard.mcp.pool import read_resource
+from workyard.mcp.records import Server, find_server
 from workyard.operations import Body, Caller, operation
 from workyard.policy.boundary import Boundary
 from workyard.policy.effects import Reaches
@@ -26,7 +27,7 @@ from workyard.values import Value
 from workyard.values.details import McpResult
 
 TEMPLATE_TYPE = "text/html;profile=mcp-app"
-MAX_TEMPLATE_BYTES = 10_000_000
+MAX_RESOURCE_BYTES = 10_000_000
 
 
 class AppChoice(Body):
@@ -54,9 +55,7 @@ async def open_mcp_app(runtime: Runtime, caller: Caller, conversation: str, body
     call = finished.details if isinstance(finished, ToolFinished) else None
     if not (isinstance(finished, ToolFinished) and isinstance(call, McpResult) and call.template):
         raise NotFound("There is no call with an app at that place in the conversation.")
-    server = await runtime.database.read(lambda db: find_server(db, caller, call.server, "use"))
-    if {server.source, server.declaration and server.declaration.package} & {*row.packages_off}:
-        raise Conflict(f"{server.name} is switched off in this conversation.")
+    server = await runtime.database.read(lambda db: usable_server(db, caller, row, call.server))
     template = _template(await read_resource(runtime, server.id, caller.person, call.template))
     line = await lineage((await runtime.journal(conversation)).state, runtime.family)
     listed = (each.meta for each in server.listing.resources if each.uri == call.template)
@@ -72,11 +71,18 @@ async def open_mcp_app(runtime: Runtime, caller: Caller, conversation: str, body
     )
 
 
+def usable_server(db: Connection, caller: Caller, chat: Row[Any], server: str) -> Server:
+    found = find_server(db, caller, server, "use")
+    if {found.source, found.declaration and found.declaration.package} & {*chat.packages_off}:
+        raise Conflict(f"{found.name} is switched off in this conversation.")
+    return found
+
+
 def _template(contents: list[Content]) -> Content:
     for content in contents:
         if (content.media_type or "").replace(" ", "").lower() == TEMPLATE_TYPE:
-            if len(content.raw) > MAX_TEMPLATE_BYTES:
-                raise TooLarge(f"The app's template is over the limit of {MAX_TEMPLATE_BYTES // 10**6} MB.")
+            if len(content.raw) > MAX_RESOURCE_BYTES:
+                raise TooLarge(f"The app's template is over the limit of {MAX_RESOURCE_BYTES // 10**6} MB.")
             return content
     raise WorkyardError(f"The server sent no template of the type {TEMPLATE_TYPE}.")
 

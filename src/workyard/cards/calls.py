@@ -18,7 +18,6 @@ from workyard.conversations.runtime import Runtime
 from workyard.conversations.withdrawing import GAVE_UP, withdraw
 from workyard.errors import InvalidInput, NotFound, TooOften, WorkyardError
 from workyard.events import DecisionRequested, ToolFinished
-from workyard.mcp.apps import app_tools
 from workyard.mcp.records import find_server
 from workyard.operations import Body, Caller, operation
 from workyard.store.schema import new_id, now
@@ -48,21 +47,15 @@ class AppCall(Value):
 @operation("POST", "/app-leases/{lease}/calls")
 async def call_from_app(runtime: Runtime, caller: Caller, lease: str, body: NewAppCall) -> AppCall:
     """Ask for a tool of the app's own server, through the gate. It waits about a second for the result."""
-    call = new_id("appcall")
 
     def admit(db: Connection) -> "_Wait":
-        held, project = find_lease(db, caller, lease)
+        held, chat = find_lease(db, caller, lease)
         server = find_server(db, caller, held.server, "use")
-        tool = next((each for each in app_tools(db, server.id) if each.name == body.tool), None)
-        if tool is None:
+        tool = next((each for each in server.listing.tools if each.name == body.tool), None)
+        if tool is None or "app" not in tool.visibility:
             raise InvalidInput(f"{server.name} has no tool {body.tool[:100]!r} that an app may call.")
-        lately = app_calls.c.lease == lease, app_calls.c.renewed_at > now() - timedelta(minutes=1)
-        if (db.scalar(select(func.count()).where(*lately)) or 0) >= MAX_CALLS_A_MINUTE:
-            raise TooOften(f"An app may make {MAX_CALLS_A_MINUTE} calls a minute.")
-        db.execute(
-            insert(app_calls).values(id=call, lease=lease, holder=runtime.leases.holder, renewed_at=now())
-        )
-        return _Wait(runtime, caller, project, lease, call, held.conversation, server.source, tool.called)
+        call = count_call(db, runtime, lease)
+        return _Wait(runtime, caller, chat.project, lease, call, chat.id, server.source, tool.offered_as)
 
     wait = await runtime.database.write(admit)
     task = asyncio.create_task(wait.for_result(body.arguments))
@@ -72,7 +65,17 @@ async def call_from_app(runtime: Runtime, caller: Caller, lease: str, body: NewA
         async with asyncio.timeout(ANSWER_WITHIN_SECONDS):
             await wait.has_news.wait()
     wait.has_news.set()
-    return await get_app_call(runtime, caller, lease, call)
+    return await get_app_call(runtime, caller, lease, wait.call)
+
+
+def count_call(db: Connection, runtime: Runtime, lease: str) -> str:
+    """It gives the call's id."""
+    lately = app_calls.c.lease == lease, app_calls.c.renewed_at > now() - timedelta(minutes=1)
+    if (db.scalar(select(func.count()).where(*lately)) or 0) >= MAX_CALLS_A_MINUTE:
+        raise TooOften(f"An app may make {MAX_CALLS_A_MINUTE} calls a minute.")
+    call = new_id("appcall")
+    db.execute(insert(app_calls).values(id=call, lease=lease, holder=runtime.leases.holder, renewed_at=now()))
+    return call
 
 
 @operation("GET", "/app-leases/{lease}/calls/{call}")

@@ -29,13 +29,13 @@ def grant_lease(db: Connection, caller: Caller, conversation: str, server: str) 
     return lease
 
 
-def find_lease(db: Connection, caller: Caller, lease: str) -> tuple[Row[Any], str]:
-    """With its project. It is good only in the session that took it, and while that may act in the chat."""
+def find_lease(db: Connection, caller: Caller, lease: str) -> tuple[Row[Any], Row[Any]]:
+    """With its chat. It is good only in the session that took it, and while that may act in the chat."""
     theirs = select(app_leases).filter_by(id=lease, person=caller.person, credential=caller.credential)
     row = db.execute(theirs.where(app_leases.c.expires_at > now())).first()
     if row is None or (row.credential and not is_live(db, row.credential)):
         raise NotFound(ENDED)
-    return row, find_conversation(db, caller, row.conversation, "answer").project
+    return row, find_conversation(db, caller, row.conversation, "answer")
 
 
 def waiting_turns(db: Connection, calls: ColumnElement[bool]) -> list[tuple[str, int]]:

@@ -44,7 +44,7 @@ class PackageSurfaces(Value):
     cards: list[OfferedCard]
 
 
-@operation("GET", "/projects/{project}/surfaces")
+@operation("GET", "/projects/{project}/package-surfaces")
 async def get_package_surfaces(runtime: Runtime, caller: Caller, project: str) -> PackageSurfaces:
     """The widgets, dock entries and cards of the packages that the caller may see."""
 

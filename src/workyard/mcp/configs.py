@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from workyard.errors import InvalidInput, TooLarge
-from workyard.mcp.spec import MAX_NAME_CHARS, ServerSpec, endpoint_of
+from workyard.mcp.spec import MAX_NAME_CHARS, McpServerSpec, endpoint_of
 
 MAX_LOOSE_CHARS = 100_000
 """Of text that is not strict JSON, whose parser is a thousand times slower."""
@@ -49,7 +49,7 @@ def is_enabled(entry: Mapping[str, Any]) -> bool:
     return entry.get("disabled") is not True and entry.get("enabled") is not False
 
 
-def spec_of(entry: Mapping[str, Any], values: Mapping[str, str]) -> ServerSpec:
+def spec_of(entry: Mapping[str, Any], values: Mapping[str, str]) -> McpServerSpec:
     """Keys that only the other program knows, its approvals among them, are ignored."""
     if entry.get("type", entry.get("transport")) in ("ws", "websocket"):
         raise InvalidInput("It uses WebSocket, and only stdio and HTTP are supported.")
@@ -62,7 +62,7 @@ def spec_of(entry: Mapping[str, Any], values: Mapping[str, str]) -> ServerSpec:
     return filled({name: given for name, given in fields.items() if given}, values)
 
 
-def filled(fields: Mapping[str, Any], values: Mapping[str, str]) -> ServerSpec:
+def filled(fields: Mapping[str, Any], values: Mapping[str, str]) -> McpServerSpec:
     missing: dict[str, None] = {}
     known = {"/": "/", "pathSeparator": "/", "userHome": values.get("HOME"), **values}
 
@@ -83,7 +83,7 @@ def filled(fields: Mapping[str, Any], values: Mapping[str, str]) -> ServerSpec:
     if missing:
         raise Unfilled(list(missing))
     try:
-        return ServerSpec.model_validate(whole)
+        return McpServerSpec.model_validate(whole)
     except ValidationError as error:
         raise fault_in(error) from None
 

@@ -13,7 +13,7 @@ from workyard.mcp.configs import filled
 from workyard.mcp.pool import pool_of
 from workyard.mcp.records import Declaration, Server, servers_in
 from workyard.mcp.servers import columns_of, forget
-from workyard.mcp.spec import ServerSpec
+from workyard.mcp.spec import McpServerSpec
 from workyard.mcp.tables import servers
 from workyard.store.schema import new_id
 from workyard.words import Feature
@@ -24,7 +24,7 @@ class Declared:
     package: str
     name: str
     """Its key in the manifest."""
-    spec: ServerSpec
+    spec: McpServerSpec
     folder: str
     """The package's, where its command starts."""
     installed: bool
@@ -102,7 +102,7 @@ def _state(new: Declared, problem: str | None) -> dict[str, object]:
     }
 
 
-def _filled(runtime: Runtime, new: Declared) -> tuple[ServerSpec, str | None]:
+def _filled(runtime: Runtime, new: Declared) -> tuple[McpServerSpec, str | None]:
     variables = runtime.environ if new.installed else {}
     try:
         return filled(new.spec.model_dump(exclude_defaults=True), variables), None

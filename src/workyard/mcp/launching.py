@@ -16,7 +16,7 @@ from workyard.computer.protocol import Admission, Computer, Duplex
 from workyard.errors import WorkyardError
 from workyard.instance.machine import isolates_members
 from workyard.mcp.records import Server
-from workyard.mcp.spec import ServerSpec
+from workyard.mcp.spec import McpServerSpec
 from workyard.operations import Services
 from workyard.policy.hosts import is_built_in
 from workyard.store.schema import new_id
@@ -29,7 +29,7 @@ _UNPACK = (
 
 @asynccontextmanager
 async def launched(
-    services: Services, server: Server, spec: ServerSpec, computer: Computer | None
+    services: Services, server: Server, spec: McpServerSpec, computer: Computer | None
 ) -> AsyncIterator[Duplex]:
     assert spec.command
     argv = [spec.command, *spec.args]
@@ -56,7 +56,7 @@ async def launched(
 
 
 def _on_host(
-    services: Services, server: Server, spec: ServerSpec, argv: list[str]
+    services: Services, server: Server, spec: McpServerSpec, argv: list[str]
 ) -> AbstractAsyncContextManager[Duplex]:
     variables = host_environment(services.environ, server.search_path)
     start = server.declaration.folder if server.declaration else variables["HOME"]

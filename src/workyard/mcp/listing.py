@@ -18,7 +18,7 @@ Way = Literal["newest", "handshake", "sse"]
 class McpTool(Value):
     name: str
     """The server's own name for it."""
-    called: str
+    offered_as: str
     """Its name in Workyard: the same, wherever providers accept that."""
     title: str | None = None
     description: str = ""

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from workyard.mcp.spec import ServerSpec
+from workyard.mcp.spec import McpServerSpec
 
 MASK = "•••"
 MIN_SECRET_CHARS = 6
@@ -22,7 +22,7 @@ _LOOKS_RANDOM = re.compile(r"(?<![\w+=-])(?=[\w+-]*\d)(?=[\w+-]*[A-Za-z0-9]{16})
 _URL = re.compile(r"\w+://\S+")
 
 
-def address_of(spec: ServerSpec) -> str:
+def address_of(spec: McpServerSpec) -> str:
     """The command line or the URL, for people."""
     if spec.url:
         url = urlsplit(spec.url)
@@ -32,7 +32,7 @@ def address_of(spec: ServerSpec) -> str:
     return " ".join([spec.command or "", *(word if MASK in word else shlex.quote(word) for word in words)])
 
 
-def secrets_of(spec: ServerSpec, *, only_keys: bool = False) -> set[str]:
+def secrets_of(spec: McpServerSpec, *, only_keys: bool = False) -> set[str]:
     """Every variable and header, and whatever in the arguments or the URL may be a key.
 
     In a result, masking a plain setting such as a folder would do harm, hence `only_keys`.

@@ -9,10 +9,9 @@ from sqlalchemy import Connection
 from workyard.conversations.composing.uploads import Upload, add_upload
 from workyard.conversations.runtime import Runtime
 from workyard.errors import InvalidInput, NotFound, TooLarge
-from workyard.mcp.apps import read_resource
 from workyard.mcp.contents import Content, as_file
 from workyard.mcp.listing import ListedPrompt, ListedResource
-from workyard.mcp.pool import pool_of
+from workyard.mcp.pool import pool_of, read_resource
 from workyard.mcp.records import Server, actions, find_server, resources_of, servers_in
 from workyard.operations import Body, Caller, operation
 from workyard.projects.roles import member_of

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from workyard.computer.protocol import Computer
 from workyard.conversations.runtime import Runtime
 from workyard.errors import WorkyardError
+from workyard.mcp.contents import Content
 from workyard.mcp.records import Server, stored_server
 from workyard.tools.tool import Scene
 
@@ -74,6 +75,12 @@ class Pool:
 
 def pool_of(runtime: Runtime) -> Pool:
     return _pools[runtime]
+
+
+async def read_resource(runtime: Runtime, server: str, person: str, uri: str) -> list[Content]:
+    """With that person's sign-in. Whoever calls it has checked their rights."""
+    async with pool_of(runtime).using(server, person) as session:
+        return await session.read_resource(uri)
 
 
 @asynccontextmanager

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, Row, insert, select, update
 from workyard.errors import NotFound, WorkyardError
 from workyard.instance.vault import unseal
 from workyard.mcp.listing import ListedResource, Listing, McpTool
-from workyard.mcp.spec import ServerSpec
+from workyard.mcp.spec import McpServerSpec
 from workyard.mcp.tables import accounts, servers
 from workyard.operations import Caller
 from workyard.policy.effects import ServerPlace
@@ -60,8 +60,8 @@ class McpServer(Value):
     title: str | None
     version: str | None
     tools: list[McpTool]
-    prompts: int
-    resources: int
+    prompt_count: int
+    resource_count: int
     can: list[McpServerAction]
 
 
@@ -94,9 +94,9 @@ class Server:
     def listing(self) -> Listing:
         return Listing.model_validate(self.row.listing or {})
 
-    def spec(self, settings: Settings) -> ServerSpec:
+    def spec(self, settings: Settings) -> McpServerSpec:
         try:
-            return ServerSpec.model_validate_json(unseal(settings.state, self.sealed_spec))
+            return McpServerSpec.model_validate_json(unseal(settings.state, self.sealed_spec))
         except WorkyardError:
             raise WorkyardError(
                 f"The settings of {self.name} cannot be decrypted. Enter them again."
@@ -195,7 +195,7 @@ def shown(db: Connection, settings: Settings, caller: Caller, server: str) -> Mc
         title=listing.title,
         version=listing.version,
         tools=[McpTool.model_validate(tool.model_dump()) for tool in listing.tools],
-        prompts=len(listing.prompts),
-        resources=len(resources_of(db, found, caller.person)),
+        prompt_count=len(listing.prompts),
+        resource_count=len(resources_of(db, found, caller.person)),
         can=actions(member, found),
     )

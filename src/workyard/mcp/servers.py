@@ -12,7 +12,15 @@ from workyard.instance.vault import seal
 from workyard.mcp.masking import address_of
 from workyard.mcp.pool import pool_of
 from workyard.mcp.records import McpServer, Server, actions, find_server, servers_in, shown
-from workyard.mcp.spec import HeaderName, HeaderValue, ServerName, ServerSpec, VariableName, Word, endpoint_of
+from workyard.mcp.spec import (
+    HeaderName,
+    HeaderValue,
+    McpServerSpec,
+    ServerName,
+    VariableName,
+    Word,
+    endpoint_of,
+)
 from workyard.mcp.tables import accounts, servers, tokens
 from workyard.operations import Body, Caller, operation
 from workyard.policy.hosts import is_plainly_private
@@ -27,13 +35,13 @@ MAX_SERVERS = 100
 
 class NewMcpServer(Body):
     name: ServerName
-    spec: ServerSpec
+    spec: McpServerSpec
     enabled: bool = True
 
 
 class McpServerChange(Body):
     enabled: bool | None = None
-    spec: ServerSpec | None = None
+    spec: McpServerSpec | None = None
     """It replaces all of the old one, whose secrets, sign-ins and "always allow" rules go with it."""
     env: dict[VariableName, Word | None] = Field(default_factory=dict, repr=False)
     """Variables to set, or with `None` to remove. The others are kept."""
@@ -64,7 +72,7 @@ async def add_mcp_server(runtime: Runtime, caller: Caller, project: str, body: N
 
 
 @operation("PATCH", "/mcp-servers/{server}")
-async def change_mcp_server(
+async def update_mcp_server(
     runtime: Runtime, caller: Caller, server: str, body: McpServerChange
 ) -> McpServer:
     def change(db: Connection) -> Server:
@@ -127,7 +135,7 @@ def store_server(db: Connection, settings: Settings, caller: Caller, project: st
     return server
 
 
-def columns_of(settings: Settings, spec: ServerSpec, *, by_operator: bool) -> dict[str, object]:
+def columns_of(settings: Settings, spec: McpServerSpec, *, by_operator: bool) -> dict[str, object]:
     """Those of a server that nothing is known about yet."""
     return dict.fromkeys(("issuer", "problem", "checked_at", "listing", "search_path")) | {
         "place": "url" if spec.url else "host" if by_operator else "sandbox",
@@ -148,7 +156,7 @@ def forget(db: Connection, server: Server) -> None:
         db.execute(delete(table).filter_by(server=server.id))
 
 
-def _vetted_columns(settings: Settings, caller: Caller, spec: ServerSpec) -> dict[str, object]:
+def _vetted_columns(settings: Settings, caller: Caller, spec: McpServerSpec) -> dict[str, object]:
     if not caller.operator and not spec.url:
         raise InvalidInput(
             "Only the operator can add a command that runs on this machine. Give a URL, or put the command "
@@ -160,7 +168,7 @@ def _vetted_columns(settings: Settings, caller: Caller, spec: ServerSpec) -> dic
     return columns_of(settings, spec, by_operator=caller.operator) | {"search_path": search_path}
 
 
-def _with_secrets(spec: ServerSpec, change: McpServerChange) -> ServerSpec:
+def _with_secrets(spec: McpServerSpec, change: McpServerChange) -> McpServerSpec:
     def merged(old: Mapping[str, str], new: Mapping[str, str | None]) -> dict[str, str]:
         return {name: value for name, value in {**old, **new}.items() if value is not None}
 
@@ -168,6 +176,6 @@ def _with_secrets(spec: ServerSpec, change: McpServerChange) -> ServerSpec:
     headers = {name: value for name, value in spec.headers.items() if name.lower() not in replaced}
     secrets = {"env": merged(spec.env, change.env), "headers": merged(headers, change.headers)}
     try:
-        return ServerSpec.model_validate(spec.model_dump() | secrets)
+        return McpServerSpec.model_validate(spec.model_dump() | secrets)
     except ValidationError:
         raise InvalidInput("Variables go with a command, and headers with a URL.") from None

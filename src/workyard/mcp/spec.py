@@ -21,7 +21,7 @@ HeaderValue = Annotated[
 ]
 
 
-class OAuthClient(Body):
+class McpOAuthClient(Body):
     """For a server whose provider does not let Workyard register itself."""
 
     client_id: str = Field(min_length=1, max_length=2_000)
@@ -33,7 +33,7 @@ class OAuthClient(Body):
     """With `client_credentials`, nobody signs in."""
 
 
-class ServerSpec(Body):
+class McpServerSpec(Body):
     """A command that speaks MCP on its stdin and stdout, or the URL of a Streamable HTTP endpoint."""
 
     model_config = ConfigDict(hide_input_in_errors=True)
@@ -45,7 +45,7 @@ class ServerSpec(Body):
     cwd: Word | None = None
     url: str | None = Field(default=None, repr=False, max_length=4_000)
     headers: dict[HeaderName, HeaderValue] = Field(default_factory=dict, repr=False)
-    oauth: OAuthClient | None = None
+    oauth: McpOAuthClient | None = None
     timeout_s: float = Field(default=120, gt=0, le=86_400)
     """How long a call may go with no result and no report of progress."""
 

@@ -50,7 +50,7 @@ def _package(runtime: Runtime, server: Server) -> Package:
     listing = server.listing
     tools = tuple(
         Tool(
-            each.called,
+            each.offered_as,
             each.description or each.title or each.name,
             each.parameters,
             partial(_plan, runtime, server, each),

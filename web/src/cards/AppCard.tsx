@@ -1,4 +1,4 @@
-import { useEffect, useState } from "react";
+import { useEffect, useInsertionEffect, useState } from "react";
 import type { OpenApp, ToolFinished } from "@/api/schema";
 import { Caption } from "@/chat/cards/Card";
 import type { CallRow } from "@/chat/timeline/rows";
@@ -32,10 +32,12 @@ export function AppCard({ row, finished, label }: { row: CallRow; finished: Tool
     setHost(host);
     void host.open();
     return () => {
-      host.close();
+      void host.close();
       setHost(undefined);
     };
   }, [life, conversation, seq, canSend]);
+  // Only this kind of effect ends while the frame is still in the page, and not when Suspense merely hides it.
+  useInsertionEffect(() => () => host?.leave(), [host]);
   return (
     <Border ref={ref} label={label}>
       {host ? (
@@ -70,7 +72,7 @@ function Running({ host, finished, name, onBusy }: RunningProps) {
   );
   return (
     <>
-      {app && <Framed url={app.url} name={name} height={height} onLoad={(proxy) => host.connect(proxy)} />}
+      {app && <Framed url={app.url} name={name} height={height} onLoad={(frame) => host.connect(frame)} />}
       {!app && !error && (
         <div style={{ height }} className="grid place-items-center text-muted">
           <Spinner label="Opening the app" />

@@ -4,7 +4,7 @@ import { Pane } from "@/surfaces/views/parts";
 import { Spinner } from "@/ui/Spinner";
 import { useLooks } from "./looks";
 
-type FramedProps = { url: string; name: string; height?: number; onLoad: (page: Window) => void };
+type FramedProps = { url: string; name: string; height?: number; onLoad: (frame: HTMLIFrameElement) => void };
 
 /** With no height, it fills its column. */
 export function Framed({ url, name, height, onLoad }: FramedProps) {
@@ -18,9 +18,9 @@ export function Framed({ url, name, height, onLoad }: FramedProps) {
         inert={inert}
         className="block w-full"
         style={{ height: height ?? "100%" }}
-        onLoad={({ currentTarget: { contentWindow } }) => {
+        onLoad={({ currentTarget }) => {
           setLoaded(true);
-          if (contentWindow) onLoad(contentWindow);
+          onLoad(currentTarget);
         }}
       />
       {!loaded && (
@@ -38,9 +38,9 @@ export function Fed({ url, call, ...rest }: FedProps) {
   // A page starts anew when its package changes, but not for a fresh pass.
   const [opened, open] = useState(url);
   if (versionOf(opened) !== versionOf(url)) open(url);
-  const [loaded, setLoaded] = useState<{ page: Window }>();
-  useEffect(() => loaded?.page.postMessage({ ...looks, call }, "*"), [loaded, looks, call]);
-  return <Framed {...rest} url={opened} onLoad={(page) => setLoaded({ page })} />;
+  const [loaded, setLoaded] = useState<{ page: Window | null }>();
+  useEffect(() => loaded?.page?.postMessage({ ...looks, call }, "*"), [loaded, looks, call]);
+  return <Framed {...rest} url={opened} onLoad={(frame) => setLoaded({ page: frame.contentWindow })} />;
 }
 
 const versionOf = (url: string) => url.split("/").slice(3).join("/");

@@ -11,7 +11,8 @@ const FRESH_FOR_MS = 3_600_000;
 export const surfacesQuery = (project: string) =>
   queryOptions({
     queryKey: ["packages", "surfaces", project],
-    queryFn: () => unwrap(api.GET("/api/v1/projects/{project}/surfaces", { params: { path: { project } } })),
+    queryFn: () =>
+      unwrap(api.GET("/api/v1/projects/{project}/package-surfaces", { params: { path: { project } } })),
     staleTime: FRESH_FOR_MS,
     refetchInterval: FRESH_FOR_MS,
   });

@@ -7,7 +7,7 @@ import {
   PostMessageTransport,
 } from "@modelcontextprotocol/ext-apps/app-bridge";
 import { api, unwrap } from "@/api/client";
-import type { AppResult, Call, NewAppCall, OpenApp } from "@/api/schema";
+import type { AppResourcePart, AppResult, Call, NewAppCall, OpenApp } from "@/api/schema";
 import { at } from "@/chat/queries";
 import { createStore } from "@/ui/store";
 import { Lease } from "./lease";
@@ -39,6 +39,8 @@ export class AppHost {
   readonly showing = createStore<Showing>({ calls: [] });
   private lease?: Lease;
   private bridge?: AppBridge;
+  private frame?: HTMLIFrameElement;
+  private leaving?: Promise<void>;
   private context: McpUiHostContext = {};
   private initialized = false;
   private closed = false;
@@ -61,18 +63,26 @@ export class AppHost {
     }
   }
 
-  /** `proxy` is the window of the wrapper, which has loaded. */
-  async connect(proxy: Window) {
-    const { app } = this.showing.get();
-    if (!app) return;
+  /** `frame` holds the wrapper, which has loaded. */
+  async connect(frame: HTMLIFrameElement) {
+    const [{ app }, proxy] = [this.showing.get(), frame.contentWindow];
+    if (!app || !proxy) return;
     const { input, canSend } = this.opening;
-    const capabilities = { serverTools: {}, openLinks: {}, ...(canSend && { message: { text: {} } }) };
+    const capabilities = {
+      serverTools: {},
+      serverResources: {},
+      openLinks: {},
+      ...(canSend && { message: { text: {} } }),
+    };
     const bridge = new AppBridge(null, { name: "Workyard", version: "1" }, capabilities, {
       hostContext: this.context,
     });
     void this.bridge?.close();
-    [this.bridge, this.initialized] = [bridge, false];
+    [this.bridge, this.frame, this.initialized] = [bridge, frame, false];
     bridge.oncalltool = this.callTool;
+    bridge.onreadresource = async ({ uri }) => ({
+      contents: ((await this.lease?.read(uri)) ?? []).map(asContents),
+    });
     bridge.onopenlink = ({ url }) => this.put(linkOffer(url, location.hostname));
     if (canSend) bridge.onmessage = (message) => this.put(messageOffer(message));
     bridge.addEventListener("sizechange", ({ height }) => {
@@ -108,8 +118,20 @@ export class AppHost {
     if (this.initialized) await this.bridge?.teardownResource({}, { timeout: GOODBYE_MS }).catch(() => {});
   }
 
-  close() {
+  /**
+   * For when its card is about to be taken out of the page, which would end it at once. So it says goodbye from a
+   * hidden place, in a browser that can move a frame without loading it anew.
+   */
+  leave() {
+    if (this.closed || !this.initialized || !this.frame?.isConnected || !("moveBefore" in document)) return;
+    const wings = document.body.appendChild(Object.assign(document.createElement("div"), { hidden: true }));
+    wings.moveBefore(this.frame, null);
+    this.leaving = this.goodbye().finally(() => wings.remove());
+  }
+
+  async close() {
     this.closed = true;
+    await this.leaving;
     this.lease?.end();
     void this.bridge?.close();
   }
@@ -151,6 +173,10 @@ export class AppHost {
   private show(news: Partial<Showing>) {
     this.showing.set({ ...this.showing.get(), ...news });
   }
+}
+
+function asContents({ uri, media_type, text, blob }: AppResourcePart) {
+  return { uri, mimeType: media_type ?? undefined, ...(blob === null ? { text: text ?? "" } : { blob }) };
 }
 
 function asMcp({ content, structured, meta, is_error }: AppResult) {

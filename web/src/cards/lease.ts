@@ -12,6 +12,7 @@ type OnWait = (decision: string | null) => void;
 export class Lease {
   private readonly path: { lease: string };
   private readonly ending = new AbortController();
+  private reading: Promise<unknown> = Promise.resolve();
 
   constructor(
     id: string,
@@ -43,6 +44,14 @@ export class Lease {
       this.check(error as Error);
       throw error;
     }
+  }
+
+  /** One at a time, since each holds one of the browser's few connections until its server answers. */
+  read(uri: string) {
+    const asked = { params: { path: this.path }, body: { uri } };
+    const read = this.reading.then(() => unwrap(api.POST("/api/v1/app-leases/{lease}/resources", asked)));
+    this.reading = read.catch(this.check);
+    return read;
   }
 
   /** The tab's one stream says when to look again. Only the death of a server's process goes unannounced. */

@@ -17,7 +17,7 @@ from workyard.mcp.listing import Way
 from workyard.mcp.records import Server
 from workyard.mcp.sdk.http import Checked
 from workyard.mcp.sdk.oauth import Account
-from workyard.mcp.spec import ServerSpec
+from workyard.mcp.spec import McpServerSpec
 from workyard.operations import Services
 from workyard.tools.sdk import stdio
 
@@ -26,7 +26,7 @@ _NOT_STREAMABLE = (400, 404, 405)
 
 class Link:
     def __init__(
-        self, services: Services, server: Server, spec: ServerSpec, way: Way, on_lost: Callable[[], None]
+        self, services: Services, server: Server, spec: McpServerSpec, way: Way, on_lost: Callable[[], None]
     ) -> None:
         self.way = way
         self.duplex: Duplex | None = None

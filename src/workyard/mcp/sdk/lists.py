@@ -106,7 +106,7 @@ def _tool(tool: Tool, fit: Fitted) -> ListedTool:
     named = ui["visibility"] if isinstance(ui.get("visibility"), list) else ("model", "app")
     return ListedTool(
         name=tool.name,
-        called=called(tool.name),
+        offered_as=called(tool.name),
         title=_short(tool.title or (tool.annotations.title if tool.annotations else None)),
         description=_long(tool.description) + fit.remark,
         read_only=bool(tool.annotations and tool.annotations.read_only_hint),
