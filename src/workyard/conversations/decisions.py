@@ -66,7 +66,7 @@ async def list_decisions(runtime: Runtime, caller: Caller) -> list[Decision]:
     def read(db: Connection) -> list[Decision]:
         found = _answerable(db, runtime, caller, _ASKED.c.status == "open")
         theirs = (decision for decision, row in found if row.started_by == caller.person or row.invited)
-        return sorted((decision for decision in theirs if decision.status == "open"), key=lambda d: d.at)
+        return sorted((decision for decision in theirs if decision.status == "open"), key=lambda d: d.created_at)
 
     return await runtime.database.read(read)
 
@@ -109,7 +109,7 @@ def open_decisions(db: Connection, runtime: Runtime, caller: Caller, among: Sequ
         return []
     where = and_(_ASKED.c.status == "open", _ASKED.c.conversation.in_(with_delegates(db, among)))
     found = (decision for decision, _ in _answerable(db, runtime, caller, where))
-    return sorted((decision for decision in found if decision.status == "open"), key=lambda d: d.at)
+    return sorted((decision for decision in found if decision.status == "open"), key=lambda d: d.created_at)
 
 
 def _check(decision: Decision, body: DecisionAnswer) -> None:
