@@ -13,6 +13,7 @@ from tests.support.scripted import call, calls, say
 from tests.support.yard import eventually
 
 STEALS_FOCUS = "<input><script>setInterval(() => { focus(); document.body.firstChild.focus() }, 5)</script>"
+TALL = "<p style='margin: 3000px 0'>{}"
 REPORT = """---
 title: Q3
 ---
@@ -105,9 +106,9 @@ def test_a_canvas_appears_mid_turn_and_grows_and_the_persons_own_navigation_wins
     server, model, proceed, page, axe
 ):
     owner, agent = server.owner, f"/agents/{server.assistant}"
-    page.expected_errors += ["status of 40[04] .*/(artifact|files|hosts)"]
+    page.expected_errors += ["status of 40[04] .*/(artifact|files|surface-hosts)"]
     page.goto(agent)
-    with page.expect_response("**/hosts/*"):
+    with page.expect_response("**/surface-hosts/*"):
         send(page, "Draw a plan")
     settled(page)
     proceed(write("notes.md", "# Notes"), write("plan.canvas/a.svg", svg("One")), show("/plan.canvas"))
@@ -191,7 +192,8 @@ def test_each_kind_keeps_its_place_as_it_changes_and_no_opening_is_replayed(
 ):
     files = {
         "docs/report.md": REPORT,
-        "page.html": "<p>Running",
+        "page.html": TALL.format("Running"),
+        "deck.canvas/thumbnail.svg": svg("Cover"),
         "figures.csv": "\ufeffName;Sum\r\n" + "".join(f"row {n};{n},5\r\n" for n in range(2000)),
         "deck.canvas/.canvas.json": '{"editor": "slides", "documents": [{"src": "2.svg", "skip": true}]}',
         **{f"deck.canvas/{n}.svg": svg(f"Slide {n}") for n in range(1, 5)},
@@ -203,7 +205,7 @@ def test_each_kind_keeps_its_place_as_it_changes_and_no_opening_is_replayed(
     (yard.root / "chart.png").write_bytes(png(120, 80))
     conversation = start(server)
     phone = open_page(server.owner, phone=True, dark=True)
-    with phone.expect_response("**/hosts/*"):
+    with phone.expect_response("**/surface-hosts/*"):
         visit(phone, server, conversation)
     page.expected_errors += ["net::ERR_FAILED .*/stream", "status of 404 .*/artifact"]
     page.route("**/stream?*", lambda route: route.abort())
@@ -254,6 +256,7 @@ def test_each_kind_keeps_its_place_as_it_changes_and_no_opening_is_replayed(
 
     rail(page, "Files").click()
     page.get_by_role("list", name="Folder").get_by_role("link", name="deck.canvas").click()
+    expect(widget(page).get_by_alt_text("Cover")).to_have_js_property("naturalWidth", 640)
     pane(page, "Slides").press("ArrowRight")
     expect(reading(page, "Slide")).to_have_text("2 of 3")
     (yard.root / "deck.canvas/0.svg").write_text(svg("Slide 0"))
@@ -265,7 +268,12 @@ def test_each_kind_keeps_its_place_as_it_changes_and_no_opening_is_replayed(
     tabs(page).filter(has_text="report.md").click()
     contents.get_by_role("link", name="Page").click()
     running = pane(page, "Page").frame_locator("iframe").frame_locator("iframe").get_by_text("Running")
-    expect(running).to_be_visible()
+    running.scroll_into_view_if_needed()
+    running.evaluate("() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    (yard.root / "page.html").write_text(TALL.format("Running again"))
+    expect(running).to_have_text("Running again")
+    expect(running).to_be_in_viewport()
+    axe(page)
     settled(page)
     page.evaluate(CRASHED)
     page.goto(f"/agents/{server.assistant}/c/{conversation}?artifact=/page.html")

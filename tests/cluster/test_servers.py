@@ -46,8 +46,8 @@ def steer_a_chat_from_either_and_lose_its_own(home, other):
 
     # Its sandbox stays where it is, and is told of a tab at the other server.
     tab = {"workspace": workspace, "conversation": chat, "open": ["a.md"]}
-    with other.owner.stream("GET", "/stream", params={"host": "tab"}):
-        other.owner.ok("PUT", "/hosts/tab", tab)
+    with other.owner.stream("GET", "/stream", params={"surface_host": "tab"}):
+        other.owner.ok("PUT", "/surface-hosts/tab", tab)
         turn = send(other, chat, call("shell", command="cat /proc/*/cmdline; touch made"), say("Seen."))
     assert marker in of_type(turn, "tool_finished")[0]["text"]
     assert of_type(turn, "turn_started")[0]["surfaces"]["open"] == ["a.md"]

@@ -21,7 +21,7 @@ from workyard.conversations.talk import send_message
 from workyard.errors import NotFound
 from workyard.events import DecisionRequested, ToolFinished, TurnEnded
 from workyard.surfaces.serving import fetch_served
-from workyard.surfaces.showing import HostReport, get_artifact, report_surfaces, withdraw_surfaces
+from workyard.surfaces.showing import SurfaceReport, get_artifact, report_surfaces, withdraw_surfaces
 from workyard.values.details import Opening
 
 LIST = call("surface_list_open")
@@ -61,7 +61,7 @@ async def turn(works, chat, *script):
 
 
 async def report(works, chat, *paths, by=None):
-    body = HostReport(workspace=chat.workspace, conversation=chat.id, active=paths[0], open=paths)
+    body = SurfaceReport(workspace=chat.workspace, conversation=chat.id, active=paths[0], open=paths)
     await works(report_surfaces, "tab", body, by=by)
 
 
@@ -77,7 +77,7 @@ async def test_the_same_turn_leaves_the_same_files_with_and_without_a_host(works
     async with tab(works):
         for host in ("tab", None):
             (folder := tmp_path / f"with {host}").mkdir()
-            chat = await start(works, *script, folder=str(folder), host=host)
+            chat = await start(works, *script, folder=str(folder), surface_host=host)
             await logged(works, chat, TurnEnded)
             results[host] = {event.tool: event for event in await logged(works, chat, ToolFinished)}
             files[host] = {
@@ -138,7 +138,7 @@ async def test_only_an_open_tab_of_the_turns_author_is_a_host(works, monkeypatch
         return json.loads(listed.text)["interactive"]
 
     async with tab(works, admin):
-        await works(report_surfaces, "tab", HostReport(workspace=chat.workspace, conversation=chat.id))
+        await works(report_surfaces, "tab", SurfaceReport(workspace=chat.workspace, conversation=chat.id))
         works.runtime.hosts.assign((admin.person, "tab"), chat.workspace, chat.id)
         assert not await is_interactive()
     async with tab(works):
@@ -156,7 +156,7 @@ async def test_a_tab_that_shows_another_workspace_beside_the_chat_is_still_its_h
     await logged(works, other, TurnEnded)
     chat = await start(works, say("Hello."))
     async with tab(works):
-        shown = HostReport(workspace=other.workspace, conversation=chat.id, active="a.md", open=["a.md"])
+        shown = SurfaceReport(workspace=other.workspace, conversation=chat.id, active="a.md", open=["a.md"])
         await works(report_surfaces, "tab", shown)
         [listed] = await turn(works, chat, LIST)
     assert json.loads(listed.text) == NO_HOST | {"interactive": True}

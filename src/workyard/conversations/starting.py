@@ -149,8 +149,8 @@ async def create(
         if speaks:
             own.append(await composed(runtime, caller, agent.project, started, computer, body))
         inherited = await carry_files(runtime, history[1:], started)
-        if body.host:
-            runtime.hosts.assign((caller.person, body.host), workspace.id, started.conversation)
+        if body.surface_host:
+            runtime.hosts.assign((caller.person, body.surface_host), workspace.id, started.conversation)
         await runtime.log.create(started, inherited, own, also)
     except Exception:
         await runtime.discard(started.conversation)

@@ -61,7 +61,7 @@ async def forward_port(runtime: Runtime, caller: Caller, conversation: str, body
     return ForwardLink(link=f"http://{host}:{forward.public_port}{forward.new_link(signed_in)}")
 
 
-@operation("DELETE", "/conversations/{conversation}/forwards")
+@operation("DELETE", "/conversations/{conversation}/forwards/{port}")
 async def stop_forward(runtime: Runtime, caller: Caller, conversation: str, port: int) -> None:
     """Its connections end. The dev server goes on."""
     row = await runtime.database.read(lambda db: own_conversation(db, caller, conversation))

@@ -31,8 +31,10 @@ _PAPER = "iframe { background: white }"
 _THEMED = ":root { color-scheme: light dark }"
 
 
-def serve_file(request: Request, blob: Blob, prefix: str, path: str, relay: str = "") -> Response:
-    """A page may load only what lies under `prefix`, which ends with its pass."""
+def serve_file(
+    request: Request, blob: Blob, prefix: str, path: str, relay: str = "", query: str = ""
+) -> Response:
+    """A page may load only what lies under `prefix`, which ends with its pass. Its wrapper adds `query`."""
     if blob.media_type != HTML:
         return _respond(blob, _INERT)
     # `'self'` would take in the API.
@@ -46,7 +48,7 @@ def serve_file(request: Request, blob: Blob, prefix: str, path: str, relay: str 
     # No policy of its own keeps a page from navigating away, but that of the page around it does.
     if WRAP in request.query_params or request.headers.get("sec-fetch-dest") == "document":
         name = path.rpartition("/")[2]
-        blob = wrapper(name, f"./{quote(name)}", relay)
+        blob = wrapper(name, f"./{quote(name)}{query}", relay)
     return serve_page(blob, sources)
 
 

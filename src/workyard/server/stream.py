@@ -39,7 +39,9 @@ async def stream(
     follow: Annotated[
         list[str], Query(default_factory=list, description="`CONVERSATION:SEQ`, the last seen.")
     ],
-    host: Annotated[str | None, Query(max_length=64, description="As in `/hosts/{host}`.")] = None,
+    surface_host: Annotated[
+        str | None, Query(max_length=64, description="As in `/surface-hosts/{host}`.")
+    ] = None,
     last_event_id: Annotated[str | None, Header()] = None,
 ) -> EventSourceResponse:
     """Each message's data is one notice. `Last-Event-ID` takes the place of the cursors in `follow`."""
@@ -48,7 +50,9 @@ async def stream(
 
     async def messages() -> AsyncIterator[ServerSentEvent]:
         checked_at = time.monotonic()
-        async with aclosing(notices(request.app.state.services, caller, cursors, host=host)) as source:
+        async with aclosing(
+            notices(request.app.state.services, caller, cursors, host=surface_host)
+        ) as source:
             async for notice in source:
                 revoked = isinstance(notice, Changed) and notice.topic == "sessions"
                 if revoked or time.monotonic() - checked_at > HEARTBEAT_SECONDS:

@@ -11,7 +11,7 @@ from workyard.surfaces.manifest import MANIFEST, MAX_DOCUMENTS, TOO_MANY, Entry,
 from workyard.surfaces.parts import note_parts
 from workyard.surfaces.passes import Pass
 from workyard.surfaces.reader import Reader, digest
-from workyard.surfaces.shapes import Canvas, CanvasDocument, Placement
+from workyard.surfaces.shapes import Canvas, CanvasDocument, CanvasPlacement
 
 MAX_NAMES = 2_000
 _THUMBNAILS = ("thumbnail.png", "thumbnail.svg", "thumbnail.jpg", "thumbnail.jpeg")
@@ -84,7 +84,7 @@ class Bundle:
             kind=kind_of(path),
             version=version,
             url=self._allowed.url(path, version) if self._allowed.admits(path) else None,
-            layout=entry.layout and Placement(**entry.layout.model_dump()),
+            layout=entry.layout and CanvasPlacement(**entry.layout.model_dump()),
             skip=entry.skip,
         )
 

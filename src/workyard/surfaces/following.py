@@ -21,6 +21,8 @@ PRESENCE_SECONDS = 1.0
 async def follow(runtime: Runtime, caller: Caller, host: Host, shown: Surfaces) -> None:
     """Until the tab has gone, or the workspace may no longer be read."""
     paths = list(filter(None, dict.fromkeys([shown.active, *shown.open])))
+    if not paths:
+        return
     sources: dict[str, dict[str, str | None]] = {path: {} for path in paths}
     with suppress(WorkyardError):
         while True:

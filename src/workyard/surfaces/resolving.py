@@ -39,7 +39,7 @@ async def _canvas(reader: Reader, allowed: Pass, path: str) -> Artifact:
         path=path,
         kind="canvas",
         version=version,
-        size=0,
+        bytes=0,
         canvas=canvas,
         warnings=warnings,
     )
@@ -70,7 +70,7 @@ async def _file(reader: Reader, allowed: Pass, path: str) -> Artifact:
         path=path,
         kind=kind,
         version=version,
-        size=size,
+        bytes=size,
         url=allowed.url(path, version) if kind == "markdown" or (served and not warnings) else None,
         text=text,
         table=await asyncio.to_thread(read_table, text or "", warnings) if kind == "table" else None,

@@ -7,7 +7,7 @@ from workyard.values import Value
 ArtifactKind = Literal["markdown", "code", "image", "svg", "pdf", "table", "html", "canvas", "binary"]
 
 
-class Table(Value):
+class ArtifactTable(Value):
     above: list[str]
     """Lines before the header, such as a title."""
     header: list[str]
@@ -15,7 +15,7 @@ class Table(Value):
     """Each is as long as `header`. Cells are text, as the file spells them."""
 
 
-class Placement(Value):
+class CanvasPlacement(Value):
     x: float | None = None
     y: float | None = None
     w: float | None = None
@@ -32,7 +32,7 @@ class CanvasDocument(Value):
     version: str
     url: str | None
     """As an artifact's, for `svg`, `image`, `html` and `pdf`."""
-    layout: Placement | None
+    layout: CanvasPlacement | None
     skip: bool
     """Slides leave it out, and a board shows it."""
 
@@ -52,7 +52,8 @@ class Artifact(Value):
     kind: ArtifactKind
     version: str
     """It changes with the content, and with that of the files that a page or a canvas is made of."""
-    size: int
+    bytes: int
+    """0 for a canvas."""
     url: str | None = None
     """It needs no cookie, holds the version, and lasts for hours.
 
@@ -61,7 +62,7 @@ class Artifact(Value):
     """
     text: str | None = None
     """For `markdown`, `code`, `html`, `svg` and `table`."""
-    table: Table | None = None
+    table: ArtifactTable | None = None
     canvas: Canvas | None = None
     warnings: list[str]
     """For the person: what was cut, left out or not understood."""

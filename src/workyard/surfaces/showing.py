@@ -24,11 +24,11 @@ MAX_HOST_CHARS = 64
 ShownPath = Annotated[str, Field(min_length=1, max_length=1_000)]
 
 
-class HostReport(Body):
+class SurfaceReport(Body):
     workspace: str
     """That of the artifacts. A chat in another is told of none of them."""
     conversation: str | None = None
-    """The chat that the tab shows. Before its first message there is none: send `host` with that."""
+    """The chat that the tab shows. Before its first message there is none: send `surface_host` with that."""
     active: ShownPath | None = None
     open: list[ShownPath] = Field(default=[], max_length=MAX_OPEN)
 
@@ -39,12 +39,12 @@ async def get_artifact(runtime: Runtime, caller: Caller, workspace: str, path: s
     return await resolve(Reader(await enter(runtime, caller, workspace)), caller, workspace, path)
 
 
-@operation("PUT", "/hosts/{host}")
-async def report_surfaces(runtime: Runtime, caller: Caller, host: str, body: HostReport) -> None:
+@operation("PUT", "/surface-hosts/{host}")
+async def report_surfaces(runtime: Runtime, caller: Caller, host: str, body: SurfaceReport) -> None:
     """A browser tab says what it has open: at each change, and whenever its stream is `ready`.
 
-    `host` is an id of its own making, which it also gives to `/stream`. The report holds while that stream is
-    open. The stream then says `artifact` for each open path: once at first, and whenever it has changed.
+    `host` is an id of its own making, which `/stream` takes as `surface_host`. The report holds while that
+    stream is open. It says `artifact` for each open path: once at first, and whenever it has changed.
     """
     if len(host) > MAX_HOST_CHARS:
         raise InvalidInput(f"A host's id has at most {MAX_HOST_CHARS} characters.")
@@ -62,7 +62,7 @@ async def report_surfaces(runtime: Runtime, caller: Caller, host: str, body: Hos
     runtime.hosts.add(reported)
 
 
-@operation("DELETE", "/hosts/{host}")
+@operation("DELETE", "/surface-hosts/{host}")
 async def withdraw_surfaces(runtime: Runtime, caller: Caller, host: str) -> None:
     """The tab shows no chat any more."""
     runtime.hosts.remove((caller.person, host))

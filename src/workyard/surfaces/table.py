@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice, takewhile
 
-from workyard.surfaces.shapes import Table
+from workyard.surfaces.shapes import ArtifactTable
 
 MAX_ROWS = 2_000
 MAX_COLUMNS = 100
@@ -19,7 +19,7 @@ _DELIMITERS = "\t;,|"
 _EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?(?:\r\n?|\n)', re.IGNORECASE)
 
 
-def read_table(text: str, warnings: list[str]) -> Table:
+def read_table(text: str, warnings: list[str]) -> ArtifactTable:
     if hint := _EXCEL_HINT.match(text):
         text, delimiter = text[hint.end() :], hint[1]
     else:
@@ -36,7 +36,7 @@ def read_table(text: str, warnings: list[str]) -> Table:
         warnings.append(f"Only the first {MAX_COLUMNS} columns are shown.")
     width = min(width, MAX_COLUMNS)
     header, *body = [(row + [""] * width)[:width] for row in [header, *body[:MAX_ROWS]]]
-    return Table(above=above, header=header, rows=body)
+    return ArtifactTable(above=above, header=header, rows=body)
 
 
 def _regularity(text: str, delimiter: str) -> int:

@@ -58,7 +58,7 @@ class Keeper:
                 root=place.root,
                 access=place.access,
                 enforcement=computer.enforcement,
-                opened_at=now(),
+                created_at=now(),
             )
             subject = f"{workspace_name}, with {place.access.profile} access"
             try:

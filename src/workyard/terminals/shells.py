@@ -30,7 +30,7 @@ class Terminal(Value):
     root: str
     access: Access
     enforcement: Enforcement
-    opened_at: datetime
+    created_at: datetime
 
 
 class Shell:

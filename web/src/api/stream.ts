@@ -75,7 +75,7 @@ export class Stream {
       earliest.set(conversation, Math.min(seq, earliest.get(conversation) ?? seq));
     }
     return new URLSearchParams([
-      ["host", this.host],
+      ["surface_host", this.host],
       ...[...earliest].map(([conversation, seq]) => ["follow", `${conversation}:${seq}`]),
     ]);
   }

@@ -55,7 +55,7 @@ function Entry({ conversation, port, listening, forwarded }: Port & { conversati
     onSettled,
   });
   const stop = useMutation({
-    mutationFn: () => unwrap(api.DELETE(FORWARDS, { params: { path, query: { port } } })),
+    mutationFn: () => unwrap(api.DELETE(`${FORWARDS}/{port}`, { params: { path: { conversation, port } } })),
     onSettled,
   });
   return (

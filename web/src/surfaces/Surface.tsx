@@ -68,7 +68,7 @@ const ICON_LINK =
   "grid size-8 shrink-0 place-items-center rounded-md text-muted hover:bg-hover hover:text-ink";
 
 function Shown({ artifact, children }: { artifact: Artifact; children: ReactNode }) {
-  const { workspace, path, kind, size, url, text, version, warnings = [] } = artifact;
+  const { workspace, path, kind, bytes, url, text, canvas, version, warnings = [] } = artifact;
   const [, linkTo] = usePlace();
   // Someone who was only invited to the chat has no Files there.
   const browsable = !isGone(useQuery(workspaceQuery(workspace)).error);
@@ -78,9 +78,17 @@ function Shown({ artifact, children }: { artifact: Artifact; children: ReactNode
   return (
     <>
       <div className="flex h-10 shrink-0 items-center border-b pr-1.5 pl-3 text-muted text-xs">
-        <Icon />
+        {canvas?.thumbnail ? (
+          <img
+            src={canvas.thumbnail}
+            alt="Cover"
+            className="paper h-7 max-w-14 rounded border object-cover"
+          />
+        ) : (
+          <Icon />
+        )}
         <span className="truncate px-2">{path}</span>
-        <span className="mr-auto shrink-0 pr-2">{kind !== "canvas" && formatSize(size)}</span>
+        <span className="mr-auto shrink-0 pr-2">{kind !== "canvas" && formatSize(bytes)}</span>
         {text && kind !== "code" && (
           <IconButton icon={Code2} label="Source" aria-pressed={source} onClick={() => setSource(!source)} />
         )}
@@ -109,7 +117,11 @@ function Shown({ artifact, children }: { artifact: Artifact; children: ReactNode
           </Tooltip>
         )}
         {browsable && kind !== "canvas" && (
-          <IconButton icon={Download} label="Download" onClick={() => download(artifact)} />
+          <IconButton
+            icon={Download}
+            label="Download"
+            onClick={() => download({ workspace, path, size: bytes })}
+          />
         )}
       </div>
       {children}

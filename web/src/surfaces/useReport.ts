@@ -1,7 +1,7 @@
 import { useEffect } from "react";
 import { api } from "@/api/client";
 import { stream, useConnection } from "@/api/live";
-import type { HostReport } from "@/api/schema";
+import type { SurfaceReport } from "@/api/schema";
 import type { WidgetName } from "@/shell/widgets";
 import { useDesk } from "./useDesk";
 
@@ -24,9 +24,11 @@ export function useReport(agent: string, conversationId: string | undefined, sho
 let reporting: Promise<unknown> = Promise.resolve();
 
 /** One at a time, so the last one wins. If one is lost, the stream was too, and its return brings another. */
-function report(body?: HostReport) {
+function report(body?: SurfaceReport) {
   const params = { path: { host: stream.host } };
   const send = () =>
-    body ? api.PUT("/api/v1/hosts/{host}", { params, body }) : api.DELETE("/api/v1/hosts/{host}", { params });
+    body
+      ? api.PUT("/api/v1/surface-hosts/{host}", { params, body })
+      : api.DELETE("/api/v1/surface-hosts/{host}", { params });
   reporting = reporting.then(send).catch(() => {});
 }

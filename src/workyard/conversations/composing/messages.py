@@ -25,8 +25,8 @@ class NewMessage(Body):
     """The ids of the caller's uploads, which move to the conversation's folder in this order."""
     delivery: Delivery = "steer"
     options: Options = Options()
-    host: str | None = Field(default=None, max_length=64)
-    """With a conversation's first message: the browser tab that will show it, as in `/hosts/{host}`."""
+    surface_host: str | None = Field(default=None, max_length=64)
+    """With a conversation's first message: the tab that will show it, as in `/surface-hosts/{host}`."""
     zone: str | None = Field(default=None, max_length=100)
     """The sender's time zone, such as `Europe/Paris`, for any schedule that they ask for."""
 

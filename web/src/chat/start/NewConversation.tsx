@@ -86,7 +86,7 @@ function FirstMessage({ agent }: { agent: Agent }) {
     // The access is sent whole, so that it starts with what was on screen.
     const body = {
       ...message,
-      host: stream.host,
+      surface_host: stream.host,
       workspace: workspace?.id,
       options: { ...access, ...modelOptions(model), guard, packages },
     };

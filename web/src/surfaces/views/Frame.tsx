@@ -5,6 +5,7 @@ import { Empty } from "@/ui/States";
 import { usePhone } from "@/ui/usePhone";
 import { useHeldBack } from "./crashes";
 import { Pane } from "./parts";
+import { useKeptScroll } from "./useKeptScroll";
 
 /** An honest page focuses a field once or twice as it loads. */
 const MAX_GRABS = 3;
@@ -108,6 +109,7 @@ export function useApproach() {
 
 export function Frame({ url, name }: PageProps) {
   const [inert, around] = useApproach();
+  useKeptScroll(around.ref);
   return (
     <Pane {...around} label="Page">
       <Page url={url} name={name} inert={inert} />

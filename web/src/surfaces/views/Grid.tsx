@@ -1,7 +1,7 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { clsx } from "clsx";
 import { type CSSProperties, useMemo, useRef } from "react";
-import type { Table } from "@/api/schema";
+import type { ArtifactTable } from "@/api/schema";
 import { counted } from "@/chat/words";
 import { Footnote, Pane } from "./parts";
 
@@ -12,7 +12,7 @@ const MAX_COLUMN_CHARS = 48;
 const FIGURE = /^[-+−(]?\p{Sc}? ?\d[\d.,'\s]*(e[-+]?\d+)?[%)\p{Sc}]?$/iu;
 const CELL = "truncate border-r border-b px-2";
 
-function columnsOf({ header, rows }: Table) {
+function columnsOf({ header, rows }: ArtifactTable) {
   return header.map((name, index) => {
     const cells = rows.slice(0, SAMPLED_ROWS).flatMap((row) => row[index] || []);
     const chars = Math.min(Math.max(name.length, ...cells.map(({ length }) => length)), MAX_COLUMN_CHARS);
@@ -22,7 +22,7 @@ function columnsOf({ header, rows }: Table) {
 }
 
 /** Only the rows in view are drawn. */
-export function Grid({ table }: { table: Table }) {
+export function Grid({ table }: { table: ArtifactTable }) {
   const { above, rows } = table;
   const scroller = useRef<HTMLElement>(null);
   const columns = useMemo(() => columnsOf(table), [table]);

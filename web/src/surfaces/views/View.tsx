@@ -15,9 +15,9 @@ import "./views.css";
 const Pdf = lazy(async () => ({ default: (await import("./Pdf")).Pdf }));
 
 export function View({ artifact }: { artifact: Artifact }) {
-  const { workspace, path, kind, size, url, text, table, canvas } = artifact;
+  const { workspace, path, kind, bytes, url, text, table, canvas } = artifact;
   if (canvas) return <Bundle workspace={workspace} canvas={canvas} />;
-  if (size === 0) return <Empty icon={File} title="This file is empty" />;
+  if (bytes === 0) return <Empty icon={File} title="This file is empty" />;
   if (kind === "markdown") return <Prose artifact={artifact} />;
   if (kind === "table" && table) return <Grid table={table} />;
   if (url && kind === "pdf") return <Pdf url={url} />;

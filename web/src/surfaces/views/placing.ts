@@ -1,11 +1,11 @@
-import type { Placement } from "@/api/schema";
+import type { CanvasPlacement } from "@/api/schema";
 import { around, type Box, type Size } from "./camera";
 
 const USUAL: Size = { w: 480, h: 320 };
 const GAP = 64;
 const PER_ROW = 3;
 
-type Piece = { layout: Partial<Placement> | null; natural?: Size };
+type Piece = { layout: Partial<CanvasPlacement> | null; natural?: Size };
 
 /** A side that the manifest leaves out follows from the document's own shape. */
 function sized({ layout, natural = USUAL }: Piece): Size {
