@@ -130,6 +130,7 @@ from workyard.projects.audit import AuditEntry, AuditPage
 from workyard.projects.directory import Me, MeChange, NewProject, Project, ProjectChange
 from workyard.projects.invitations import CreatedInvitation, Invitation, LinkToken, NewInvitation
 from workyard.projects.members import MemberChange, Membership
+from workyard.projects.network import NetworkList
 from workyard.projects.people import Person
 from workyard.projects.tokens import CreatedToken, NewToken, Token
 from workyard.runs.announcing.posting import WebhookAttempt
@@ -152,8 +153,8 @@ from workyard.skills.fields import SkillText
 from workyard.skills.listed import Skill
 from workyard.skills.records import WrittenSkill
 from workyard.skills.writing import SkillChange
-from workyard.surfaces.shapes import Artifact, Canvas, CanvasDocument, Placement, Table
-from workyard.surfaces.showing import HostReport
+from workyard.surfaces.shapes import Artifact, ArtifactTable, Canvas, CanvasDocument, CanvasPlacement
+from workyard.surfaces.showing import SurfaceReport
 from workyard.tasks.links import NewLink
 from workyard.tasks.listing import TaskList
 from workyard.tasks.records import Attachment, NewTask, Task, TaskLink, TaskSummary
@@ -242,6 +243,7 @@ __all__ = [
     "AppResult",
     "Appended",
     "Artifact",
+    "ArtifactTable",
     "Assumption",
     "Attached",
     "Attachment",
@@ -257,6 +259,7 @@ __all__ = [
     "CallRequested",
     "Canvas",
     "CanvasDocument",
+    "CanvasPlacement",
     "Capabilities",
     "ChangePart",
     "Changed",
@@ -343,7 +346,6 @@ __all__ = [
     "HistoryEntry",
     "HistoryPage",
     "HostFolder",
-    "HostReport",
     "HostSubject",
     "HostedKey",
     "HostedKeyLog",
@@ -393,6 +395,7 @@ __all__ = [
     "ModelOptions",
     "ModelReplied",
     "ModelRetried",
+    "NetworkList",
     "NewAgent",
     "NewAgents",
     "NewAppCall",
@@ -451,7 +454,6 @@ __all__ = [
     "Person",
     "PersonSpending",
     "Pin",
-    "Placement",
     "Platform",
     "PlatformChange",
     "PolishedDraft",
@@ -519,8 +521,8 @@ __all__ = [
     "StoredRule",
     "SummaryRequest",
     "SummaryTerms",
+    "SurfaceReport",
     "Surfaces",
-    "Table",
     "Task",
     "TaskChange",
     "TaskLink",

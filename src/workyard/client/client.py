@@ -48,7 +48,7 @@ from workyard.mcp import importing, offers, servers, signing_in
 from workyard.packages import listing as package_listing
 from workyard.packages import managing
 from workyard.ports import opening as port_opening
-from workyard.projects import accounts, audit, directory, invitations, members, tokens
+from workyard.projects import accounts, audit, directory, invitations, members, network, tokens
 from workyard.runs import control, evidence
 from workyard.runs import deleting as run_deleting
 from workyard.runs import listing as run_listing
@@ -376,3 +376,5 @@ class Client:
     list_processes = _method(cluster_listing.list_processes)
     preview_conversation_deletion = _method(deleting.preview_conversation_deletion)
     read_app_resource = _method(resources.read_app_resource)
+    get_network_list = _method(network.get_network_list)
+    set_network_list = _method(network.set_network_list)

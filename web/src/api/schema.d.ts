@@ -1112,6 +1112,22 @@ export interface paths {
          * @description A port that is already forwarded gets a new link.
          */
         post: operations["forward_port"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/conversations/{conversation}/forwards/{port}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
         /**
          * Stop Forward
          * @description Its connections end. The dev server goes on.
@@ -1576,33 +1592,6 @@ export interface paths {
          * @description `key` is its id, and never the secret. Its calls end at once, with whatever they left running.
          */
         delete: operations["revoke_hosted_key"];
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/hosts/{host}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        /**
-         * Report Surfaces
-         * @description A browser tab says what it has open: at each change, and whenever its stream is `ready`.
-         *
-         *     `host` is an id of its own making, which it also gives to `/stream`. The report holds while that stream is
-         *     open. The stream then says `artifact` for each open path: once at first, and whenever it has changed.
-         */
-        put: operations["report_surfaces"];
-        post?: never;
-        /**
-         * Withdraw Surfaces
-         * @description The tab shows no chat any more.
-         */
-        delete: operations["withdraw_surfaces"];
         options?: never;
         head?: never;
         patch?: never;
@@ -2275,6 +2264,27 @@ export interface paths {
         head?: never;
         /** Update Member */
         patch: operations["update_member"];
+        trace?: never;
+    };
+    "/api/v1/projects/{project}/network-list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Network List */
+        get: operations["get_network_list"];
+        /**
+         * Set Network List
+         * @description It holds from each conversation's next call or connection.
+         */
+        put: operations["set_network_list"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
         trace?: never;
     };
     "/api/v1/projects/{project}/package-surfaces": {
@@ -3169,6 +3179,33 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/surface-hosts/{host}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Report Surfaces
+         * @description A browser tab says what it has open: at each change, and whenever its stream is `ready`.
+         *
+         *     `host` is an id of its own making, which `/stream` takes as `surface_host`. The report holds while that
+         *     stream is open. It says `artifact` for each open path: once at first, and whenever it has changed.
+         */
+        put: operations["report_surfaces"];
+        post?: never;
+        /**
+         * Withdraw Surfaces
+         * @description The tab shows no chat any more.
+         */
+        delete: operations["withdraw_surfaces"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/tasks/{task}": {
         parameters: {
             query?: never;
@@ -3966,13 +4003,13 @@ export interface components {
             kind: "markdown" | "code" | "image" | "svg" | "pdf" | "table" | "html" | "canvas" | "binary";
             /** Version */
             version: string;
-            /** Size */
-            size: number;
+            /** Bytes */
+            bytes: number;
             /** Url */
             url: string | null;
             /** Text */
             text: string | null;
-            table: components["schemas"]["Table"] | null;
+            table: components["schemas"]["ArtifactTable"] | null;
             canvas: components["schemas"]["Canvas"] | null;
             /** Warnings */
             warnings: string[];
@@ -3991,6 +4028,15 @@ export interface components {
             workspace: string;
             /** Path */
             path: string;
+        };
+        /** ArtifactTable */
+        ArtifactTable: {
+            /** Above */
+            above: string[];
+            /** Header */
+            header: string[];
+            /** Rows */
+            rows: string[][];
         };
         /**
          * Assumption
@@ -4292,9 +4338,22 @@ export interface components {
             version: string;
             /** Url */
             url: string | null;
-            layout: components["schemas"]["Placement"] | null;
+            layout: components["schemas"]["CanvasPlacement"] | null;
             /** Skip */
             skip: boolean;
+        };
+        /** CanvasPlacement */
+        CanvasPlacement: {
+            /** X */
+            x: number | null;
+            /** Y */
+            y: number | null;
+            /** W */
+            w: number | null;
+            /** H */
+            h: number | null;
+            /** Z */
+            z: number | null;
         };
         /** Capabilities */
         Capabilities: {
@@ -6187,20 +6246,6 @@ export interface components {
             /** Total */
             total: number;
         };
-        /** HostReport */
-        HostReport: {
-            /** Workspace */
-            workspace: string;
-            /** Conversation */
-            conversation?: string | null;
-            /** Active */
-            active?: string | null;
-            /**
-             * Open
-             * @default []
-             */
-            open?: string[];
-        };
         /** HostSubject */
         HostSubject: {
             /**
@@ -7150,6 +7195,11 @@ export interface components {
             /** Wait S */
             wait_s: number;
         };
+        /** NetworkList */
+        NetworkList: {
+            /** Hosts */
+            hosts: string[];
+        };
         /** NewAccount */
         NewAccount: {
             /** Token */
@@ -7247,8 +7297,8 @@ export interface components {
              *     }
              */
             options?: components["schemas"]["Options-Input"];
-            /** Host */
-            host?: string | null;
+            /** Surface Host */
+            surface_host?: string | null;
             /** Zone */
             zone?: string | null;
             /** Workspace */
@@ -7292,8 +7342,8 @@ export interface components {
              *     }
              */
             options?: components["schemas"]["Options-Input"];
-            /** Host */
-            host?: string | null;
+            /** Surface Host */
+            surface_host?: string | null;
             /** Zone */
             zone?: string | null;
             /** At */
@@ -7429,8 +7479,8 @@ export interface components {
              *     }
              */
             options?: components["schemas"]["Options-Input"];
-            /** Host */
-            host?: string | null;
+            /** Surface Host */
+            surface_host?: string | null;
             /** Zone */
             zone?: string | null;
         };
@@ -8188,19 +8238,6 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
-        };
-        /** Placement */
-        Placement: {
-            /** X */
-            x: number | null;
-            /** Y */
-            y: number | null;
-            /** W */
-            w: number | null;
-            /** H */
-            h: number | null;
-            /** Z */
-            z: number | null;
         };
         /** Platform */
         Platform: {
@@ -9539,6 +9576,20 @@ export interface components {
             /** Focus */
             focus: string | null;
         };
+        /** SurfaceReport */
+        SurfaceReport: {
+            /** Workspace */
+            workspace: string;
+            /** Conversation */
+            conversation?: string | null;
+            /** Active */
+            active?: string | null;
+            /**
+             * Open
+             * @default []
+             */
+            open?: string[];
+        };
         /**
          * Surfaces
          * @description What a host has open beside the chat. Paths start at the workspace's root.
@@ -9551,15 +9602,6 @@ export interface components {
              * @default []
              */
             open: string[];
-        };
-        /** Table */
-        Table: {
-            /** Above */
-            above: string[];
-            /** Header */
-            header: string[];
-            /** Rows */
-            rows: string[][];
         };
         /** Task */
         Task: {
@@ -9728,10 +9770,10 @@ export interface components {
             access: components["schemas"]["Access"];
             enforcement: components["schemas"]["Enforcement"];
             /**
-             * Opened At
+             * Created At
              * Format: date-time
              */
-            opened_at: string;
+            created_at: string;
         };
         /** Text */
         Text: {
@@ -10783,6 +10825,7 @@ export type AppResult = components['schemas']['AppResult'];
 export type Appended = components['schemas']['Appended'];
 export type Artifact = components['schemas']['Artifact'];
 export type ArtifactChanged = components['schemas']['ArtifactChanged'];
+export type ArtifactTable = components['schemas']['ArtifactTable'];
 export type Assumption = components['schemas']['Assumption'];
 export type Attached = components['schemas']['Attached'];
 export type Attachment = components['schemas']['Attachment'];
@@ -10798,6 +10841,7 @@ export type Call = components['schemas']['Call'];
 export type CallRequested = components['schemas']['CallRequested'];
 export type Canvas = components['schemas']['Canvas'];
 export type CanvasDocument = components['schemas']['CanvasDocument'];
+export type CanvasPlacement = components['schemas']['CanvasPlacement'];
 export type Capabilities = components['schemas']['Capabilities'];
 export type ChangePart = components['schemas']['ChangePart'];
 export type Changed = components['schemas']['Changed'];
@@ -10882,7 +10926,6 @@ export type Heartbeat = components['schemas']['Heartbeat'];
 export type HistoryEntry = components['schemas']['HistoryEntry'];
 export type HistoryPage = components['schemas']['HistoryPage'];
 export type HostFolder = components['schemas']['HostFolder'];
-export type HostReport = components['schemas']['HostReport'];
 export type HostSubject = components['schemas']['HostSubject'];
 export type HostedKey = components['schemas']['HostedKey'];
 export type HostedKeyLog = components['schemas']['HostedKeyLog'];
@@ -10935,6 +10978,7 @@ export type ModelOption = components['schemas']['ModelOption'];
 export type ModelOptions = components['schemas']['ModelOptions'];
 export type ModelReplied = components['schemas']['ModelReplied'];
 export type ModelRetried = components['schemas']['ModelRetried'];
+export type NetworkList = components['schemas']['NetworkList'];
 export type NewAccount = components['schemas']['NewAccount'];
 export type NewAgent = components['schemas']['NewAgent'];
 export type NewAgents = components['schemas']['NewAgents'];
@@ -10999,7 +11043,6 @@ export type PermissionRow = components['schemas']['PermissionRow'];
 export type Person = components['schemas']['Person'];
 export type PersonSpending = components['schemas']['PersonSpending'];
 export type Pin = components['schemas']['Pin'];
-export type Placement = components['schemas']['Placement'];
 export type Platform = components['schemas']['Platform'];
 export type PlatformChange = components['schemas']['PlatformChange'];
 export type PolishedDraft = components['schemas']['PolishedDraft'];
@@ -11071,8 +11114,8 @@ export type StopRequested = components['schemas']['StopRequested'];
 export type StoredRule = components['schemas']['StoredRule'];
 export type SummaryRequest = components['schemas']['SummaryRequest'];
 export type SummaryTerms = components['schemas']['SummaryTerms'];
+export type SurfaceReport = components['schemas']['SurfaceReport'];
 export type Surfaces = components['schemas']['Surfaces'];
-export type Table = components['schemas']['Table'];
 export type Task = components['schemas']['Task'];
 export type TaskChange = components['schemas']['TaskChange'];
 export type TaskLink = components['schemas']['TaskLink'];
@@ -11387,8 +11430,8 @@ export interface operations {
             query?: {
                 /** @description `CONVERSATION:SEQ`, the last seen. */
                 follow?: string[];
-                /** @description As in `/hosts/{host}`. */
-                host?: string | null;
+                /** @description As in `/surface-hosts/{host}`. */
+                surface_host?: string | null;
             };
             header?: {
                 "last-event-id"?: string | null;
@@ -13582,12 +13625,11 @@ export interface operations {
     };
     stop_forward: {
         parameters: {
-            query: {
-                port: number;
-            };
+            query?: never;
             header?: never;
             path: {
                 conversation: string;
+                port: number;
             };
             cookie?: never;
         };
@@ -14508,68 +14550,6 @@ export interface operations {
             header?: never;
             path: {
                 key: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            204: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-            /** @description Client Error */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    report_surfaces: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                host: string;
-            };
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["HostReport"];
-            };
-        };
-        responses: {
-            /** @description Successful Response */
-            204: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-            /** @description Client Error */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    withdraw_surfaces: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                host: string;
             };
             cookie?: never;
         };
@@ -16023,6 +16003,72 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Membership"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_network_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NetworkList"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_network_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NetworkList"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NetworkList"];
                 };
             };
             /** @description Client Error */
@@ -18047,6 +18093,68 @@ export interface operations {
             header?: never;
             path: {
                 skill: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    report_surfaces: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SurfaceReport"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    withdraw_surfaces: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host: string;
             };
             cookie?: never;
         };
