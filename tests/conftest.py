@@ -15,6 +15,7 @@ from tests.support.postgres import kind_of_database, pytest_configure  # noqa: F
 from tests.support.scripted import ScriptedModel
 from tests.support.server import Server
 from tests.support.site import serving
+from tests.support.works import works  # noqa: F401
 from tests.support.yard import THOROUGH, Yard
 from workyard.store.database import Database
 

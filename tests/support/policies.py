@@ -28,8 +28,9 @@ def boundary_for(access):
     return Boundary(ROOT, SCRATCH, zones)
 
 
-def verdict_on(effect, guard="safe", *, rules=(), sandboxed=True, approved=(), **access):
+def verdict_on(effect, guard="safe", *, rules=(), sandboxed=True, approved=(), project_hosts=(), **access):
     access = Access(**access)
     tools = frozenset({"tool"})
-    policy = Policy(tools, access, boundary_for(access), sandboxed, guard, tuple(rules), frozenset(approved))
+    allowed = tuple(rules), frozenset(approved), project_hosts
+    policy = Policy(tools, access, boundary_for(access), sandboxed, guard, *allowed)
     return judge("tool", effect, policy)

@@ -22,6 +22,7 @@ from workyard.operations import Body, Caller, operation
 from workyard.policy.boundary import Boundary
 from workyard.policy.effects import Reaches
 from workyard.policy.gate import Policy, judge
+from workyard.projects.network import hosts_of
 from workyard.surfaces.reader import decoded
 from workyard.values import Value
 from workyard.values.details import McpResult
@@ -60,7 +61,8 @@ async def open_mcp_app(runtime: Runtime, caller: Caller, conversation: str, body
     line = await lineage((await runtime.journal(conversation)).state, runtime.family)
     listed = (each.meta for each in server.listing.resources if each.uri == call.template)
     declared = _object(_object(template.meta.get("ui") or next(listed, {}).get("ui")).get("csp"))
-    reach, refused = Reach.within(declared, _network_rule(line))
+    project_hosts = await runtime.database.read(lambda db: hosts_of(db, row.project))
+    reach, refused = Reach.within(declared, _network_rule(line, project_hosts))
     return OpenApp(
         lease=await runtime.database.write(lambda db: grant_lease(db, caller, conversation, server.id)),
         url=f"{APPS}/{reach.token()}/{conversation}/{body.seq}",
@@ -91,7 +93,7 @@ def _object(given: object) -> dict[str, Any]:
     return given if isinstance(given, dict) else {}
 
 
-def _network_rule(line: Sequence[State]) -> Allows:
+def _network_rule(line: Sequence[State], project_hosts: tuple[str, ...]) -> Allows:
     """The gate's own answer, which for a host depends on neither files nor the guard."""
     policy = Policy(
         tools=frozenset(),
@@ -100,5 +102,6 @@ def _network_rule(line: Sequence[State]) -> Allows:
         sandboxed=True,
         guard="safe",
         approved_hosts=frozenset(host for state in line for host in state.approved_hosts),
+        project_hosts=project_hosts,
     )
     return lambda host, port: judge(None, Reaches(host, port), policy).action == "run"

@@ -36,6 +36,7 @@ from workyard.events import ConversationStarted
 from workyard.instance.keys import model_environ
 from workyard.models.protocol import Delta, Model
 from workyard.operations import Services
+from workyard.projects.network import hosts_of
 from workyard.tools.catalog import Offer
 from workyard.tools.tool import Package
 from workyard.values.terms import ModelChoice, Requester
@@ -148,7 +149,8 @@ class Station:
             withheld = {row.name: row.reason for row in has.tools if not row.effective}
             rules = rules_of(db, person, start.workspace)
             offers = self._offers(db, start.requester, has)
-            return Allowance(offers, has.packages, withheld, rules, _no_shell(has.tools))
+            listed = hosts_of(db, member.project)
+            return Allowance(offers, has.packages, withheld, rules, listed, _no_shell(has.tools))
 
         def allowed(off: Collection[str]) -> Awaitable[Allowance]:
             return services.database.read(lambda db: allowance(db, off))

@@ -28,6 +28,7 @@ class Allowance:
     packages: Sequence[Package]
     withheld: Mapping[str, str]
     rules: tuple[Rule, ...]
+    project_hosts: tuple[str, ...]
     no_shell: str | None
 
 
@@ -156,6 +157,7 @@ class Kit:
             sandboxed=self.computer.enforcement.backend != "none",
             guard=line[0].guard,
             rules=allowed.rules,
+            project_hosts=allowed.project_hosts,
             approved_hosts=frozenset(host for each in line for host in each.approved_hosts),
             shared=len({person for each in line for person in each.people}) > 1,
             git=state.start.git,

@@ -42,6 +42,8 @@ class Policy:
     rules: tuple[Rule, ...] = ()
     approved_hosts: frozenset[str] = frozenset()
     """What a person has approved in this conversation, as `hosts.entry` spells it."""
+    project_hosts: tuple[str, ...] = ()
+    """The project's network list."""
     git: GitTerms = field(default_factory=GitTerms)
     withheld: Mapping[str, str] = field(default_factory=dict)
     """Why a tool that the person can see is not granted."""
@@ -257,7 +259,7 @@ def _redirects_outside(command: str, policy: Policy) -> str:
 
 def _connection(host: str, port: int, policy: Policy) -> _Case:
     access, entry = policy.access, hosts.entry(host, port)
-    listed = hosts.is_built_in(host, port) or hosts.is_on(access.hosts, host, port)
+    listed = hosts.is_built_in(host, port) or hosts.is_on(access.hosts + policy.project_hosts, host, port)
     if access.network == "any" or listed or entry in policy.approved_hosts:
         return _Case("allowed-host", entry)
     allowed = hosts.is_on(_stored("host", policy), host, port)

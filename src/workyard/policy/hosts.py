@@ -159,6 +159,11 @@ def is_plainly_private(host: str) -> bool:
     return not is_public(name) if _address(name) else name.rpartition(".")[2] == "localhost"
 
 
+def names_a_private_host(listed: str) -> bool:
+    """The same, for an entry of a list."""
+    return is_plainly_private(urlsplit(f"//{listed.removeprefix('*.')}").hostname or "")
+
+
 def is_public(address: str) -> bool:
     """Whether an IP address is on the open internet. One that carries an IPv4 address is judged as that."""
     ip = _address(address)

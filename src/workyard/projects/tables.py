@@ -52,6 +52,13 @@ members = Table(
     Column("role", Text, nullable=False),
 )
 
+listed_hosts = Table(
+    "listed_hosts",
+    metadata,
+    Column("project", ForeignKey("projects.id", ondelete="CASCADE"), primary_key=True),
+    Column("entry", Text, primary_key=True),
+)
+
 invitations = Table(
     "invitations",
     metadata,

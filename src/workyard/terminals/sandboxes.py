@@ -13,6 +13,7 @@ from workyard.operations import Caller, Services
 from workyard.policy import hosts
 from workyard.policy.effects import Reaches
 from workyard.policy.gate import Policy, judge
+from workyard.projects.network import hosts_of
 from workyard.store.schema import new_id
 from workyard.terminals.rights import Place
 from workyard.workspaces.leftovers import remove_conversation_folder
@@ -49,9 +50,13 @@ class Sandbox:
 
     async def _admit(self, host: str, port: int) -> Admission:
         place = self._place
-        rules = await self._services.database.read(lambda db: rules_of(db, place.person, place.workspace))
-        sandboxed = self.computer.enforcement.backend != "none"
-        policy = Policy(frozenset(), place.access, self.computer.boundary, sandboxed, "balanced", rules)
+        rules, listed = await self._services.database.read(
+            lambda db: (rules_of(db, place.person, place.workspace), hosts_of(db, place.project))
+        )
+        boundary, sandboxed = self.computer.boundary, self.computer.enforcement.backend != "none"
+        policy = Policy(
+            frozenset(), place.access, boundary, sandboxed, "balanced", rules, project_hosts=listed
+        )
         verdict = judge(None, Reaches(host, port), policy)
         reason = verdict.reason
         if verdict.action == "ask":

@@ -63,6 +63,11 @@ def _people() -> None:
         text("role"),
     )
     op.create_table(
+        "listed_hosts",
+        part_of("listed_hosts", "project", "projects", primary=True),
+        Column("entry", Text, primary_key=True),
+    )
+    op.create_table(
         "invitations",
         key(),
         part_of("invitations", "project", "projects"),
