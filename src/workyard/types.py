@@ -139,14 +139,14 @@ from workyard.runs.assigning.enqueuing import RunChoices
 from workyard.runs.assigning.planning import NewRun, RunPlan
 from workyard.runs.control import QueueChange, RunChange
 from workyard.runs.evidence import RunReport
-from workyard.runs.listing import Queue, Run, RunPage
+from workyard.runs.listing import Run, RunPage, RunQueue
 from workyard.runs.profiles.keeping import NewRunProfile, RunProfileChange, RunProfiles
 from workyard.runs.profiles.records import ProfileSettings, RunProfile
-from workyard.runs.reviewing.changes import ChangedFile, DiffHunk, DiffLine, FileDiff, RunChanges
+from workyard.runs.reviewing.changes import DiffHunk, DiffLine, FileDiff, RunChanges, RunFile
 from workyard.runs.reviewing.comments import CommentText, NewComment
-from workyard.runs.reviewing.flags import Flag
+from workyard.runs.reviewing.flags import ReviewFlag
 from workyard.runs.reviewing.rejecting import ChangePart
-from workyard.runs.reviewing.review import Comment, Rejection, Review
+from workyard.runs.reviewing.review import Rejection, ReviewComment, RunReview
 from workyard.runs.reviewing.work import FileVersion, RunWork, WorkFile
 from workyard.runs.settings import RunSettings
 from workyard.skills.fields import SkillText
@@ -155,9 +155,9 @@ from workyard.skills.records import WrittenSkill
 from workyard.skills.writing import SkillChange
 from workyard.surfaces.shapes import Artifact, ArtifactTable, Canvas, CanvasDocument, CanvasPlacement
 from workyard.surfaces.showing import SurfaceReport
-from workyard.tasks.links import NewLink
-from workyard.tasks.listing import TaskList
-from workyard.tasks.records import Attachment, NewTask, Task, TaskLink, TaskSummary
+from workyard.tasks.links import NewTaskLink
+from workyard.tasks.listing import TaskPage
+from workyard.tasks.records import NewTask, Task, TaskAttachment, TaskLink, TaskSummary
 from workyard.tasks.writing import TaskChange
 from workyard.terminals.opening import NewTerminal
 from workyard.terminals.shells import Terminal
@@ -246,7 +246,6 @@ __all__ = [
     "ArtifactTable",
     "Assumption",
     "Attached",
-    "Attachment",
     "AttachmentsRefused",
     "AuditEntry",
     "AuditPage",
@@ -263,7 +262,6 @@ __all__ = [
     "Capabilities",
     "ChangePart",
     "Changed",
-    "ChangedFile",
     "Changes",
     "ChangesRecorded",
     "ChangesUndone",
@@ -271,7 +269,6 @@ __all__ = [
     "CleaningReport",
     "CommandRecord",
     "CommandSubject",
-    "Comment",
     "CommentText",
     "ComputerBrief",
     "ComputerChange",
@@ -330,7 +327,6 @@ __all__ = [
     "FileVersion",
     "Firing",
     "FiringPage",
-    "Flag",
     "Fork",
     "ForwardLink",
     "GitRecord",
@@ -408,7 +404,6 @@ __all__ = [
     "NewGrants",
     "NewHostedKey",
     "NewInvitation",
-    "NewLink",
     "NewMcpServer",
     "NewMcpSignIn",
     "NewMessage",
@@ -422,6 +417,7 @@ __all__ = [
     "NewSpendingLimits",
     "NewSummaryTerms",
     "NewTask",
+    "NewTaskLink",
     "NewTerminal",
     "NewToken",
     "NewWebhook",
@@ -470,7 +466,6 @@ __all__ = [
     "ProviderChange",
     "ProviderKind",
     "Question",
-    "Queue",
     "QueueChange",
     "QueueReordered",
     "QueuedChange",
@@ -483,7 +478,8 @@ __all__ = [
     "ResetLink",
     "ResetRequest",
     "ResumeRequested",
-    "Review",
+    "ReviewComment",
+    "ReviewFlag",
     "RewindRequest",
     "RoughDraft",
     "Rule",
@@ -491,12 +487,15 @@ __all__ = [
     "RunChange",
     "RunChanges",
     "RunChoices",
+    "RunFile",
     "RunPage",
     "RunPlan",
     "RunProfile",
     "RunProfileChange",
     "RunProfiles",
+    "RunQueue",
     "RunReport",
+    "RunReview",
     "RunSettings",
     "RunWork",
     "SandboxReported",
@@ -524,9 +523,10 @@ __all__ = [
     "SurfaceReport",
     "Surfaces",
     "Task",
+    "TaskAttachment",
     "TaskChange",
     "TaskLink",
-    "TaskList",
+    "TaskPage",
     "TaskSummary",
     "Terminal",
     "Text",

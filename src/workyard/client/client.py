@@ -318,7 +318,6 @@ class Client:
     get_run_diff = _method(changes.get_run_diff)
     add_comment = _method(comments.add_comment)
     delete_comment = _method(comments.delete_comment)
-    edit_comment = _method(comments.edit_comment)
     reject_change = _method(rejecting.reject_change)
     restore_change = _method(rejecting.restore_change)
     get_review = _method(review.get_review)
@@ -378,3 +377,4 @@ class Client:
     read_app_resource = _method(resources.read_app_resource)
     get_network_list = _method(network.get_network_list)
     set_network_list = _method(network.set_network_list)
+    update_comment = _method(comments.update_comment)

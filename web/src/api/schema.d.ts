@@ -2987,17 +2987,17 @@ export interface paths {
             cookie?: never;
         };
         get?: never;
-        /**
-         * Edit Comment
-         * @description One that was sent to a follow-up will be sent to the next, too.
-         */
-        put: operations["edit_comment"];
+        put?: never;
         post?: never;
         /** Delete Comment */
         delete: operations["delete_comment"];
         options?: never;
         head?: never;
-        patch?: never;
+        /**
+         * Update Comment
+         * @description One that was sent to a follow-up will be sent to the next, too.
+         */
+        patch: operations["update_comment"];
         trace?: never;
     };
     "/api/v1/runs/{run}/patch": {
@@ -3009,7 +3009,7 @@ export interface paths {
         };
         /**
          * Download Patch
-         * @description The same for `git apply` or `patch -p1`. The latter takes binary files only as `text`.
+         * @description The same for `git apply` or `patch -p1`. The latter takes binary files only with `binary_as_text`.
          */
         get: operations["download_patch"];
         put?: never;
@@ -4065,24 +4065,6 @@ export interface components {
             /** Base64 */
             base64: string;
         };
-        /** Attachment */
-        Attachment: {
-            /** Id */
-            id: string;
-            /** Task */
-            task: string;
-            /** Name */
-            name: string;
-            /** Media Type */
-            media_type: string;
-            /** Size */
-            size: number;
-            /**
-             * Created At
-             * Format: date-time
-             */
-            created_at: string;
-        };
         /**
          * AttachmentsRefused
          * @description The provider took the request only without these, so they leave the model's view.
@@ -4401,26 +4383,6 @@ export interface components {
             /** Project */
             project: string | null;
         };
-        /** ChangedFile */
-        ChangedFile: {
-            /** Id */
-            id: string;
-            /** Path */
-            path: string;
-            /**
-             * Change
-             * @enum {string}
-             */
-            change: "added" | "modified" | "deleted";
-            /** Lines Added */
-            lines_added: number | null;
-            /** Lines Removed */
-            lines_removed: number | null;
-            /** Note */
-            note: string | null;
-            /** Secret */
-            secret: boolean;
-        };
         /**
          * Changes
          * @description A bounded account of what changed. The snapshots hold all of it.
@@ -4585,34 +4547,6 @@ export interface components {
              * @default false
              */
             background: boolean;
-        };
-        /** Comment */
-        Comment: {
-            /** File */
-            file: string;
-            /** Path */
-            path: string;
-            author: components["schemas"]["Person"];
-            /** Sent To */
-            sent_to: string | null;
-            /**
-             * Created At
-             * Format: date-time
-             */
-            created_at: string;
-            /** Id */
-            id: string;
-            /**
-             * Side
-             * @enum {string}
-             */
-            side: "old" | "new";
-            /** Line */
-            line: number;
-            /** Text */
-            text: string;
-            /** Can */
-            can: ("edit" | "delete")[];
         };
         /** CommentText */
         CommentText: {
@@ -5817,8 +5751,8 @@ export interface components {
              * @enum {string}
              */
             kind: "folder" | "file" | "link" | "other";
-            /** Size */
-            size: number;
+            /** Bytes */
+            bytes: number;
             /**
              * Modified At
              * Format: date-time
@@ -5898,13 +5832,6 @@ export interface components {
             firings: components["schemas"]["Firing"][];
             /** Next */
             next: string | null;
-        };
-        /** Flag */
-        Flag: {
-            /** Path */
-            path: string;
-            /** Reason */
-            reason: string;
         };
         /** Fork */
         Fork: {
@@ -7431,14 +7358,6 @@ export interface components {
              */
             days?: number;
         };
-        /** NewLink */
-        NewLink: {
-            /**
-             * Kind
-             * @enum {string}
-             */
-            kind: "depends_on" | "related";
-        };
         /** NewMcpServer */
         NewMcpServer: {
             /** Name */
@@ -7682,6 +7601,14 @@ export interface components {
             source?: string | null;
             /** Skills */
             skills?: string[];
+        };
+        /** NewTaskLink */
+        NewTaskLink: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "depends_on" | "related";
         };
         /**
          * NewTerminal
@@ -8536,34 +8463,6 @@ export interface components {
             /** Recommended */
             recommended: string | null;
         };
-        /** Queue */
-        Queue: {
-            /** Slots */
-            slots: number;
-            /**
-             * Workers
-             * @default 1
-             */
-            workers: number;
-            /** Extra Slot */
-            extra_slot: boolean;
-            /** Slots In Use */
-            slots_in_use: number;
-            /** Paused */
-            paused: boolean;
-            /** Served */
-            served: boolean;
-            /** Needs You */
-            needs_you: components["schemas"]["Run"][];
-            /** Working */
-            working: components["schemas"]["Run"][];
-            /** Up Next */
-            up_next: components["schemas"]["Run"][];
-            /** More Up Next */
-            more_up_next: number;
-            /** Can */
-            can: ("pause" | "set_slots")[];
-        };
         /**
          * QueueChange
          * @description What is left out stays as it is.
@@ -8742,12 +8641,40 @@ export interface components {
              */
             type: "resume_requested";
         };
-        /** Review */
-        Review: {
-            /** Rejections */
-            rejections: components["schemas"]["Rejection"][];
-            /** Comments */
-            comments: components["schemas"]["Comment"][];
+        /** ReviewComment */
+        ReviewComment: {
+            /** File */
+            file: string;
+            /** Path */
+            path: string;
+            author: components["schemas"]["Person"];
+            /** Sent To */
+            sent_to: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Id */
+            id: string;
+            /**
+             * Side
+             * @enum {string}
+             */
+            side: "old" | "new";
+            /** Line */
+            line: number;
+            /** Text */
+            text: string;
+            /** Can */
+            can: ("edit" | "delete")[];
+        };
+        /** ReviewFlag */
+        ReviewFlag: {
+            /** Path */
+            path: string;
+            /** Reason */
+            reason: string;
         };
         /** RewindRequest */
         RewindRequest: {
@@ -8898,7 +8825,7 @@ export interface components {
         /** RunChanges */
         RunChanges: {
             /** Files */
-            files: components["schemas"]["ChangedFile"][];
+            files: components["schemas"]["RunFile"][];
             /** More Files */
             more_files: number;
             /** Uncovered */
@@ -8922,6 +8849,26 @@ export interface components {
             own_machine: boolean;
             /** Checkouts */
             checkouts: boolean;
+        };
+        /** RunFile */
+        RunFile: {
+            /** Id */
+            id: string;
+            /** Path */
+            path: string;
+            /**
+             * Change
+             * @enum {string}
+             */
+            change: "added" | "modified" | "deleted";
+            /** Lines Added */
+            lines_added: number | null;
+            /** Lines Removed */
+            lines_removed: number | null;
+            /** Note */
+            note: string | null;
+            /** Secret */
+            secret: boolean;
         };
         /** RunPage */
         RunPage: {
@@ -8978,6 +8925,34 @@ export interface components {
             profiles: components["schemas"]["RunProfile"][];
             /** Limit */
             limit: number;
+        };
+        /** RunQueue */
+        RunQueue: {
+            /** Slots */
+            slots: number;
+            /**
+             * Workers
+             * @default 1
+             */
+            workers: number;
+            /** Extra Slot */
+            extra_slot: boolean;
+            /** Slots In Use */
+            slots_in_use: number;
+            /** Paused */
+            paused: boolean;
+            /** Served */
+            served: boolean;
+            /** Needs You */
+            needs_you: components["schemas"]["Run"][];
+            /** Working */
+            working: components["schemas"]["Run"][];
+            /** Up Next */
+            up_next: components["schemas"]["Run"][];
+            /** More Up Next */
+            more_up_next: number;
+            /** Can */
+            can: ("pause" | "set_slots")[];
         };
         /**
          * RunReport
@@ -9079,7 +9054,7 @@ export interface components {
             /** Uncovered */
             uncovered: string[];
             /** Flags */
-            flags: components["schemas"]["Flag"][];
+            flags: components["schemas"]["ReviewFlag"][];
             /** Flags Unknown */
             flags_unknown: boolean;
             /** Commands */
@@ -9097,6 +9072,13 @@ export interface components {
             traces_after: number;
             /** Follow Ups */
             follow_ups: string[];
+        };
+        /** RunReview */
+        RunReview: {
+            /** Rejections */
+            rejections: components["schemas"]["Rejection"][];
+            /** Comments */
+            comments: components["schemas"]["ReviewComment"][];
         };
         /** RunSettings */
         RunSettings: {
@@ -9190,7 +9172,7 @@ export interface components {
             /** Rejections */
             rejections: number;
             /** Flags */
-            flags: components["schemas"]["Flag"][];
+            flags: components["schemas"]["ReviewFlag"][];
             /** Left Out */
             left_out: string[];
         };
@@ -9654,7 +9636,25 @@ export interface components {
             /** Links */
             links: components["schemas"]["TaskLink"][];
             /** Attachments */
-            attachments: components["schemas"]["Attachment"][];
+            attachments: components["schemas"]["TaskAttachment"][];
+        };
+        /** TaskAttachment */
+        TaskAttachment: {
+            /** Id */
+            id: string;
+            /** Task */
+            task: string;
+            /** Name */
+            name: string;
+            /** Media Type */
+            media_type: string;
+            /** Bytes */
+            bytes: number;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
         };
         /**
          * TaskChange
@@ -9697,8 +9697,8 @@ export interface components {
              */
             status: "todo" | "in_progress" | "review" | "done" | "cancelled";
         };
-        /** TaskList */
-        TaskList: {
+        /** TaskPage */
+        TaskPage: {
             /** Tasks */
             tasks: components["schemas"]["TaskSummary"][];
             /** Next */
@@ -10457,8 +10457,8 @@ export interface components {
             ok: boolean;
             /** Status */
             status: number | null;
-            /** Words */
-            words: string;
+            /** Detail */
+            detail: string;
         };
         /** WebhookTrigger */
         WebhookTrigger: {
@@ -10828,7 +10828,6 @@ export type ArtifactChanged = components['schemas']['ArtifactChanged'];
 export type ArtifactTable = components['schemas']['ArtifactTable'];
 export type Assumption = components['schemas']['Assumption'];
 export type Attached = components['schemas']['Attached'];
-export type Attachment = components['schemas']['Attachment'];
 export type AttachmentsRefused = components['schemas']['AttachmentsRefused'];
 export type AuditEntry = components['schemas']['AuditEntry'];
 export type AuditPage = components['schemas']['AuditPage'];
@@ -10845,7 +10844,6 @@ export type CanvasPlacement = components['schemas']['CanvasPlacement'];
 export type Capabilities = components['schemas']['Capabilities'];
 export type ChangePart = components['schemas']['ChangePart'];
 export type Changed = components['schemas']['Changed'];
-export type ChangedFile = components['schemas']['ChangedFile'];
 export type Changes = components['schemas']['Changes'];
 export type ChangesRecorded = components['schemas']['ChangesRecorded'];
 export type ChangesUndone = components['schemas']['ChangesUndone'];
@@ -10853,7 +10851,6 @@ export type CheckoutNamed = components['schemas']['CheckoutNamed'];
 export type CleaningReport = components['schemas']['CleaningReport'];
 export type CommandRecord = components['schemas']['CommandRecord'];
 export type CommandSubject = components['schemas']['CommandSubject'];
-export type Comment = components['schemas']['Comment'];
 export type CommentText = components['schemas']['CommentText'];
 export type ComputerBrief = components['schemas']['ComputerBrief'];
 export type ComputerChange = components['schemas']['ComputerChange'];
@@ -10910,7 +10907,6 @@ export type FileSubject = components['schemas']['FileSubject'];
 export type FileVersion = components['schemas']['FileVersion'];
 export type Firing = components['schemas']['Firing'];
 export type FiringPage = components['schemas']['FiringPage'];
-export type Flag = components['schemas']['Flag'];
 export type Fork = components['schemas']['Fork'];
 export type ForwardLink = components['schemas']['ForwardLink'];
 export type GitRecord = components['schemas']['GitRecord'];
@@ -10992,7 +10988,6 @@ export type NewGoal = components['schemas']['NewGoal'];
 export type NewGrants = components['schemas']['NewGrants'];
 export type NewHostedKey = components['schemas']['NewHostedKey'];
 export type NewInvitation = components['schemas']['NewInvitation'];
-export type NewLink = components['schemas']['NewLink'];
 export type NewMcpServer = components['schemas']['NewMcpServer'];
 export type NewMcpSignIn = components['schemas']['NewMcpSignIn'];
 export type NewMessage = components['schemas']['NewMessage'];
@@ -11007,6 +11002,7 @@ export type NewSearchProvider = components['schemas']['NewSearchProvider'];
 export type NewSpendingLimits = components['schemas']['NewSpendingLimits'];
 export type NewSummaryTerms = components['schemas']['NewSummaryTerms'];
 export type NewTask = components['schemas']['NewTask'];
+export type NewTaskLink = components['schemas']['NewTaskLink'];
 export type NewTerminal = components['schemas']['NewTerminal'];
 export type NewToken = components['schemas']['NewToken'];
 export type NewWebhook = components['schemas']['NewWebhook'];
@@ -11061,7 +11057,6 @@ export type Provider = components['schemas']['Provider'];
 export type ProviderChange = components['schemas']['ProviderChange'];
 export type ProviderKind = components['schemas']['ProviderKind'];
 export type Question = components['schemas']['Question'];
-export type Queue = components['schemas']['Queue'];
 export type QueueChange = components['schemas']['QueueChange'];
 export type QueueReordered = components['schemas']['QueueReordered'];
 export type QueuedChange = components['schemas']['QueuedChange'];
@@ -11074,7 +11069,8 @@ export type Requester = components['schemas']['Requester'];
 export type ResetLink = components['schemas']['ResetLink'];
 export type ResetRequest = components['schemas']['ResetRequest'];
 export type ResumeRequested = components['schemas']['ResumeRequested'];
-export type Review = components['schemas']['Review'];
+export type ReviewComment = components['schemas']['ReviewComment'];
+export type ReviewFlag = components['schemas']['ReviewFlag'];
 export type RewindRequest = components['schemas']['RewindRequest'];
 export type RoughDraft = components['schemas']['RoughDraft'];
 export type Rule = components['schemas']['Rule'];
@@ -11082,12 +11078,15 @@ export type Run = components['schemas']['Run'];
 export type RunChange = components['schemas']['RunChange'];
 export type RunChanges = components['schemas']['RunChanges'];
 export type RunChoices = components['schemas']['RunChoices'];
+export type RunFile = components['schemas']['RunFile'];
 export type RunPage = components['schemas']['RunPage'];
 export type RunPlan = components['schemas']['RunPlan'];
 export type RunProfile = components['schemas']['RunProfile'];
 export type RunProfileChange = components['schemas']['RunProfileChange'];
 export type RunProfiles = components['schemas']['RunProfiles'];
+export type RunQueue = components['schemas']['RunQueue'];
 export type RunReport = components['schemas']['RunReport'];
+export type RunReview = components['schemas']['RunReview'];
 export type RunSettings = components['schemas']['RunSettings'];
 export type RunWork = components['schemas']['RunWork'];
 export type SandboxReported = components['schemas']['SandboxReported'];
@@ -11117,9 +11116,10 @@ export type SummaryTerms = components['schemas']['SummaryTerms'];
 export type SurfaceReport = components['schemas']['SurfaceReport'];
 export type Surfaces = components['schemas']['Surfaces'];
 export type Task = components['schemas']['Task'];
+export type TaskAttachment = components['schemas']['TaskAttachment'];
 export type TaskChange = components['schemas']['TaskChange'];
 export type TaskLink = components['schemas']['TaskLink'];
-export type TaskList = components['schemas']['TaskList'];
+export type TaskPage = components['schemas']['TaskPage'];
 export type TaskSummary = components['schemas']['TaskSummary'];
 export type Terminal = components['schemas']['Terminal'];
 export type Text = components['schemas']['Text'];
@@ -16366,7 +16366,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Queue"];
+                    "application/json": components["schemas"]["RunQueue"];
                 };
             };
             /** @description Client Error */
@@ -16401,7 +16401,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Queue"];
+                    "application/json": components["schemas"]["RunQueue"];
                 };
             };
             /** @description Client Error */
@@ -16944,7 +16944,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["TaskList"];
+                    "application/json": components["schemas"]["TaskPage"];
                 };
             };
             /** @description Client Error */
@@ -17677,43 +17677,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Review"];
-                };
-            };
-            /** @description Client Error */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    edit_comment: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                run: string;
-                comment: string;
-            };
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["CommentText"];
-            };
-        };
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Review"];
+                    "application/json": components["schemas"]["RunReview"];
                 };
             };
             /** @description Client Error */
@@ -17745,7 +17709,43 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Review"];
+                    "application/json": components["schemas"]["RunReview"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    update_comment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run: string;
+                comment: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CommentText"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunReview"];
                 };
             };
             /** @description Client Error */
@@ -17763,7 +17763,7 @@ export interface operations {
         parameters: {
             query?: {
                 alone?: boolean;
-                text?: boolean;
+                binary_as_text?: boolean;
             };
             header?: never;
             path: {
@@ -17815,7 +17815,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Review"];
+                    "application/json": components["schemas"]["RunReview"];
                 };
             };
             /** @description Client Error */
@@ -17850,7 +17850,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Review"];
+                    "application/json": components["schemas"]["RunReview"];
                 };
             };
             /** @description Client Error */
@@ -17912,7 +17912,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Review"];
+                    "application/json": components["schemas"]["RunReview"];
                 };
             };
             /** @description Client Error */
@@ -18296,7 +18296,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Attachment"];
+                    "application/json": components["schemas"]["TaskAttachment"];
                 };
             };
             /** @description Client Error */
@@ -18331,7 +18331,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Attachment"];
+                    "application/json": components["schemas"]["TaskAttachment"];
                 };
             };
             /** @description Client Error */
@@ -18357,7 +18357,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["NewLink"];
+                "application/json": components["schemas"]["NewTaskLink"];
             };
         };
         responses: {
