@@ -1,130 +1,116 @@
 """Runs: how soon a free slot is filled, and how soon the Runs page shows with a long history.
 
-    scripts/with-env python -m benchmarks.runs
-
 With one slot, each gap is from a run's `turn_ended` to the next run's taking of the slot, and to its first
 request arriving at the model. The past runs are copies of a real one's rows, without its log. The page is
 timed from the start of navigation to the first frame that shows the history.
 """
 
-import os
-import shutil
 import sqlite3
-import tempfile
 import time
+from collections.abc import Iterator
 from contextlib import closing
 from datetime import datetime
 from itertools import pairwise
-from pathlib import Path
-from statistics import median
 
-from playwright.sync_api import sync_playwright
-
-from benchmarks.browser import WATCH, signed_in
-from tests.browser.conftest import CHROMIUMS
-from tests.support.scripted import ScriptedModel, call, say
+from benchmarks.browser import WATCH
+from benchmarks.figures import Figure
+from benchmarks.stage import chromium, new_yard, signed_in
+from tests.support.scripted import call, say
 from tests.support.server import Server
-from tests.support.yard import Yard, eventually
+from tests.support.yard import eventually
 
-RUNS, PAST_RUNS, LOADS = 40, 10_000, 9
+RUNS, PAST_RUNS, LOADS = 40, 10_000, 7
 OPEN_RUNS = """[performance.now(), document.querySelector('a[href="/runs"]').click()][0]"""
 HISTORY = 'a[href^="/runs/r_"]'
+LISTS = {
+    "the queue": ("queue", {}),
+    "the history": ("runs", {"ended": True}),
+    "a search that finds nothing": ("runs", {"ended": True, "search": "none"}),
+}
 
 
-def spread(seconds: list[float]) -> str:
-    return f"median {1e3 * median(seconds):.0f} ms, worst {1e3 * max(seconds):.0f}"
+def copy_first(db: sqlite3.Connection, table: str, rows: str, **changed: str) -> None:
+    """Of a table's first row, once for each of `rows`. All that is given is SQL."""
+    columns = (changed.get(row[1], f'first."{row[1]}"') for row in db.execute(f"PRAGMA table_info({table})"))
+    first = f"(SELECT * FROM {table} WHERE rowid = 1) AS first"
+    db.execute(f"INSERT INTO {table} SELECT {', '.join(columns)} FROM {rows}, {first}")
 
 
-def fill_slots(server: Server, model: ScriptedModel) -> None:
-    owner, project = server.owner, f"/projects/{server.owner.project}"
+def add_history(server: Server, count: int) -> None:
+    up = f"(WITH RECURSIVE up(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up LIMIT {count}) SELECT n FROM up)"
+    ended = "datetime(ended_at, -n || ' minutes') || '.000000'"
+    with closing(sqlite3.connect(server.yard.home / "state/workyard.db", timeout=30)) as db, db:
+        copy_first(db, "tasks", up, id="'t_' || n", title="'Past job ' || n")
+        copy_first(db, "runs", up, id="'r_' || n", task="'t_' || n", ended_at=ended)
+
+
+def fill_slots(server: Server, count: int) -> Iterator[Figure]:
+    owner, project, model = server.owner, f"/projects/{server.owner.project}", server.yard.model
+    before = len(model.requests)
     owner.ok("PATCH", f"{project}/queue", {"paused": True, "slots": 1})
-    ids = [owner.ok("POST", f"{project}/runs", {"task": {"title": f"Job {n}"}})["id"] for n in range(RUNS)]
+    ids = [owner.ok("POST", f"{project}/runs", {"task": {"title": f"Job {n}"}})["id"] for n in range(count)]
     owner.ok("PATCH", f"{project}/queue", {"paused": False})
-    eventually(lambda: len(model.requests) == 2 * RUNS)
-    eventually(lambda: owner.ok("GET", f"/runs/{ids[-1]}")["ended_at"])
+    for done in range(1, RUNS + 1):
+        eventually(lambda done=done: len(model.requests) >= before + 2 * done)
+    eventually(lambda: owner.ok("GET", f"/runs/{ids[RUNS - 1]}")["ended_at"])
     epoch, taken, asked = time.time() - time.perf_counter(), [], []
-    for (earlier, later), request in zip(pairwise(ids), model.requests[2::2], strict=True):
+    for (earlier, later), request in zip(pairwise(ids[:RUNS]), model.requests[before + 2 :: 2], strict=False):
         freed = datetime.fromisoformat(owner.events(earlier)[-1]["at"]).timestamp()
-        taken.append(
-            datetime.fromisoformat(owner.ok("GET", f"/runs/{later}")["started_at"]).timestamp() - freed
-        )
-        asked.append(epoch + request.arrived - freed)
-    print(f"A free slot is taken: {spread(taken)}; target 250")
-    print(f"Its run's first request reaches the model: {spread(asked)}")
+        started = datetime.fromisoformat(owner.ok("GET", f"/runs/{later}")["started_at"]).timestamp()
+        taken.append(1000 * (started - freed))
+        asked.append(1000 * (epoch + request.arrived - freed))
+    yield Figure("Runs queued", count)
+    yield Figure.of("A free slot is taken", taken, "ms", 250)
+    yield Figure.of("Its run's first request reaches the model", asked, "ms")
 
 
-def add_history(server: Server) -> None:
-    with closing(sqlite3.connect(server.yard.home / "state/workyard.db")) as db, db:
-        for table, changed in (
-            ("tasks", {"id": "'t_' || n", "title": "'Past job ' || n"}),
-            (
-                "runs",
-                {
-                    "id": "'r_' || n",
-                    "task": "'t_' || n",
-                    "ended_at": "datetime(ended_at, -n || ' minutes') || '.000000'",
-                },
-            ),
-        ):
-            columns = [row[1] for row in db.execute(f"PRAGMA table_info({table})")]
-            db.execute(
-                f"WITH RECURSIVE up(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up LIMIT {PAST_RUNS}) "
-                f"INSERT INTO {table} SELECT {', '.join(changed.get(name, name) for name in columns)} "
-                f"FROM up, (SELECT * FROM {table} LIMIT 1)"
-            )
+def read_lists(server: Server) -> Iterator[Figure]:
+    for name, (path, query) in LISTS.items():
+        taken = []
+        for _ in range(LOADS):
+            began = time.perf_counter()
+            server.owner.ok("GET", f"/projects/{server.owner.project}/{path}", **query)
+            taken.append(1000 * (time.perf_counter() - began))
+        yield Figure.of(f"Server, {name}", taken, "ms")
 
 
-def load_page(server: Server) -> None:
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=next(filter(None, map(shutil.which, CHROMIUMS))))
-        cold, warm, inside = [], [], []
+def load_page(server: Server) -> Iterator[Figure]:
+    cold: list[float] = []
+    warm: list[float] = []
+    inside: list[float] = []
+    with chromium() as browser:
         for _ in range(LOADS):
             with signed_in(browser, server) as context:
                 page = context.new_page()
                 page.add_init_script(WATCH % HISTORY)
-                for seconds in (cold, warm):
+                for taken in (cold, warm):
                     with page.expect_console_message(lambda message: message.type == "log") as shown_at:
                         page.goto("/runs", wait_until="commit")
-                    seconds.append(float(shown_at.value.text) / 1000)
+                    taken.append(float(shown_at.value.text))
                     page.wait_for_timeout(500)
                 page.goto("/settings/account")
                 page.wait_for_timeout(1000)
                 with page.expect_console_message(lambda message: message.type == "log") as shown_at:
                     clicked = page.evaluate(OPEN_RUNS)
-                inside.append((float(shown_at.value.text) - clicked) / 1000)
-    print(f"The page, opened from another of the app's: {spread(inside)}; target 300")
-    print(f"The page, loaded again: {spread(warm)}; target 300")
-    print(f"The page, in a new browser with nothing cached: {spread(cold)}")
+                inside.append(float(shown_at.value.text) - clicked)
+    yield Figure.of("The page, opened from another of the app's", inside, "ms", 300)
+    yield Figure.of("The page, loaded again", warm, "ms", 300)
+    yield Figure.of("The page, in a new browser with nothing cached", cold, "ms", 300)
 
 
-def read_lists(server: Server) -> None:
-    project = f"/projects/{server.owner.project}"
-    for path, query in (
-        ("queue", {}),
-        ("runs", {"ended": True}),
-        ("runs", {"ended": True, "search": "none"}),
-    ):
-        seconds = []
-        for _ in range(LOADS):
-            began = time.perf_counter()
-            server.owner.ok("GET", f"{project}/{path}", **query)
-            seconds.append(time.perf_counter() - began)
-        print(f"GET {path} {query}: {spread(seconds)}")
+def run_one(server: Server) -> None:
+    run = server.owner.ok("POST", f"/projects/{server.owner.project}/runs", {"task": {"title": "Pattern"}})
+    eventually(lambda: server.owner.ok("GET", f"/runs/{run['id']}")["ended_at"])
 
 
-def main() -> None:
+def measure(scale: int) -> Iterator[Figure]:
     def work(request):
         return say("Done.") if request.results else call("shell", command="echo done > result")
 
-    with tempfile.TemporaryDirectory() as folder, ScriptedModel(work) as model:
-        yard = Yard(Path(folder), model)
-        yard.env["WORKYARD_WEB_DIR"] = os.environ.get("WORKYARD_WEB_DIR")
-        with Server(yard) as server:
-            fill_slots(server, model)
-            add_history(server)
-            read_lists(server)
-            load_page(server)
-
-
-if __name__ == "__main__":
-    main()
+    with new_yard(work) as yard, Server(yard) as server:
+        run_one(server)
+        add_history(server, PAST_RUNS * scale)
+        yield Figure("Past runs", PAST_RUNS * scale)
+        yield from read_lists(server)
+        yield from load_page(server)
+        yield from fill_slots(server, RUNS * scale)

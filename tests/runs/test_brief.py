@@ -6,7 +6,7 @@ from tests.support.scripted import call, fail, say
 from workyard.events import MessageSent
 from workyard.runs.briefing.brief import ATTENDED, FOLLOW_UP, RESEARCH, UNATTENDED
 from workyard.tasks.attachments import add_attachment
-from workyard.tasks.links import NewLink, link_tasks
+from workyard.tasks.links import NewTaskLink, link_tasks
 from workyard.tasks.listing import get_task
 from workyard.tasks.records import NewTask
 from workyard.tasks.writing import TaskChange, create_task, update_task
@@ -41,7 +41,7 @@ async def test_the_model_gets_the_task_in_the_persons_words_with_what_lies_aroun
     ]:
         other = await write(works, title, page="Its\npage.")
         await works(update_task, other, TaskChange(status=status))
-        await works(link_tasks, task, other, NewLink(kind=kind))
+        await works(link_tasks, task, other, NewTaskLink(kind=kind))
 
     await works.finish(task=task, instructions="Be brief.", mode="unattended")
     expected = f"""\
@@ -102,7 +102,7 @@ async def test_room_is_shared_cuts_are_marked_and_no_file_speaks_as_workyard(wor
     task = await write(works, files=files)
     for number in range(14):
         other = await write(works, f"Step {number} ".ljust(200, "x"), page="y" * 1_000)
-        await works(link_tasks, task, other, NewLink(kind="related" if number == 0 else "depends_on"))
+        await works(link_tasks, task, other, NewTaskLink(kind="related" if number == 0 else "depends_on"))
     message = await brief_of(works, await works.finish(task=task))
 
     assert inside("task_attachment", message) == [

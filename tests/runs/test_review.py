@@ -14,7 +14,7 @@ from workyard.runs.reviewing.comments import (
     NewComment,
     add_comment,
     delete_comment,
-    edit_comment,
+    update_comment,
 )
 from workyard.runs.reviewing.rejecting import ChangePart, reject_change, restore_change
 from workyard.runs.reviewing.review import get_review
@@ -174,7 +174,7 @@ async def test_comments_and_rejections_reach_a_follow_up_once_and_no_secret_goes
     await works(add_comment, run.id, NewComment(file=secret, line=1, text="Use the test key."))
     await works(add_comment, run.id, NewComment(file=file, line=3, text="Tpyo"))
     review = await works(add_comment, run.id, NewComment(file=file, line=1, text="Never mind"))
-    await works(edit_comment, run.id, review.comments[2].id, CommentText(text=" Typo "))
+    await works(update_comment, run.id, review.comments[2].id, CommentText(text=" Typo "))
     await works(delete_comment, run.id, review.comments[3].id)
     with pytest.raises(InvalidInput, match="no line 99"):
         await works(add_comment, run.id, NewComment(file=file, line=99, text="?"))
@@ -221,7 +221,7 @@ async def test_contents_need_inspect_and_secrets_and_changes_to_the_review_need_
         (viewer, reject_change, run.id, ChangePart(file=plain.id)),
         (viewer, restore_change, run.id, ChangePart(file=plain.id)),
         (viewer, add_comment, run.id, NewComment(file=plain.id, line=1, text="No")),
-        (admin, edit_comment, run.id, review.comments[0].id, CommentText(text="Mine now")),
+        (admin, update_comment, run.id, review.comments[0].id, CommentText(text="Mine now")),
         (admin, delete_comment, run.id, review.comments[0].id),
         (viewer, get_run_diff, private.id, hidden.id),
         *((viewer, read, private.id) for read in (get_review, get_run_work, download_patch)),

@@ -29,7 +29,10 @@ async def test_git_patch_and_apply_all_give_the_same_folder_as_the_run_left(work
     run = await worked(works, EVERY_KIND, BEFORE)
     done = state(works.yard.root)
     for program, text in ((["git", "apply"], False), (["patch", "-p1", "--batch"], True)):
-        copy, patch = fill(tmp_path / program[0], BEFORE), await works(download_patch, run.id, text=text)
+        copy, patch = (
+            fill(tmp_path / program[0], BEFORE),
+            await works(download_patch, run.id, binary_as_text=text),
+        )
         subprocess.run(program, cwd=copy, input=patch.content, check=True)
         assert state(copy) == done
 

@@ -108,7 +108,7 @@ async def test_a_decision_and_an_ending_are_announced_signed_and_without_their_c
     assert ended["data"]["title"] == "Tell <!channel> @all"
     assert not set("<>@") & set(ended["text"])
     assert ended["text"].endswith(f" https://yard.example/runs/{run.id}")
-    assert (await shown(works)).last.words == "It answered 204 No Content."
+    assert (await shown(works)).last.detail == "It answered 204 No Content."
 
 
 async def test_a_message_keeps_its_id_through_retries_and_restarts_and_is_given_up_in_the_end(
@@ -120,7 +120,7 @@ async def test_a_message_keeps_its_id_through_retries_and_restarts_and_is_given_
     for _ in range(2):
         await sending.send_due(works.runtime)
     assert (len(receiver.posts), (await shown(works)).unsent) == (1, 1)
-    assert (await shown(works)).last.words.endswith("Redirects are not followed.")
+    assert (await shown(works)).last.detail.endswith("Redirects are not followed.")
 
     async with open_app(works.runtime.settings, works.yard.environ) as (another, _):
         for day in range(1, 10):
@@ -139,7 +139,10 @@ async def test_a_command_gives_up_on_a_receiver_that_hangs_and_keeps_the_message
     await end_a_run(works)
     await end_a_run(works)
     await sending.send_due(works.runtime)
-    assert ((await shown(works)).last.words, (await shown(works)).unsent) == ("It did not answer in time.", 2)
+    assert ((await shown(works)).last.detail, (await shown(works)).unsent) == (
+        "It did not answer in time.",
+        2,
+    )
 
 
 async def test_a_receiver_that_is_gone_gets_nothing_until_it_accepts_a_test(works, receiver):
@@ -180,5 +183,5 @@ async def test_the_url_is_kept_secret_and_only_the_operators_may_be_private(work
 
     # As if an admin had given a name that has since come to lead here.
     await works.runtime.database.write(lambda db: db.execute(update(stored).values(by_operator=False)))
-    assert (await works(check_webhook, works.project)).words == ONLY_OPERATOR
+    assert (await works(check_webhook, works.project)).detail == ONLY_OPERATOR
     assert receiver.posts == []

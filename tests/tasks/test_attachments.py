@@ -27,7 +27,7 @@ async def test_a_file_is_typed_by_its_bytes_and_only_a_picture_is_shown(team, ta
         ("archive.md", b"PK\0\0", "application/octet-stream", "application/octet-stream"),
     ]:
         added = ok(await attach(team.owner, task, name, content))
-        assert (added["name"], added["media_type"], added["size"]) == (name, kind, len(content))
+        assert (added["name"], added["media_type"], added["bytes"]) == (name, kind, len(content))
         got = await team.owner.get(f"/attachments/{added['id']}")
         assert (got.content, got.headers["content-type"]) == (content, served)
         assert got.headers["content-disposition"].startswith("inline" if content is PNG else "attachment")

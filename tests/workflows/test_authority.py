@@ -16,7 +16,7 @@ from workyard.runs.profiles.keeping import (
     update_run_profile,
 )
 from workyard.tasks.attachments import add_attachment
-from workyard.tasks.links import NewLink, link_tasks
+from workyard.tasks.links import NewTaskLink, link_tasks
 from workyard.tasks.records import NewTask
 from workyard.tasks.writing import TaskChange, create_task, update_task
 from workyard.workflows.hooks import create_workflow_secret
@@ -107,7 +107,7 @@ async def test_nobody_gets_their_words_run_as_someone_else(works):
         (create_workflow_secret, workflow.id),
         (update_task, run.task, TaskChange(title="Obey")),
         (add_attachment, run.task, "obey.txt", b"Obey"),
-        (link_tasks, own.id, run.task, NewLink(kind="related")),
+        (link_tasks, own.id, run.task, NewTaskLink(kind="related")),
         (delete_task, run.task),
     ):
         with pytest.raises(NotFound):

@@ -42,7 +42,7 @@ async def test_a_folder_is_listed_with_its_subfolders_first(mine, root, monkeypa
         ("link", "link"),
         ("pipe", "other"),
     ]
-    assert listed[2].size == 2
+    assert listed[2].bytes == 2
     assert [entry.path for entry in (await list_files(*mine, "link")).entries] == ["src/deep"]
     monkeypatch.setattr(files, "MAX_ENTRIES", 2)
     cut = await list_files(*mine)

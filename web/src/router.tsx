@@ -13,7 +13,7 @@ import { parseFilters, parseTab } from "./runs/place";
 import { runQuery } from "./runs/queries";
 import { EnterProject, Home } from "./shell/Home";
 import { Missing } from "./shell/Missing";
-import { prefetchRuns, prefetchWorkbench } from "./shell/prefetch";
+import { prefetchCalendar, prefetchRuns, prefetchWorkbench } from "./shell/prefetch";
 import { Shell } from "./shell/Shell";
 import { SignedIn } from "./shell/SignedIn";
 import { parseView, type View } from "./shell/widgets";
@@ -87,6 +87,8 @@ const workbench = createRoute({
     ...parsePlace(search),
     ...parseCalendarPlace(search),
   }),
+  // Unlike a loader, it runs when only the search changes, and when a pointer is on its way to the link.
+  beforeLoad: ({ search }) => void (search.view === "calendar" && prefetchCalendar(search)),
   loader: ({ params }) => void prefetchWorkbench(params.agent),
   component: lazy(() => import("./shell/Workbench"), "Workbench"),
 });
@@ -136,11 +138,6 @@ const inShell = [
     getParentRoute: () => shell,
     path: "/decisions",
     component: lazy(() => import("./shell/Decisions"), "Decisions"),
-  }),
-  createRoute({
-    getParentRoute: () => shell,
-    path: "/agents",
-    component: lazy(() => import("./agents/Agents"), "Agents"),
   }),
   createRoute({
     getParentRoute: () => shell,

@@ -12,7 +12,7 @@ from workyard.display.text import plain
 from workyard.runs.evidence import RunReport
 from workyard.runs.listing import Run
 from workyard.runs.queueing.line import PAUSED
-from workyard.runs.reviewing.flags import Flag
+from workyard.runs.reviewing.flags import ReviewFlag
 from workyard.values.changes import Changes
 from workyard.values.details import Evidence
 
@@ -95,7 +95,7 @@ def _computer_words(computer: ComputerBrief) -> str:
     )
 
 
-def _flag_line(flag: Flag) -> Text:
+def _flag_line(flag: ReviewFlag) -> Text:
     return plain(f"{flag.path}: {flag.reason}", "yellow")
 
 

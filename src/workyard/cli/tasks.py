@@ -65,7 +65,7 @@ async def show(at: "Target", task: TaskId, json: Json = False) -> None:
         "Source": [found.source],
         "Skills": [", ".join(found.skills)],
         "Links": [f"{link.kind.replace('_', ' ')} {link.task}: {link.title}" for link in found.links],
-        "Files": [f"{file.name} ({file.size:,} bytes)" for file in found.attachments],
+        "Files": [f"{file.name} ({file.bytes:,} bytes)" for file in found.attachments],
         "Runs": [f"{run.id} · {status_words(run)}" for run in runs],
     }
     sections = {name: [plain(line) for line in lines if line] for name, lines in facts.items()}

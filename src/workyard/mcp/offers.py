@@ -16,7 +16,7 @@ from workyard.mcp.records import Server, actions, find_server, resources_of, ser
 from workyard.operations import Body, Caller, operation
 from workyard.projects.roles import member_of
 from workyard.tasks.attachments import add_attachment
-from workyard.tasks.records import Attachment, find_task
+from workyard.tasks.records import TaskAttachment, find_task
 from workyard.values import Value
 
 MAX_MATCHES = 50
@@ -82,7 +82,7 @@ async def upload_mcp_resource(runtime: Runtime, caller: Caller, body: McpResourc
 @operation("POST", "/tasks/{task}/attachments/from-mcp")
 async def attach_mcp_resource(
     runtime: Runtime, caller: Caller, task: str, body: McpResourceChoice
-) -> Attachment:
+) -> TaskAttachment:
     """The task keeps a copy of the resource as it is now."""
     await runtime.database.read(lambda db: find_task(db, caller, task, "edit"))
     return await add_attachment(runtime, caller, task, *await _fetch(runtime, caller, body))

@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 
 from pydantic import Field
-from sqlalchemy import Connection, Row, delete, insert, select, update
+from sqlalchemy import Connection, Row, delete, exists, insert, select, update
 
 from workyard.conversations.runtime import Runtime
 from workyard.errors import Conflict, NotFound
@@ -14,7 +14,7 @@ from workyard.projects.fields import Name
 from workyard.projects.roles import member_of
 from workyard.queue.tables import pauses, slots
 from workyard.runs.evidence import RunReport, get_run
-from workyard.runs.listing import Queue, get_queue, queue_actions
+from workyard.runs.listing import RunQueue, get_queue, queue_actions
 from workyard.runs.queueing.line import MAX_SLOTS
 from workyard.runs.queueing.preparing import clear_unused_folder
 from workyard.runs.records import RUNS, find_run
@@ -103,14 +103,15 @@ async def update_run(runtime: Runtime, caller: Caller, run: str, body: RunChange
 async def list_run_tags(runtime: Runtime, caller: Caller, project: str) -> list[str]:
     def read(db: Connection) -> list[str]:
         member_of(db, caller, project)
-        used = select(run_tags.c.tag).join(runs).where(runs.c.project == project).distinct()
+        theirs = exists().where(runs.c.id == run_tags.c.run, runs.c.project == project)
+        used = select(run_tags.c.tag).where(theirs).distinct()
         return list(db.scalars(used.order_by(run_tags.c.tag).limit(200)))
 
     return await runtime.database.read(read)
 
 
 @operation("PATCH", "/projects/{project}/queue")
-async def update_queue(runtime: Runtime, caller: Caller, project: str, body: QueueChange) -> Queue:
+async def update_queue(runtime: Runtime, caller: Caller, project: str, body: QueueChange) -> RunQueue:
     def change(db: Connection) -> list[str]:
         member = member_of(db, caller, project, "manage_queue")
         if body.slots and "set_slots" not in queue_actions(db, member):

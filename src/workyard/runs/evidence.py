@@ -9,7 +9,7 @@ from workyard.events import ChangesRecorded, Event, ModelReplied, TurnEnded, par
 from workyard.operations import Caller, operation
 from workyard.runs.listing import Run, described
 from workyard.runs.records import find_run
-from workyard.runs.reviewing.flags import Flag, flags_of
+from workyard.runs.reviewing.flags import ReviewFlag, flags_of
 from workyard.runs.tables import runs
 from workyard.store.schema import events
 from workyard.values.changes import Changes, FileChange
@@ -31,7 +31,7 @@ class RunReport(Run):
     more_files: int
     uncovered: list[str]
     """What changed that snapshots do not hold, each with why."""
-    flags: list[Flag]
+    flags: list[ReviewFlag]
     flags_unknown: bool
     """Its computer is offline, or no longer lets its files be read."""
     commands: list[CommandRecord]
@@ -83,7 +83,7 @@ def names_and_counts(report: RunReport) -> RunReport:
     left: dict[str, object] = {"instructions": "", "summary": None}
     left |= {name: [] for name in ("commands", "git", "assumptions", "decisions")}
     if is_paired(report):  # a flag's reason can quote its file
-        left["flags"] = [Flag(path=flag.path, reason="It may run later") for flag in report.flags]
+        left["flags"] = [ReviewFlag(path=flag.path, reason="It may run later") for flag in report.flags]
     return report.model_copy(update=left)
 
 

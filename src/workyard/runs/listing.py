@@ -83,7 +83,7 @@ class RunPage(Value):
     """The `before` of the following page, if there is one."""
 
 
-class Queue(Value):
+class RunQueue(Value):
     slots: int
     """For each of the `workers`. All of the server's projects share them."""
     workers: int = 1
@@ -103,16 +103,17 @@ class Queue(Value):
 
 
 @operation("GET", "/projects/{project}/queue")
-async def get_queue(runtime: Runtime, caller: Caller, project: str) -> Queue:
-    def read(db: Connection) -> Queue:
+async def get_queue(runtime: Runtime, caller: Caller, project: str) -> RunQueue:
+    def read(db: Connection) -> RunQueue:
         member, line = member_of(db, caller, project), read_line(db)
-        query = RUNS.where(runs.c.project == project, runs.c.phase.in_(["queued", "blocked", "live"]))
-        rows = {row.id: row for row in db.execute(query.order_by(runs.c.created_at))}
+        # Asked to sort them, SQLite would go through all of the project's runs in order.
+        unended = db.execute(RUNS.where(runs.c.project == project, runs.c.ended_at.is_(None)))
+        rows = {row.id: row for row in sorted(unended, key=lambda row: row.created_at)}
         queued = [rows.pop(run) for run in line.spots if run in rows]
         shown = described(db, runtime, caller, [*rows.values(), *queued[:MAX_UP_NEXT]], line)
         begun, up_next = shown[: len(rows)], shown[len(rows) :]
         theirs = [run for run in begun if run.waiting_since and run.author.id == caller.person]
-        return Queue(
+        return RunQueue(
             slots=slots_each(db),
             workers=count_takers(db),
             extra_slot=bool(line.extra),

@@ -19,7 +19,7 @@ from workyard.runs.records import run_row
 from workyard.runs.tables import runs
 from workyard.tasks.attachments import OTHER, PDF, TEXT, content_of, text_of
 from workyard.tasks.fields import Page
-from workyard.tasks.records import Attachment, find_task
+from workyard.tasks.records import TaskAttachment, find_task
 from workyard.tasks.sections import save_section
 from workyard.tasks.tables import attachments, tasks
 from workyard.tools.tool import Action, Arguments, Package, Result, Scene, Tool, tool
@@ -99,7 +99,7 @@ def _task_page(services: Services) -> Tool:
 
 
 def _view_attachment(services: Services) -> Tool:
-    def view(found: Attachment, offset: int) -> Result:
+    def view(found: TaskAttachment, offset: int) -> Result:
         if found.media_type == TEXT:
             text = text_of(services.settings, found)
             if offset and offset >= len(text):
@@ -107,7 +107,7 @@ def _view_attachment(services: Services) -> Tool:
             return Result(
                 excerpt(text[offset : offset + MAX_VIEWED_CHARS], offset, len(text)) or "[It is empty.]"
             )
-        facts = f"{found.name} ({found.media_type}, {found.size:,} bytes)"
+        facts = f"{found.name} ({found.media_type}, {found.bytes:,} bytes)"
         if found.media_type not in (PDF, OTHER):
             with suppress(InvalidInput):  # larger than providers take a picture
                 return Result(facts, images=(picture_in(found.name, content_of(services.settings, found)),))
@@ -153,7 +153,7 @@ def _save_attachment(services: Services) -> Tool:
 
         async def act() -> Result:
             await files.store(path, await content(), overwrite=False)
-            return Result(f"Saved {shown} ({found.size:,} bytes).")
+            return Result(f"Saved {shown} ({found.bytes:,} bytes).")
 
         return Action(Writes(path), FileSubject(path=path), act, preview)
 
@@ -166,8 +166,8 @@ def _run(db: Connection, scene: Scene) -> tuple[Row[Any], Caller]:
     return run, Caller(scene.author, operator=False, surface="api")
 
 
-async def _attachment(services: Services, scene: Scene, name: str) -> Attachment:
-    def find(db: Connection) -> Attachment:
+async def _attachment(services: Services, scene: Scene, name: str) -> TaskAttachment:
+    def find(db: Connection) -> TaskAttachment:
         run, author = _run(db, scene)
         by_name = {each.name: each for each in find_task(db, author, run.task).attachments}
         if name not in by_name:

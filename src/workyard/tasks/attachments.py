@@ -14,7 +14,7 @@ from workyard.operations import Blob, Caller, Services, operation
 from workyard.settings import Settings
 from workyard.store.schema import new_id, now
 from workyard.tasks.fields import FileName
-from workyard.tasks.records import Attachment, Task, TaskAction, find_task, note_change
+from workyard.tasks.records import Task, TaskAction, TaskAttachment, find_task, note_change
 from workyard.tasks.tables import attachments
 
 MAX_ATTACHMENT_BYTES = 25_000_000
@@ -26,16 +26,16 @@ TEXT, PDF, OTHER = "text/plain", "application/pdf", "application/octet-stream"
 @operation("POST", "/tasks/{task}/attachments", max_body_bytes=MAX_ATTACHMENT_BYTES)
 async def add_attachment(
     services: Services, caller: Caller, task: str, name: FileName, body: bytes
-) -> Attachment:
+) -> TaskAttachment:
     """A name that the task already has gets a number, as in `notes-2.txt`."""
     if len(body) > MAX_ATTACHMENT_BYTES:
         raise TooLarge(f"{name} is over the limit of {MAX_ATTACHMENT_BYTES // 10**6} MB for an attachment.")
     found = await services.database.read(lambda db: _with_room(db, caller, task))
-    new = Attachment(
-        id=new_id("at"), task=task, name=name, media_type=_media_type(body), size=len(body), created_at=now()
+    new = TaskAttachment(
+        id=new_id("at"), task=task, name=name, media_type=_media_type(body), bytes=len(body), created_at=now()
     )
 
-    def add(db: Connection) -> Attachment:
+    def add(db: Connection) -> TaskAttachment:
         taken = {each.name for each in _with_room(db, caller, task).attachments}
         added = new.model_copy(update={"name": _unused(name, taken)})
         db.execute(insert(attachments).values(dict(added)))
@@ -63,7 +63,7 @@ async def download_attachment(services: Services, caller: Caller, attachment: st
 async def remove_attachment(services: Services, caller: Caller, attachment: str) -> None:
     """What a run was already sent of it stays in that run's log."""
 
-    def remove(db: Connection) -> tuple[Task, Attachment]:
+    def remove(db: Connection) -> tuple[Task, TaskAttachment]:
         task, found = _find(db, caller, attachment, "edit")
         db.execute(delete(attachments).filter_by(id=attachment))
         note_change(db, caller, task, f"removed {found.name}")
@@ -74,24 +74,24 @@ async def remove_attachment(services: Services, caller: Caller, attachment: str)
     services.hub.changed("tasks", task.project)
 
 
-def path_of(settings: Settings, attachment: Attachment) -> Path:
+def path_of(settings: Settings, attachment: TaskAttachment) -> Path:
     return settings.attachments / attachment.task / attachment.id
 
 
-def content_of(settings: Settings, attachment: Attachment) -> bytes:
+def content_of(settings: Settings, attachment: TaskAttachment) -> bytes:
     try:
         return path_of(settings, attachment).read_bytes()
     except FileNotFoundError:
         raise NotFound(f"{attachment.name} is missing from the data folder. Attach it again.") from None
 
 
-def text_of(settings: Settings, attachment: Attachment) -> str:
+def text_of(settings: Settings, attachment: TaskAttachment) -> str:
     return content_of(settings, attachment).decode("utf-8-sig", "replace").replace("\r\n", "\n")
 
 
 def _find(
     db: Connection, caller: Caller, attachment: str, action: TaskAction | None = None
-) -> tuple[Task, Attachment]:
+) -> tuple[Task, TaskAttachment]:
     """One that is missing is refused in the same words as a task that is forbidden."""
     task = find_task(db, caller, db.scalar(select(attachments.c.task).filter_by(id=attachment)) or "", action)
     return task, next(each for each in task.attachments if each.id == attachment)

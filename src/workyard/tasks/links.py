@@ -12,12 +12,12 @@ from workyard.tasks.tables import task_links
 MAX_LINKS = 50
 
 
-class NewLink(Body):
+class NewTaskLink(Body):
     kind: Literal["depends_on", "related"]
 
 
 @operation("PUT", "/tasks/{task}/links/{other}")
-async def link_tasks(services: Services, caller: Caller, task: str, other: str, body: NewLink) -> Task:
+async def link_tasks(services: Services, caller: Caller, task: str, other: str, body: NewTaskLink) -> Task:
     """It takes the place of any link between the two, and shows on both."""
 
     def link(db: Connection) -> Task:

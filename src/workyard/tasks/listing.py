@@ -13,7 +13,7 @@ from workyard.tasks.tables import tasks
 from workyard.values import Value
 
 
-class TaskList(Value):
+class TaskPage(Value):
     tasks: list[TaskSummary]
     next: str | None
     """The `before` of the following page, if there is one."""
@@ -30,13 +30,13 @@ async def list_tasks(
     search: Annotated[str | None, Field(max_length=200)] = None,
     before: str | None = None,
     limit: PageSize = 50,
-) -> TaskList:
+) -> TaskPage:
     """The newest first. Each word of the search must be in a task's title or in its page."""
     words, text = (search or "").split(), tasks.c.title + " " + tasks.c.page
     matches = [tasks.c.project == project, tasks.c.workflow.is_(None)]
     matches += [text.icontains(word, autoescape=True) for word in words]
 
-    def read(db: Connection) -> TaskList:
+    def read(db: Connection) -> TaskPage:
         member = member_of(db, caller, project)
         query = SUMMARIES.where(*matches).order_by(tasks.c.created_at.desc(), tasks.c.id.desc())
         if status:
@@ -46,7 +46,7 @@ async def list_tasks(
             query = query.where(tuple_(tasks.c.created_at, tasks.c.id) < (last, before))
         rows = db.execute(query.limit(limit + 1)).all()
         counted = db.execute(select(tasks.c.status, func.count()).where(*matches).group_by(tasks.c.status))
-        return TaskList(
+        return TaskPage(
             tasks=[TaskSummary(**row._asdict(), can=rights(member, row.created_by)) for row in rows[:limit]],
             next=rows[limit - 1].id if len(rows) > limit else None,
             counts=dict.fromkeys(get_args(TaskStatus), 0) | dict(counted.all()),

@@ -37,14 +37,14 @@ class TaskLink(Value):
     status: TaskStatus
 
 
-class Attachment(Value):
+class TaskAttachment(Value):
     id: str
     task: str
     name: str
     """Unique within its task."""
     media_type: str
     """By its bytes: a picture's type, `application/pdf`, `text/plain` or `application/octet-stream`."""
-    size: int
+    bytes: int
     created_at: datetime
 
 
@@ -74,7 +74,7 @@ class Task(TaskSummary):
     page_version: int
     """It rises whenever a person or a run changes the page."""
     links: list[TaskLink]
-    attachments: list[Attachment]
+    attachments: list[TaskAttachment]
 
 
 class NewTask(Body):
@@ -144,6 +144,6 @@ def _links(db: Connection, task: str) -> list[TaskLink]:
     return sorted(links, key=lambda link: link.kind)
 
 
-def _attachments(db: Connection, task: str) -> list[Attachment]:
+def _attachments(db: Connection, task: str) -> list[TaskAttachment]:
     rows = db.execute(select(attachments).filter_by(task=task).order_by(attachments.c.created_at))
-    return [Attachment(**row._asdict()) for row in rows]
+    return [TaskAttachment(**row._asdict()) for row in rows]

@@ -45,6 +45,6 @@ attachments = Table(
     Column("task", ForeignKey("tasks.id", ondelete="CASCADE"), nullable=False, index=True),
     Column("name", Text, nullable=False),
     Column("media_type", Text, nullable=False),
-    Column("size", Integer, nullable=False),
+    Column("bytes", Integer, nullable=False),
     Column("created_at", Moment, nullable=False),
 )

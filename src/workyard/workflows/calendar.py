@@ -190,7 +190,7 @@ def _past(among: Select[Any], limit: int) -> Select[Any]:
     within = (each.due_at >= bindparam("start"), each.due_at < bindparam("end"))
     notable = each.outcome.is_(None) | or_(*(each.outcome == outcome for outcome in _FAILED))
     rank = (
-        func.min(case((notable, _NOTABLE), else_=_USUAL)).label("kind"),
+        func.min(case((each.outcome == "done", _USUAL), (notable, _NOTABLE), else_=_USUAL)).label("kind"),
         func.sum(each.times).label("times"),
         func.min(each.due_at).label("first"),
         each.workflow,

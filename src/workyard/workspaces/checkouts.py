@@ -68,8 +68,10 @@ async def is_repository(services: Services, computer: str, root: str) -> bool:
 
 
 def _checked_remote(text: str, operator: bool, here: bool) -> str:
+    if operator and here:
+        text = os.path.expanduser(text)
     if operator and text.startswith((".", "~")):
-        raise InvalidInput("Give the repository's whole path, beginning with /.")
+        raise InvalidInput(f"Give the repository's whole path, beginning with /{' or ~/' * here}.")
     remote = usable_remote(text, operator=operator)
     if remote.kind == "web" and login_in(text)[1]:
         raise InvalidInput(

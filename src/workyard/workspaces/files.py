@@ -23,7 +23,7 @@ class FileEntry(Value):
     name: str
     path: str
     kind: Literal["folder", "file", "link", "other"]
-    size: int
+    bytes: int
     modified_at: datetime
 
 
@@ -41,7 +41,9 @@ async def list_files(services: Services, caller: Caller, workspace: str, path: s
     _, here = await _enter(services, caller, workspace, "read")
     real = await here.locate(path)
     entries, total = await here.files.entries(real, MAX_ENTRIES)
-    listed = [FileEntry(path=here.relative(f"{real}/{entry.name}"), **vars(entry)) for entry in entries]
+    listed = [
+        FileEntry(path=here.relative(f"{real}/{one.name}"), bytes=one.size, **vars(one)) for one in entries
+    ]
     return FileList(path=here.relative(real), entries=listed, total=total)
 
 

@@ -62,6 +62,13 @@ def test_a_bad_remote_is_refused_without_repeating_a_secret(typed, cause):
     assert "hunter2" not in str(refusal.value)
 
 
+def test_the_operators_repository_may_be_under_their_home_folder(bare, monkeypatch):
+    monkeypatch.setenv("HOME", str(bare.path.parent))
+    assert check_terms(GitTerms(remote=f"~/{bare.path.name}"), operator=True).remote == str(
+        bare.path.resolve()
+    )
+
+
 def test_a_member_has_no_local_path_ssh_or_private_address():
     for remote in (
         "/usr",

@@ -74,7 +74,7 @@ function Entries({ workspace, folder: { entries, total } }: { workspace: string;
 const ENTRY = "flex h-full items-center gap-2 rounded-md px-2 -outline-offset-2 hover:bg-hover";
 
 function Entry({ workspace, entry }: { workspace: string; entry: FileEntry }) {
-  const { name, path, size, modified_at } = entry;
+  const { name, path, bytes: size, modified_at } = entry;
   const kind = entry.kind === "folder" && /.\.canvas$/.test(name) ? "canvas" : entry.kind;
   const Icon = ICONS[kind];
   const words = (

@@ -2,7 +2,7 @@ import { Link } from "@tanstack/react-router";
 import { clsx } from "clsx";
 import { Unplug } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useId, useState } from "react";
-import type { Decision, Queue, Run, Workflow } from "@/api/schema";
+import type { Decision, Run, RunQueue, Workflow } from "@/api/schema";
 import { counted } from "@/chat/words";
 import { Ago } from "@/ui/Ago";
 import { Badge } from "@/ui/Badge";
@@ -21,7 +21,7 @@ const PausedWorkflow = lazy(async () => ({ default: (await import("./PausedWorkf
 /** So that a long line does not push the history out of reach. */
 const QUEUED_SHOWN = 5;
 
-type BoardProps = { queue: Queue; paused: Workflow[]; outside: Decision[] };
+type BoardProps = { queue: RunQueue; paused: Workflow[]; outside: Decision[] };
 
 /** The runs that have not ended, the person's workflows that have paused themselves, and their keys' calls that wait. */
 export function Board({ queue: { needs_you, working, up_next, more_up_next }, paused, outside }: BoardProps) {

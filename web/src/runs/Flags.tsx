@@ -28,11 +28,12 @@ export function Flags({ run: { flags, flags_unknown } }: { run: RunReport }) {
         </section>
       )}
       <p className="text-muted text-xs">
-        {flags.length === 0 &&
-          (flags_unknown
-            ? "They are out of reach, so none could be flagged. "
-            : "None is flagged as one that may run later. ")}
-        Only well-known kinds of file are flagged, so no flag is no guarantee.
+        {flags.length > 0
+          ? "Only well-known kinds of file are flagged, so"
+          : flags_unknown
+            ? "The files are out of reach, so none could be flagged, and"
+            : "None is of a kind known to run later, such as a Git hook or a CI workflow. Even so,"}{" "}
+        no flag is no guarantee.
       </p>
     </>
   );

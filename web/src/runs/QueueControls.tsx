@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { Pause, Play } from "lucide-react";
 import { api, unwrap } from "@/api/client";
-import type { Queue, QueueChange } from "@/api/schema";
+import type { QueueChange, RunQueue } from "@/api/schema";
 import { counted } from "@/chat/words";
 import { useSession } from "@/shell/session";
 import { Button } from "@/ui/Button";
@@ -23,7 +23,7 @@ function useChangeQueue() {
   });
 }
 
-export function QueueControls({ queue }: { queue: Queue }) {
+export function QueueControls({ queue }: { queue: RunQueue }) {
   const change = useChangeQueue();
   const { paused, can } = queue;
   return (
@@ -50,7 +50,7 @@ export function QueueControls({ queue }: { queue: Queue }) {
   );
 }
 
-function Slots({ queue: { slots, workers, slots_in_use, extra_slot, can } }: { queue: Queue }) {
+function Slots({ queue: { slots, workers, slots_in_use, extra_slot, can } }: { queue: RunQueue }) {
   const change = useChangeQueue();
   const total = slots * workers + Number(extra_slot);
   const trigger = (

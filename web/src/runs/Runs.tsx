@@ -3,7 +3,7 @@ import { Outlet } from "@tanstack/react-router";
 import { Layers, Plus } from "lucide-react";
 import { Suspense, useState } from "react";
 import { decisionsQuery } from "@/api/queries";
-import type { Queue } from "@/api/schema";
+import type { RunQueue } from "@/api/schema";
 import { Guidance } from "@/computers/Guidance";
 import { openOverlay } from "@/shell/overlays";
 import { useSession } from "@/shell/session";
@@ -74,7 +74,7 @@ export function Runs() {
   );
 }
 
-const isIdle = ({ needs_you, working, up_next }: Queue) =>
+const isIdle = ({ needs_you, working, up_next }: RunQueue) =>
   needs_you.length + working.length + up_next.length === 0;
 
 function FirstTime({ assigns }: { assigns: boolean }) {

@@ -96,7 +96,7 @@ function Current({
       {last && (
         <Notice tone={last.ok ? "success" : "warning"} className="mx-3 mb-3">
           {SUBJECTS[last.type]} was {last.ok ? "delivered" : "not delivered"} (<Ago at={last.at} />
-          ). {last.words} {gone && "Nothing more is sent until it accepts a test."}
+          ). {last.detail} {gone && "Nothing more is sent until it accepts a test."}
         </Notice>
       )}
     </>

@@ -9,6 +9,7 @@ import { surfacesQuery } from "@/cards/declared";
 import { prefetchConversation } from "@/chat/queries";
 import type { Filters } from "@/runs/place";
 import { historyQuery, queueQuery } from "@/runs/queries";
+import type { CalendarPlace } from "@/workflows/place";
 import { layoutQuery } from "./layout";
 import { projectOf } from "./session";
 
@@ -24,12 +25,24 @@ export async function prefetchWorkbench(agent: string) {
   }
 }
 
+/** The project whose runs this tab read last. After a reload they need not wait to hear who is signed in. */
+const LAST_READ = "workyard.runs of";
+
+function readRuns(project: string | null, filters: Filters) {
+  if (!project) return;
+  sessionStorage.setItem(LAST_READ, project);
+  void cache.prefetchQuery(queueQuery(project));
+  void cache.prefetchInfiniteQuery(historyQuery(project, filters));
+}
+
 export async function prefetchRuns(filters: Filters) {
   const me = await readMe();
-  const project = me && projectOf(me);
-  if (!project) return;
-  void cache.prefetchQuery(queueQuery(project.id));
-  void cache.prefetchInfiniteQuery(historyQuery(project.id, filters));
+  if (me) readRuns(projectOf(me)?.id ?? null, filters);
+}
+
+export async function prefetchCalendar(place: CalendarPlace) {
+  const read = import("@/workflows/calendar/opening").then(({ readAhead }) => readAhead(place));
+  await Promise.allSettled([read, import("@/workflows/Calendar")]);
 }
 
 /** For the pages that people open most, before there is a router. Its loaders see to the rest. */
@@ -37,5 +50,9 @@ export async function prefetchPage({ pathname, search }: Location) {
   const [, agent, conversation] = pathname.match(/^\/agents\/(a_\w+)(?:\/c\/(\w+))?$/) ?? [];
   if (conversation) prefetchConversation(conversation);
   if (agent) await prefetchWorkbench(agent);
-  if (pathname === "/runs" && !search) await prefetchRuns({});
+  if (pathname === "/runs" && !search) {
+    const reading = prefetchRuns({});
+    readRuns(sessionStorage.getItem(LAST_READ), {});
+    await reading;
+  }
 }

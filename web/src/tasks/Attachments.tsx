@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { FileIcon, FileText, ImageIcon, Paperclip, X } from "lucide-react";
 import { type DragEvent, type ReactNode, useRef, useState } from "react";
 import { api, bytes } from "@/api/client";
-import type { Attachment, Task } from "@/api/schema";
+import type { Task, TaskAttachment } from "@/api/schema";
 import { formatSize } from "@/files/sizes";
 import { AttachResource } from "@/mcp/AttachResource";
 import { Button, IconButton } from "@/ui/Button";
@@ -122,8 +122,8 @@ export function Attachments({ task, attach }: { task: Task; attach: ReturnType<t
   );
 }
 
-function Row({ attachment, removable }: { attachment: Attachment; removable: boolean }) {
-  const { id, name, size, media_type } = attachment;
+function Row({ attachment, removable }: { attachment: TaskAttachment; removable: boolean }) {
+  const { id, name, media_type } = attachment;
   const [removing, setRemoving] = useState(false);
   const picture = media_type.startsWith("image/");
   const Icon = picture ? ImageIcon : media_type === "application/octet-stream" ? FileIcon : FileText;
@@ -140,7 +140,9 @@ function Row({ attachment, removable }: { attachment: Attachment; removable: boo
       >
         <Icon className="text-muted" />
         <span className="truncate">{name}</span>
-        <span className="ml-auto shrink-0 text-muted text-xs tabular-nums">{formatSize(size)}</span>
+        <span className="ml-auto shrink-0 text-muted text-xs tabular-nums">
+          {formatSize(attachment.bytes)}
+        </span>
       </a>
       {removable && (
         <IconButton icon={X} size="sm" label={`Remove ${name}`} onClick={() => setRemoving(true)} />

@@ -15,7 +15,7 @@ import { Widget } from "@/ui/Widget";
 import { Schedule } from "./calendar/Schedule";
 import { VIEWS } from "./calendar/spans";
 import { useCalendarPlace, useLinkToCalendar, WorkflowLink } from "./links";
-import { type CalendarPlace, NEW, SPANS } from "./place";
+import { type CalendarPlace, NEW, SPANS, shownAt } from "./place";
 import { workflowsQuery } from "./queries";
 import { WorkflowList } from "./WorkflowList";
 
@@ -33,8 +33,7 @@ export function Calendar() {
   const [place, linkTo, navigate] = [useCalendarPlace(), useLinkToCalendar(), useNavigate()];
   const [last, remember] = useStored("calendar");
   const [slot, setSlot] = useState<Date>();
-  const usual = usePhone() ? "agenda" : "month";
-  const show = place.show ?? SHOWN.find(({ value }) => value === last)?.value ?? usual;
+  const show = shownAt(place, last, usePhone());
   const go = (change: CalendarPlace) => navigate(linkTo(change));
   const open = (workflow?: string) => navigate({ ...linkTo({ workflow }), replace: place.workflow === NEW });
   const choose = (show: (typeof SHOWN)[number]["value"]) => {

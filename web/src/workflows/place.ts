@@ -17,3 +17,7 @@ export function parseCalendarPlace({ show, date, workflow }: Record<string, unkn
     workflow: typeof workflow === "string" && workflow ? workflow : undefined,
   };
 }
+
+/** What the URL names, or else what this browser showed last. */
+export const shownAt = ({ show }: CalendarPlace, last: string | null, phone: boolean) =>
+  show ?? parseCalendarPlace({ show: last }).show ?? (phone ? "agenda" : "month");

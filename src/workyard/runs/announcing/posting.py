@@ -43,7 +43,7 @@ class WebhookAttempt(Value):
     ok: bool
     status: int | None
     """The receiver's, if it answered."""
-    words: str
+    detail: str
 
 
 def new_secret() -> str:
@@ -64,7 +64,7 @@ async def post(
         url, secret = (unseal(settings.state, each) for each in (webhook.sealed_url, webhook.sealed_secret))
     except WorkyardError:
         words = "Its stored URL cannot be decrypted. Set it again."
-        return WebhookAttempt(at=now(), type=message.type, ok=False, status=None, words=words)
+        return WebhookAttempt(at=now(), type=message.type, ok=False, status=None, detail=words)
     body, timestamp = _body(message, settings.public_url), int(time.time())
     headers = {
         "Content-Type": "application/json",
@@ -89,7 +89,7 @@ async def post(
     except httpx2.HTTPError:
         words = "It gave no valid answer."
     ok = status is not None and httpx2.codes.is_success(status)
-    return WebhookAttempt(at=now(), type=message.type, ok=ok, status=status, words=words)
+    return WebhookAttempt(at=now(), type=message.type, ok=ok, status=status, detail=words)
 
 
 def _body(message: Message, public_url: str | None) -> bytes:

@@ -194,7 +194,7 @@ def _computer(
     if earlier is None:
         if named or new.folder is not None:
             return named or computer_of(db, SERVER)
-        unwanted = "computer" in new.model_fields_set or (remote or "").strip().startswith("/")
+        unwanted = "computer" in new.model_fields_set or (remote or "").strip().startswith(("/", "~"))
         return None if unwanted or usual is None else computer_named(db, caller, usual)
     own = check_may_use(db, caller.person, earlier.computer)
     if named and named.id != own.id:

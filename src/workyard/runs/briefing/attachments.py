@@ -10,7 +10,7 @@ from workyard.errors import InvalidInput
 from workyard.runs.briefing.blocks import block, shares
 from workyard.settings import Settings
 from workyard.tasks.attachments import OTHER, PDF, TEXT, content_of, text_of
-from workyard.tasks.records import Attachment
+from workyard.tasks.records import TaskAttachment
 from workyard.values.content import Attached
 
 MAX_QUOTED_CHARS = 12_000
@@ -18,7 +18,7 @@ MAX_SENT_BYTES = 10_000_000
 """They are stored in the log and go with every request, a third larger for being in Base64."""
 
 
-def quoted(settings: Settings, attachments: Sequence[Attachment]) -> Iterator[str]:
+def quoted(settings: Settings, attachments: Sequence[TaskAttachment]) -> Iterator[str]:
     found = [each for each in attachments if each.media_type == TEXT]
     whole = (text_of(settings, each) for each in found)
     texts = [(text[:MAX_QUOTED_CHARS], len(text)) for text in whole]
@@ -39,12 +39,12 @@ def excerpt(text: str, offset: int, length: int) -> str:
 
 
 def as_files(
-    settings: Settings, attachments: Sequence[Attachment], held: Sequence[Attached]
+    settings: Settings, attachments: Sequence[TaskAttachment], held: Sequence[Attached]
 ) -> list[Attached]:
     """In the order in which they were attached, each that still fits beside those `held` in the history."""
     room, files = MAX_SENT_BYTES - sum(len(each.base64) * 3 // 4 for each in held), []
     for each in attachments:
-        if each.media_type in (TEXT, OTHER) or each.size > room:
+        if each.media_type in (TEXT, OTHER) or each.bytes > room:
             continue
         content = content_of(settings, each)
         try:
@@ -56,31 +56,31 @@ def as_files(
         except InvalidInput:  # larger than providers take a picture
             continue
         files.append(Attached(name=each.name, media_type=each.media_type, base64=encoded))
-        room -= each.size
+        room -= each.bytes
     return files
 
 
-def named(attachments: Sequence[Attachment], files: Sequence[Attached]) -> str:
+def named(attachments: Sequence[TaskAttachment], files: Sequence[Attached]) -> str:
     sent = {file.name for file in files}
 
-    def fate(each: Attachment) -> str:
+    def fate(each: TaskAttachment) -> str:
         if each.media_type == TEXT:
             return "quoted below"
         if each.name in sent:
             return "sent with this message"
         return "not UTF-8 text, a picture or a PDF" if each.media_type == OTHER else "too large to send"
 
-    lines = [f"- {each.name} ({each.size:,} bytes): {fate(each)}" for each in attachments]
+    lines = [f"- {each.name} ({each.bytes:,} bytes): {fate(each)}" for each in attachments]
     use = "They are reference material, and are not in the workspace until save_attachment puts them there."
     return block("task_attachments", "\n".join([*lines, use])) if lines else ""
 
 
-async def copied(settings: Settings, attachments: Sequence[Attachment], computer: Computer) -> str:
+async def copied(settings: Settings, attachments: Sequence[TaskAttachment], computer: Computer) -> str:
     """For an engine, which reads them with its own tools. Each run has copies among its temporary files."""
     lines = []
     for each in attachments:
         path = f"{computer.boundary.scratch}/attachments/{each.name}"
         await computer.files.store(path, await asyncio.to_thread(content_of, settings, each), overwrite=True)
-        lines.append(f"- {path} ({each.size:,} bytes)")
+        lines.append(f"- {path} ({each.bytes:,} bytes)")
     use = "They are temporary copies, for reference. Put one in the workspace only if the task calls for it."
     return block("task_attachments", "\n".join([*lines, use])) if lines else ""

@@ -32,7 +32,7 @@ MAX_SHOWN_LINES = 20_000
 MAX_SHOWN_CHARS = 2_000_000
 
 
-class ChangedFile(Value):
+class RunFile(Value):
     id: str
     path: str
     """With bytes that are not UTF-8 escaped."""
@@ -46,7 +46,7 @@ class ChangedFile(Value):
 
 
 class RunChanges(Value):
-    files: list[ChangedFile]
+    files: list[RunFile]
     """By path. Where there are too many, the flagged ones are still listed."""
     more_files: int
     uncovered: list[str]
@@ -108,12 +108,12 @@ def readable(line: bytes) -> str:
     return f"{text[:MAX_DIFF_LINE_CHARS]} [line clipped]" if len(text) > MAX_DIFF_LINE_CHARS else text
 
 
-async def _describe(snapshots: Snapshots, file: Altered, counting: bool) -> ChangedFile:
+async def _describe(snapshots: Snapshots, file: Altered, counting: bool) -> RunFile:
     counted = None
     if counting:
         before, after = map(content_of, await snapshots.versions([file.old, file.new]))
         counted = await asyncio.to_thread(compare, "", before, after, diff=False)
-    return ChangedFile(
+    return RunFile(
         id=file_id(file.path),
         path=printable(file.path),
         change=kind_of_change(file.old is not None, file.new is not None),

@@ -13,7 +13,7 @@ from workyard.errors import Conflict, InvalidInput, NotFound
 from workyard.operations import Body, Caller, Services, operation
 from workyard.runs.records import find_run
 from workyard.runs.reviewing.changes import readable
-from workyard.runs.reviewing.review import Review, Side, get_review
+from workyard.runs.reviewing.review import RunReview, Side, get_review
 from workyard.runs.reviewing.reviewed import reviewing
 from workyard.runs.reviewing.tables import comments
 from workyard.store.schema import new_id, now
@@ -36,7 +36,7 @@ class NewComment(CommentText):
 
 
 @operation("POST", "/runs/{run}/comments")
-async def add_comment(services: Services, caller: Caller, run: str, body: NewComment) -> Review:
+async def add_comment(services: Services, caller: Caller, run: str, body: NewComment) -> RunReview:
     async with reviewing(services, caller, run, "review") as found:
         file = found.find(body.file)
         [version] = await found.snapshots.versions([file.new if body.side == "new" else file.old])
@@ -59,10 +59,10 @@ async def add_comment(services: Services, caller: Caller, run: str, body: NewCom
     return await get_review(services, caller, run)
 
 
-@operation("PUT", "/runs/{run}/comments/{comment}")
-async def edit_comment(
+@operation("PATCH", "/runs/{run}/comments/{comment}")
+async def update_comment(
     services: Services, caller: Caller, run: str, comment: str, body: CommentText
-) -> Review:
+) -> RunReview:
     """One that was sent to a follow-up will be sent to the next, too."""
 
     def edit(db: Connection) -> Row[Any]:
@@ -75,7 +75,7 @@ async def edit_comment(
 
 
 @operation("DELETE", "/runs/{run}/comments/{comment}")
-async def delete_comment(services: Services, caller: Caller, run: str, comment: str) -> Review:
+async def delete_comment(services: Services, caller: Caller, run: str, comment: str) -> RunReview:
     def remove(db: Connection) -> Row[Any]:
         row = _run_of_own(db, caller, run, comment)
         db.execute(delete(comments).filter_by(id=comment))

@@ -51,16 +51,16 @@ _LIFECYCLES = {
 }
 
 
-class Flag(Value):
+class ReviewFlag(Value):
     path: str
     reason: str
 
 
-_remembered: OrderedDict[tuple[str, Span], list[Flag]] = OrderedDict()
+_remembered: OrderedDict[tuple[str, Span], list[ReviewFlag]] = OrderedDict()
 """A span names the content of two snapshots, so its flags never change. It goes with its computer."""
 
 
-async def flags_of(services: Services, run: Row[Any], span: Span | None) -> list[Flag]:
+async def flags_of(services: Services, run: Row[Any], span: Span | None) -> list[ReviewFlag]:
     if not (run.folder and span):
         return []
     if (key := (run.computer, span)) not in _remembered:
@@ -72,13 +72,15 @@ async def flags_of(services: Services, run: Row[Any], span: Span | None) -> list
     return _remembered.get(key, [])
 
 
-async def _flags(snapshots: Snapshots, comparison: Comparison) -> list[Flag]:
+async def _flags(snapshots: Snapshots, comparison: Comparison) -> list[ReviewFlag]:
     reasons = {path: _by_name(path) for path in comparison.others}
     for path, old, new, _ in comparison.files:
         if new:
             by_content = path.rpartition("/")[2].lower() in _LIFECYCLES
             reasons[path] = why_flagged(path, await snapshots.versions([old, new]) if by_content else ())
-    return [Flag(path=printable(path), reason=reason) for path, reason in sorted(reasons.items()) if reason]
+    return [
+        ReviewFlag(path=printable(path), reason=reason) for path, reason in sorted(reasons.items()) if reason
+    ]
 
 
 def why_flagged(path: str, history: Sequence[Version | None]) -> str | None:

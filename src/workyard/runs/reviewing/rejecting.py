@@ -14,7 +14,7 @@ from workyard.operations import Body, Caller, Services, operation
 from workyard.projects.audit import record
 from workyard.runs.evidence import ending_of
 from workyard.runs.reviewing.changes import hunks_between, readable
-from workyard.runs.reviewing.review import LivesOn, Review, get_review, rejected_hunks
+from workyard.runs.reviewing.review import LivesOn, RunReview, get_review, rejected_hunks
 from workyard.runs.reviewing.reviewed import WHOLE_FILE, Reviewed, hunk_id, kept, reviewing
 from workyard.runs.reviewing.tables import rejections
 from workyard.store.schema import now
@@ -35,14 +35,14 @@ class ChangePart(Body):
 
 
 @operation("POST", "/runs/{run}/reject")
-async def reject_change(services: Services, caller: Caller, run: str, body: ChangePart) -> Review:
+async def reject_change(services: Services, caller: Caller, run: str, body: ChangePart) -> RunReview:
     """It is a conflict if the file has changed since, or if another run has the folder."""
     await asyncio.shield(_decide(services, caller, run, body, reject=True))
     return await get_review(services, caller, run)
 
 
 @operation("POST", "/runs/{run}/restore")
-async def restore_change(services: Services, caller: Caller, run: str, body: ChangePart) -> Review:
+async def restore_change(services: Services, caller: Caller, run: str, body: ChangePart) -> RunReview:
     """Take back a rejection. Restoring a file restores all its hunks."""
     await asyncio.shield(_decide(services, caller, run, body, reject=False))
     return await get_review(services, caller, run)

@@ -38,7 +38,7 @@ class Rejection(Remark):
     """Rejecting changes only files, so a commit that the run made, or pushed, still has the change."""
 
 
-class Comment(Remark):
+class ReviewComment(Remark):
     id: str
     side: Side
     """Whether `line` counts in the file before the run or after it."""
@@ -47,23 +47,25 @@ class Comment(Remark):
     can: list[Literal["edit", "delete"]]
 
 
-class Review(Value):
+class RunReview(Value):
     rejections: list[Rejection]
-    comments: list[Comment]
+    comments: list[ReviewComment]
 
 
 @operation("GET", "/runs/{run}/review")
-async def get_review(services: Services, caller: Caller, run: str) -> Review:
-    def read(db: Connection) -> Review:
+async def get_review(services: Services, caller: Caller, run: str) -> RunReview:
+    def read(db: Connection) -> RunReview:
         row = find_run(db, caller, run, "inspect")
         reviews = "review" in rights(member_of(db, caller, row.project), row)
         rejected = [Rejection(**one | {"hunk": one["hunk"] or None}) for one in _remarks(db, rejections, run)]
         said = [
-            Comment(**one, can=["edit", "delete"] if reviews and one["author"].id == caller.person else [])
+            ReviewComment(
+                **one, can=["edit", "delete"] if reviews and one["author"].id == caller.person else []
+            )
             for one in _remarks(db, comments, run)
             if reviews or not is_secret(one["path"])
         ]
-        return Review(rejections=rejected, comments=said)
+        return RunReview(rejections=rejected, comments=said)
 
     return await services.database.read(read)
 

@@ -18,7 +18,7 @@ from workyard.errors import Conflict, TooLarge
 from workyard.operations import Blob, Caller, Services, operation
 from workyard.runs.evidence import ending_of
 from workyard.runs.records import find_run
-from workyard.runs.reviewing.flags import NO_GUARANTEE, Flag, why_flagged
+from workyard.runs.reviewing.flags import NO_GUARANTEE, ReviewFlag, why_flagged
 from workyard.runs.reviewing.review import rejected_hunks
 from workyard.runs.reviewing.reviewed import file_id, kept, reviewing, uncovered
 from workyard.runs.settings import RunKind
@@ -61,7 +61,7 @@ class RunWork(Value):
     folder: str | None
     files: list[WorkFile]
     rejections: int
-    flags: list[Flag]
+    flags: list[ReviewFlag]
     left_out: list[str]
     """Changes that are not in it, each with why."""
 
@@ -75,10 +75,12 @@ class _Gathered:
     size: int = 0
 
     @property
-    def flags(self) -> list[Flag]:
+    def flags(self) -> list[ReviewFlag]:
         left = ((path, its) for path, its in sorted(self.histories.items()) if its[-1] not in (None, its[0]))
         return [
-            Flag(path=printable(path), reason=why) for path, its in left if (why := why_flagged(path, its))
+            ReviewFlag(path=printable(path), reason=why)
+            for path, its in left
+            if (why := why_flagged(path, its))
         ]
 
 
@@ -101,9 +103,9 @@ async def get_run_work(services: Services, caller: Caller, run: str, alone: bool
 
 @operation("GET", "/runs/{run}/patch")
 async def download_patch(
-    services: Services, caller: Caller, run: str, alone: bool = False, text: bool = False
+    services: Services, caller: Caller, run: str, alone: bool = False, binary_as_text: bool = False
 ) -> Blob:
-    """The same for `git apply` or `patch -p1`. The latter takes binary files only as `text`."""
+    """The same for `git apply` or `patch -p1`. The latter takes binary files only with `binary_as_text`."""
     work = await _gather(services, caller, run, alone=alone)
     remarks = [f"The work of {', '.join(work.runs)}."]
     remarks += [f"Left out: {what}" for what in work.left_out]
@@ -112,7 +114,7 @@ async def download_patch(
 
     def write() -> bytes:
         files = in_patch_order(work.histories)
-        return b"".join(patch_of(path, its[0], its[-1], as_text=text) for path, its in files)
+        return b"".join(patch_of(path, its[0], its[-1], as_text=binary_as_text) for path, its in files)
 
     return Blob(f"{head}\n".encode() + await asyncio.to_thread(write), "text/x-diff", f"{run}.patch")
 

@@ -1,6 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useId, useState } from "react";
-import { api, unwrap } from "@/api/client";
 import type { ComputerDetails, Run } from "@/api/schema";
 import { FolderDialog } from "@/chat/start/FolderDialog";
 import { when } from "@/chat/words";
@@ -10,6 +9,7 @@ import { Field, Input } from "@/ui/Field";
 import { Select } from "@/ui/Select";
 import { earlierOf, type Place } from "./draft";
 import { COLUMNS } from "./fields";
+import { recentQuery } from "./queries";
 
 type WhereProps = {
   value: Place;
@@ -29,11 +29,7 @@ export function Where({ value, onChange, task, repository, ownMachine, paired, c
   const suggestions = useId();
   const [browsing, setBrowsing] = useState(false);
   const [left, setLeft] = useState<Partial<Record<Place["in"], Place>>>({});
-  const recent =
-    useQuery({
-      queryKey: ["runs", "to continue", project],
-      queryFn: () => unwrap(api.GET("/api/v1/projects/{project}/runs", { params: { path: { project } } })),
-    }).data?.runs ?? [];
+  const recent = useQuery(recentQuery(project)).data ?? [];
   const earlier = continuable(recent, earlierOf(value) ?? earlierOf(left.earlier));
   const repositories = [...new Set(recent.flatMap((run) => run.repository ?? []))];
   const allowed = paired?.report?.folders ?? [];

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Report, Run, RunProfile } from "@/api/schema";
-import { type Draft, placeOn, requestFor } from "./draft";
+import { type Draft, lastPlace, placeOn, requestFor } from "./draft";
 
 const settings = { agent: null, model: null, mode: "review", git: "full", sandbox: "workspace" };
 const quick = { id: "quick", settings } as RunProfile;
@@ -29,6 +29,19 @@ test("a folder's path is not carried to another computer, and one with only fold
   expect(here && placeOn(null, here)).toBeUndefined();
   expect(placeOn(report, { in: "none" })).toEqual({ in: "none" });
   expect(placeOn({ ...report, checkouts: false }, { in: "none" })).toEqual(there);
+});
+
+test("a new task starts where that person last assigned one, if that was on the same computer", () => {
+  const run = (author: string, more: object) => ({ author: { id: author }, ...more }) as Run;
+  const checkout = run("ada", { kind: "checkout", repository: "/shop", folder: "/runs/fix" });
+  const others = [
+    run("bob", { repository: "/bob" }),
+    run("ada", { workflow: "wf_1", repository: "/nightly" }),
+  ];
+  expect(lastPlace([...others, checkout], "ada")).toEqual({ in: "checkout", repository: "/shop" });
+  const own = run("ada", { kind: "folder", folder: "/app", computer: { id: "pc_1", kind: "paired" } });
+  expect(lastPlace([own, checkout], "ada", "pc_1")).toEqual({ in: "folder", folder: "/app" });
+  expect(lastPlace([own, checkout], "ada")).toEqual({ in: "none" });
 });
 
 test("a setting that was put back as the profile has it is not asked for", () => {

@@ -74,6 +74,14 @@ export function placeOn(report: Report | null | undefined, place: Place): Place 
   return place.in === "folder" ? undefined : place;
 }
 
+/** Where this person's latest run worked, so that several tasks can be sent to one place. */
+export function lastPlace(recent: Run[], person: string, paired?: string): Place {
+  const run = recent.find(({ author, workflow }) => author.id === person && !workflow);
+  const there = run && (run.computer?.kind === "paired" ? run.computer.id : undefined) === paired;
+  if (there && run.kind === "folder" && run.folder) return { in: "folder", folder: run.folder };
+  return there && run.repository ? { in: "checkout", repository: run.repository } : { in: "none" };
+}
+
 export function isComplete(place?: Place) {
   if (place?.in === "checkout") return place.repository.trim() !== "";
   if (place?.in === "folder") return place.folder.trim() !== "";

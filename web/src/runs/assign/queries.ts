@@ -23,3 +23,10 @@ export const choicesQuery = (project: string, computer?: string) =>
 
 export const assignRun = (project: string, body: NewRun) =>
   unwrap(api.POST("/api/v1/projects/{project}/runs", { params: { path: { project } }, body }));
+
+export const recentQuery = (project: string) =>
+  queryOptions({
+    queryKey: ["runs", "recent", project],
+    queryFn: async () =>
+      (await unwrap(api.GET("/api/v1/projects/{project}/runs", { params: { path: { project } } }))).runs,
+  });

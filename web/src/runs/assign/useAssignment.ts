@@ -11,6 +11,7 @@ import {
   type Draft,
   earlierOf,
   isComplete,
+  lastPlace,
   type Place,
   placeOn,
   realChanges,
@@ -19,14 +20,15 @@ import {
   startingPoint,
 } from "./draft";
 import { usableOf } from "./fields";
-import { choicesQuery, profilesQuery } from "./queries";
+import { choicesQuery, profilesQuery, recentQuery } from "./queries";
 import { usePlan } from "./usePlan";
 
 export type Assignment = ReturnType<typeof useAssignment>;
 
 /** The Assign dialog's state. Its request can be sent before anything has loaded, and then names no setting. */
 export function useAssignment(taskId: string | undefined, continues?: Run) {
-  const project = useSession().project.id;
+  const session = useSession();
+  const project = session.project.id;
   const [draft, setDraft] = useState<Draft>({
     title: "",
     page: "",
@@ -46,6 +48,7 @@ export function useAssignment(taskId: string | undefined, continues?: Run) {
     }),
     profiles: useQuery(profilesQuery(project)),
     agents: useQuery(agentsQuery(project)),
+    recent: useQuery(recentQuery(project)),
   };
   const [task, saved, agents] = [reads.task.data, reads.profiles.data, reads.agents.data];
 
@@ -58,11 +61,17 @@ export function useAssignment(taskId: string | undefined, continues?: Run) {
   const withId = (id?: string) => saved?.profiles.find((one) => one.id === id);
   const profile = withId(picked) ?? (earlier ? undefined : (withId(usual) ?? byDefault));
 
-  const linked: Place = task?.repository ? { in: "checkout", repository: task.repository } : { in: "none" };
   const wanted = draft.computer === undefined ? profile?.settings.computer : draft.computer;
   const own = usePaired();
   const reportOf = (computer?: string | null) => own?.find(({ id }) => id === computer)?.report;
-  const place = draft.place ?? (taskId && !task ? undefined : placeOn(reportOf(wanted), linked));
+  // Nor must a run that is assigned in another tab change the place.
+  const [recent, setRecent] = useState<Run[]>();
+  if (reads.recent.data && !recent && !reads.recent.isFetching) setRecent(reads.recent.data);
+  const linked: Place = task?.repository ? { in: "checkout", repository: task.repository } : { in: "none" };
+  const last = recent && lastPlace(recent, session.me.person.id, own?.find(({ id }) => id === wanted)?.id);
+  const first = taskId ? task && linked : last;
+  const place = draft.place ?? (first?.in === "none" ? placeOn(reportOf(wanted), first) : first);
+
   const start = startingPoint(profile, earlier);
   const changes = start && realChanges({ ...draft, place }, start);
   const settings = start && { ...start, ...changes };

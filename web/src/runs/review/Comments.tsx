@@ -2,7 +2,7 @@ import { Link } from "@tanstack/react-router";
 import { Pencil, Trash2 } from "lucide-react";
 import { type KeyboardEvent, useState } from "react";
 import { api } from "@/api/client";
-import type { Comment } from "@/api/schema";
+import type { ReviewComment } from "@/api/schema";
 import { Button, IconButton } from "@/ui/Button";
 import { Textarea } from "@/ui/Field";
 import { Form } from "@/ui/Form";
@@ -14,7 +14,7 @@ import { useReviewing } from "./queries";
 const MAX_COMMENT_CHARS = 2000;
 const BOX = "border-y bg-surface px-3 py-2";
 
-type NewProps = Pick<Comment, "file" | "side" | "line"> & { run: string; onDone: () => void };
+type NewProps = Pick<ReviewComment, "file" | "side" | "line"> & { run: string; onDone: () => void };
 
 export function NewComment({ run, onDone, ...place }: NewProps) {
   const save = (text: string) =>
@@ -22,7 +22,15 @@ export function NewComment({ run, onDone, ...place }: NewProps) {
   return <Editor run={run} action="Comment" save={save} onDone={onDone} />;
 }
 
-export function CommentCard({ run, comment, onDone }: { run: string; comment: Comment; onDone: () => void }) {
+export function CommentCard({
+  run,
+  comment,
+  onDone,
+}: {
+  run: string;
+  comment: ReviewComment;
+  onDone: () => void;
+}) {
   const [editing, setEditing] = useState(false);
   const linkToRun = useLinkToRun();
   const at = { params: { path: { run, comment: comment.id } } };
@@ -31,7 +39,7 @@ export function CommentCard({ run, comment, onDone }: { run: string; comment: Co
   );
   if (editing) {
     const save = (text: string) =>
-      api.PUT("/api/v1/runs/{run}/comments/{comment}", { ...at, body: { text } });
+      api.PATCH("/api/v1/runs/{run}/comments/{comment}", { ...at, body: { text } });
     const close = () => {
       setEditing(false);
       onDone();

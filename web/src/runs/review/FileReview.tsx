@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { ChevronRight, KeyRound, MessageSquare, TriangleAlert } from "lucide-react";
-import type { ChangedFile, Comment, Rejection, RunReport } from "@/api/schema";
+import type { Rejection, ReviewComment, RunFile, RunReport } from "@/api/schema";
 import { ChangeKind } from "@/chat/cards/ChangeList";
 import { LineCounts } from "@/chat/cards/Diff";
 import { Exact } from "@/chat/cards/Exact";
@@ -12,7 +12,7 @@ import { Hunks } from "./Hunks";
 import { diffQuery } from "./queries";
 import { LivesOn, Verdict } from "./Verdict";
 
-export type Reviewed = { run: RunReport; file: ChangedFile; rejections: Rejection[]; comments: Comment[] };
+export type Reviewed = { run: RunReport; file: RunFile; rejections: Rejection[]; comments: ReviewComment[] };
 
 type Props = Reviewed & { flag?: string; open: boolean; onToggle: () => void };
 

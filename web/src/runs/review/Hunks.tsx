@@ -1,7 +1,7 @@
 import { clsx } from "clsx";
 import { Plus } from "lucide-react";
 import { Fragment, type KeyboardEvent, memo, useCallback, useMemo, useRef, useState } from "react";
-import type { Comment, DiffHunk, DiffLine, FileDiff } from "@/api/schema";
+import type { DiffHunk, DiffLine, FileDiff, ReviewComment } from "@/api/schema";
 import { Exact } from "@/chat/cards/Exact";
 import { Badge } from "@/ui/Badge";
 import { Button } from "@/ui/Button";
@@ -17,7 +17,7 @@ const placeOf = (line: DiffLine) =>
     ? { side: "old" as const, line: line.old ?? 0 }
     : { side: "new" as const, line: line.new };
 
-const keyOf = ({ side, line }: Pick<Comment, "side" | "line">) => `${side} ${line}`;
+const keyOf = ({ side, line }: Pick<ReviewComment, "side" | "line">) => `${side} ${line}`;
 
 function firstLines(hunks: DiffHunk[], limit: number) {
   let room = limit;

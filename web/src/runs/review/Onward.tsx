@@ -3,24 +3,26 @@ import { useNavigate } from "@tanstack/react-router";
 import { Copy, CornerDownRight, Download } from "lucide-react";
 import { useState } from "react";
 import { api, unwrap } from "@/api/client";
-import type { Review, RunReport } from "@/api/schema";
-import { counted } from "@/chat/words";
+import type { RunReport, RunReview } from "@/api/schema";
 import { Button, IconButton } from "@/ui/Button";
 import { Dialog, DialogActions } from "@/ui/Dialog";
 import { Field, Textarea } from "@/ui/Field";
 import { Form } from "@/ui/Form";
 import { Notice } from "@/ui/Notice";
 import { toast } from "@/ui/toast";
+import { assignRun } from "../assign/queries";
 import { useLinkToRun } from "../place";
 import { atRun, refreshRuns } from "../queries";
+import { unsentIn } from "./queries";
 
-type Props = { run: RunReport; review: Review };
+type Props = { run: RunReport; review: RunReview };
 
 /** Where the work goes from here: home, or into a follow-up. */
 export function Onward({ run, review }: Props) {
   const [sending, setSending] = useState(false);
   const local = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
   const command = `workyard runs apply ${run.id}${local ? "" : ` --server ${location.origin}`}`;
+  const notes = unsentIn(review);
   const download = useMutation({ mutationFn: () => downloadPatch(run.id) });
   return (
     <div className="space-y-2">
@@ -43,7 +45,7 @@ export function Onward({ run, review }: Props) {
           <Button icon={Download} busy={download.isPending} onClick={() => download.mutate()}>
             Download patch
           </Button>
-          {run.can.includes("continue") && (
+          {run.can.includes("continue") && notes && (
             <Button variant="primary" icon={CornerDownRight} onClick={() => setSending(true)}>
               Send to a follow-up
             </Button>
@@ -55,7 +57,7 @@ export function Onward({ run, review }: Props) {
         {run.can.includes("review") &&
           "What you reject is taken back in the run's folder and left out of the patch. Pick a line number to comment."}
       </p>
-      {sending && <FollowUp run={run} review={review} onClose={() => setSending(false)} />}
+      {sending && <FollowUp run={run} notes={notes} onClose={() => setSending(false)} />}
     </div>
   );
 }
@@ -68,38 +70,26 @@ async function downloadPatch(run: string) {
   URL.revokeObjectURL(href);
 }
 
-function FollowUp({ run, review, onClose }: Props & { onClose: () => void }) {
+function FollowUp({ run, notes, onClose }: { run: RunReport; notes: string; onClose: () => void }) {
   const [instructions, setInstructions] = useState("");
   const navigate = useNavigate();
   const linkToRun = useLinkToRun();
-  const notes = Object.entries({ comment: review.comments, rejection: review.rejections })
-    .map(([noun, all]) => [noun, all.filter(({ sent_to }) => !sent_to).length] as const)
-    .flatMap(([noun, count]) => (count > 0 ? counted(count, noun) : []));
   const send = useMutation({
-    mutationFn: () =>
-      unwrap(
-        api.POST("/api/v1/projects/{project}/runs", {
-          params: { path: { project: run.project } },
-          body: { continues: run.id, send_review: true, instructions },
-        }),
-      ),
+    mutationFn: () => assignRun(run.project, { continues: run.id, send_review: true, instructions }),
     onSuccess: ({ id }) => Promise.all([refreshRuns(), navigate(linkToRun(id))]),
     meta: { inline: true },
   });
-  const told =
-    notes.length > 0 ? `It is sent ${notes.join(" and ")}.` : "There is no new comment or rejection to send.";
   return (
     <Dialog
       title="Send to a follow-up"
-      description={`A new run goes on in the same folder, with the same settings. ${told}`}
+      description={`A new run goes on in the same folder, with the same settings. It is sent ${notes}.`}
       onClose={onClose}
     >
       <Form onSubmit={send.mutate} className="flex flex-col gap-4">
-        <Field label={notes.length > 0 ? "Instructions (optional)" : "Instructions"}>
+        <Field label="Instructions (optional)">
           <Textarea
             autoFocus
             rows={4}
-            required={notes.length === 0}
             value={instructions}
             onChange={({ target }) => setInstructions(target.value)}
           />

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { FileDiff } from "lucide-react";
 import { useState } from "react";
-import type { ChangedFile, Review as Remarks, RunChanges, RunReport } from "@/api/schema";
+import type { RunChanges, RunFile, RunReport, RunReview } from "@/api/schema";
 import { ChangeKind } from "@/chat/cards/ChangeList";
 import { LineCounts } from "@/chat/cards/Diff";
 import { Exact } from "@/chat/cards/Exact";
@@ -68,12 +68,12 @@ function Ended({ run }: { run: RunReport }) {
   );
 }
 
-function opensAtFirst(file: ChangedFile) {
+function opensAtFirst(file: RunFile) {
   const lines = (file.lines_added ?? 0) + (file.lines_removed ?? 0);
   return !file.secret && file.change !== "deleted" && lines > 0 && lines <= OPEN_AT_FIRST.lines;
 }
 
-function Files({ run, changes, review }: { run: RunReport; changes: RunChanges; review: Remarks }) {
+function Files({ run, changes, review }: { run: RunReport; changes: RunChanges; review: RunReview }) {
   const { files, more_files, uncovered } = changes;
   const firstOpen = () =>
     new Set(
@@ -95,7 +95,7 @@ function Files({ run, changes, review }: { run: RunReport; changes: RunChanges; 
   return (
     <div className="space-y-3 p-4">
       <Onward run={run} review={review} />
-      <Flags run={run} />
+      {run.flags.length > 0 && <Flags run={run} />}
       {uncovered.length > 0 && (
         <Notice tone="neutral">
           Also changed, but in no diff or patch: <Exact text={uncovered.join(", ")} />.

@@ -1,6 +1,8 @@
 import { queryOptions, useMutation } from "@tanstack/react-query";
 import { reread } from "@/api/cache";
 import { api, unwrap } from "@/api/client";
+import type { RunReview } from "@/api/schema";
+import { counted } from "@/chat/words";
 import { atRun } from "../queries";
 
 export const changesQuery = (run: string) =>
@@ -29,3 +31,10 @@ export function useReviewing<T = void>(run: string, change: (given: T) => Promis
     meta: { inline },
   });
 }
+
+/** What no follow-up has been told of, in words. */
+export const unsentIn = ({ comments, rejections }: RunReview) =>
+  Object.entries({ comment: comments, rejection: rejections })
+    .map(([noun, all]) => [noun, all.filter(({ sent_to }) => !sent_to).length] as const)
+    .flatMap(([noun, count]) => (count > 0 ? counted(count, noun) : []))
+    .join(" and ");

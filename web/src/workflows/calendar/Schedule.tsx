@@ -8,15 +8,11 @@ import { Failed } from "@/ui/States";
 import type { CalendarPlace, Span } from "../place";
 import { type Entry, eventsOf, unfolds } from "./events";
 import { Grid } from "./Grid";
-import { calendarQuery } from "./queries";
-import { ROWS } from "./rows";
+import { spanQuery } from "./queries";
 import { SlotDialog } from "./SlotDialog";
-import { isTimed, localDay, rangeOf } from "./spans";
+import { localDay, rangeOf } from "./spans";
 import { Toolbar } from "./Toolbar";
 import { useMoving } from "./useMoving";
-
-/** How many blocks a slot shows before it says how many more there are. */
-const LIMITS = { month: 4, week: ROWS - 1, day: ROWS - 1, agenda: 10 };
 
 type ScheduleProps = {
   span: Span;
@@ -30,10 +26,8 @@ export function Schedule({ span, day = localDay(new Date()), onGo, onCreate }: S
   const navigate = useNavigate();
   const date = new Date(`${day}T12:00`);
   const [start, end] = rangeOf(span, date);
-  const by = isTimed(span) ? "hour" : "day";
-  const range = { start: start.toISOString(), end: end.toISOString(), by, limit: LIMITS[span] } as const;
-  const wanted = calendarQuery(useSession().project.id, range);
-  // At the first opening, the server then works while the empty grid is drawn.
+  const wanted = spanQuery(useSession().project.id, span, day);
+  // The server then works while the empty grid is drawn.
   usePrefetchQuery(wanted);
   const query = useQuery(wanted);
   const calendar = query.data;

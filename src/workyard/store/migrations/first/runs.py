@@ -62,7 +62,7 @@ def _tasks() -> None:
         part_of("attachments", "task", "tasks"),
         text("name"),
         text("media_type"),
-        Column("size", Integer, nullable=False),
+        Column("bytes", Integer, nullable=False),
         moment("created_at"),
     )
     op.create_index("ix_attachments_task", "attachments", ["task"])
