@@ -64,7 +64,7 @@ def test_an_agent_is_created_in_the_studio_and_deleted_behind_a_confirmation(ser
     page.get_by_role("dialog").get_by_role("button", name="Delete agent").click()
     expect(page).to_have_url(f"/agents/{assistant}")
 
-    page.goto("/agents")
+    page.goto("/settings/agents")
     page.get_by_role("button", name="Delete assistant").click()
     expect(page.get_by_role("dialog")).to_be_visible()
     axe(page)
@@ -158,7 +158,7 @@ def test_each_person_is_offered_only_what_they_may_do_with_an_agent(server, page
     expect(theirs.get_by_role("region", name="Chat").get_by_text("Done.")).to_be_visible()
 
     watching = open_page(viewer)
-    watching.goto("/agents")
+    watching.goto("/settings/agents")
     expect(watching.get_by_role("button", name="Config of assistant")).to_be_visible()
     expect(watching.get_by_role("button", name="Delete assistant")).to_have_count(0)
     expect(watching.get_by_role("link", name="New agent")).to_have_count(0)

@@ -40,7 +40,11 @@ export function Config({ agent, onBack }: { agent: Agent; onBack: () => void }) 
   const actions = (
     <>
       <SetupTokens agent={agent.id} />
-      <IconButton icon={LayoutList} label="Manage agents" onClick={() => navigate({ to: "/agents" })} />
+      <IconButton
+        icon={LayoutList}
+        label="Manage agents"
+        onClick={() => navigate({ to: "/settings/$section", params: { section: "agents" } })}
+      />
       <IconButton icon={RefreshCw} label="Refresh" busy={reload.isPending} onClick={() => reload.mutate()} />
     </>
   );

@@ -19,7 +19,7 @@ export function Servers() {
   const [form, setForm] = useState<"add" | "import">();
   const close = () => setForm(undefined);
   const actions = (
-    <div className="flex gap-2 @max-lg:flex-col-reverse">
+    <div className="flex gap-2">
       <Button icon={ClipboardPaste} onClick={() => setForm("import")}>
         Import
       </Button>

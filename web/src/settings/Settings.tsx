@@ -1,5 +1,6 @@
-import { Link, Navigate, useNavigate, useParams } from "@tanstack/react-router";
+import { Link, useNavigate, useParams } from "@tanstack/react-router";
 import type { ComponentType } from "react";
+import { Agents } from "@/agents/Agents";
 import { Computers } from "@/computers/Computers";
 import { Engines } from "@/engines/Engines";
 import { Servers } from "@/mcp/Servers";
@@ -12,6 +13,7 @@ import { Account } from "./Account";
 import { PlatformAudit, ProjectAudit } from "./Audit";
 import { GitSignIn } from "./GitSignIn";
 import { Grants } from "./Grants";
+import { NetworkList } from "./NetworkList";
 import { Platform } from "./Platform";
 import { Profiles } from "./Profiles";
 import { Project } from "./Project";
@@ -34,10 +36,11 @@ const CONTENTS: Record<SettingsPage["section"], ComponentType> = {
   profiles: Profiles,
   rules: Rules,
   project: Project,
-  agents: () => <Navigate to="/agents" replace />,
+  agents: Agents,
   packages: Packages,
   mcp: Servers,
   grants: Grants,
+  network: NetworkList,
   usage: Usage,
   spending: Spending,
   webhook: Webhook,
@@ -61,7 +64,7 @@ export function Settings() {
       aria-label="Page"
       value={page.section}
       onChange={(section) => navigate({ to: "/settings/$section", params: { section } })}
-      options={pages.map(({ section, label }) => ({ value: section, label }))}
+      options={pages.map(({ section, label, group }) => ({ value: section, label, group }))}
       className="@2xl:hidden"
     />
   );

@@ -13,12 +13,10 @@ type SectionProps = { title: string; description?: ReactNode; action?: ReactNode
 export function Section({ title, description, action, children }: SectionProps) {
   return (
     <section aria-label={title} className="space-y-3">
-      <div className="flex items-start justify-between gap-4">
-        <div className="min-w-0 space-y-0.5">
-          <h2 className="font-semibold text-lg">{title}</h2>
-          {description && <p className="text-muted wrap-anywhere">{description}</p>}
-        </div>
-        {action}
+      <div className="grid grid-cols-[1fr_auto] items-center gap-x-4 gap-y-1">
+        <h2 className="font-semibold text-lg">{title}</h2>
+        <div>{action}</div>
+        {description && <p className="col-span-2 text-muted wrap-anywhere">{description}</p>}
       </div>
       <div className="flex flex-col rounded-lg border">{children}</div>
     </section>

@@ -24,9 +24,18 @@ export function Setup() {
   const makeDefault = useMakeDefault();
   const [provider, setProvider] = useState<Provider>();
   const later = (
-    <Link to="/" className={buttonClass({ variant: "ghost" })}>
-      Do this later
-    </Link>
+    <div className="flex flex-wrap justify-center gap-x-2">
+      <Link
+        to="/settings/$section"
+        params={{ section: "engines" }}
+        className={buttonClass({ variant: "ghost" })}
+      >
+        Use Claude Code, Codex or another engine
+      </Link>
+      <Link to="/" className={buttonClass({ variant: "ghost" })}>
+        Do this later
+      </Link>
+    </div>
   );
   if (!can.includes("run_platform")) {
     const done = (provider: Provider) => {

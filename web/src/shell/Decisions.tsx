@@ -7,8 +7,9 @@ import { linkToRun } from "@/runs/place";
 import { isBlocked, queueQuery } from "@/runs/queries";
 import { AgentAvatar } from "@/ui/Avatar";
 import { Badge } from "@/ui/Badge";
-import { ListPage, ROW, ROW_LINK, RowText } from "@/ui/ListPage";
-import { Empty } from "@/ui/States";
+import { ROW, ROW_LINK, RowText } from "@/ui/ListRow";
+import { Empty, Loaded } from "@/ui/States";
+import { Widget } from "@/ui/Widget";
 import { linkToDecision } from "./places";
 import { requestOf } from "./requests";
 import { useSession } from "./session";
@@ -23,17 +24,27 @@ export function Decisions() {
     </Empty>
   );
   return (
-    <ListPage
-      title="Decisions"
-      query={decisions}
-      empty={blocked.length === 0 && empty}
-      first={blocked.map((run) => (
-        <li key={run.id} className={ROW}>
-          <BlockedRow run={run} />
-        </li>
-      ))}
-      row={(decision) => <Row decision={decision} />}
-    />
+    <Widget label="Decisions" header={<h1 className="font-medium">Decisions</h1>}>
+      <title>Decisions · Workyard</title>
+      <Loaded query={decisions} empty={blocked.length === 0 && empty}>
+        {(waiting) => (
+          <div className="overflow-y-auto @2xl:p-6">
+            <ul className="mx-auto max-w-3xl divide-y overflow-hidden @2xl:rounded-lg @2xl:border">
+              {blocked.map((run) => (
+                <li key={run.id} className={ROW}>
+                  <BlockedRow run={run} />
+                </li>
+              ))}
+              {waiting.map((decision) => (
+                <li key={decision.id} className={ROW}>
+                  <Row decision={decision} />
+                </li>
+              ))}
+            </ul>
+          </div>
+        )}
+      </Loaded>
+    </Widget>
   );
 }
 

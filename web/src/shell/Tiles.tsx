@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useNavigate, useParams, useSearch } from "@tanstack/react-router";
+import { clsx } from "clsx";
 import { Fragment, lazy, type ReactNode, Suspense, useEffect } from "react";
 import { Group, Panel, Separator } from "react-resizable-panels";
 import type { Agent } from "@/api/schema";
@@ -32,6 +33,8 @@ const Terminals = lazy(async () => ({ default: (await import("@/terminal/Termina
 const MIN_TILE_PX = 300;
 /** The panels take touches for dragging their edges, of which a phone has none. */
 const PINCHABLE = "max-md:touch-auto!";
+/** A widget has one place in the tree at any width, so that turning a phone loses nothing that was typed. */
+const STACKED = "relative max-md:*:absolute max-md:*:inset-0";
 
 /** Side by side, as the person left them, plus the one that the URL asks for. A phone shows only that one. */
 export function Tiles({ agent }: { agent: Agent }) {
@@ -105,10 +108,6 @@ export function Tiles({ agent }: { agent: Agent }) {
   // They are asked for before the layout is, so this seldom waits.
   if (!phone && declared.isPending) return null;
 
-  // The chat has one place in the tree at any width, so that turning a phone keeps its choices and its live apps.
-  const tiles: WidgetName[] = phone ? ["chat"] : open;
-  const cover = phone && wanted && wanted !== "chat" && draw(wanted);
-
   const close = async (closing: WidgetName) => {
     const rest = open.filter((name) => name !== closing);
     if (closing === wanted) await show(rest[0]);
@@ -119,14 +118,14 @@ export function Tiles({ agent }: { agent: Agent }) {
       <title>{`${agent.name} · Workyard`}</title>
       <h1 className="sr-only">{agent.name}</h1>
       <Group
-        className={PINCHABLE}
+        className={clsx(PINCHABLE, STACKED)}
         onLayoutChanged={(sizes, { isUserInteraction }) =>
           isUserInteraction && saveLayout(agent.id, { open, sizes })
         }
       >
-        {tiles.map((name, index) => (
+        {open.map((name, index) => (
           <Fragment key={name}>
-            {index > 0 && (
+            {index > 0 && !phone && (
               <Separator
                 aria-label="Resize widgets"
                 className="mx-0.75 my-2 w-0.5 rounded-full outline-none focus-visible:bg-accent data-[separator=active]:bg-accent data-[separator=hover]:bg-line-strong"
@@ -135,11 +134,11 @@ export function Tiles({ agent }: { agent: Agent }) {
             <Panel
               id={name}
               defaultSize={`${layout?.sizes[name] ?? PACKAGE_WIDGET_SIZE}%`}
-              minSize={MIN_TILE_PX}
+              minSize={phone ? 0 : MIN_TILE_PX}
               className={PINCHABLE}
             >
-              <CloseWidget value={tiles.length > 1 ? () => close(name) : undefined}>
-                <Covered by={cover}>{draw(name)}</Covered>
+              <CloseWidget value={open.length > 1 && !phone ? () => close(name) : undefined}>
+                <Covered by={phone && name !== (wanted ?? "chat")}>{draw(name)}</Covered>
               </CloseWidget>
             </Panel>
           </Fragment>

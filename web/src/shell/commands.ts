@@ -142,7 +142,11 @@ export function useCommands(): Command[] {
         run: go({ ...linkBack(agent.id, "config"), hash: "hosted-mcp" }),
       },
       { label: "Decisions", face: Inbox, run: go({ to: "/decisions" }) },
-      { label: "Manage agents", face: LayoutList, run: go({ to: "/agents" }) },
+      {
+        label: "Manage agents",
+        face: LayoutList,
+        run: go({ to: "/settings/$section", params: { section: "agents" } }),
+      },
       { label: "Settings", face: Settings, run: go({ to: "/settings" }) },
     ]),
     ...group(
