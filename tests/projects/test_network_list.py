@@ -16,11 +16,11 @@ async def test_a_members_unattended_run_reaches_a_host_only_while_it_is_listed(w
 
     await works(set_network_list, works.project, NetworkList(hosts=[" HTTP://Docs.Example/guide ", "a.org"]))
     assert (await works(get_network_list, works.project, by=member)).hosts == ["a.org", "docs.example"]
-    assert (await works.finish(by=member, **fetching)).refused_hosts == []
+    assert (await works.finish(by=member, **fetching)).refused_hosts == ()
     assert len(public_site.visits) == 1
 
     await works(set_network_list, works.project, NetworkList(hosts=[]))
-    assert (await works.finish(by=member, **fetching)).refused_hosts == [public_site.host]
+    assert (await works.finish(by=member, **fetching)).refused_hosts == (public_site.host,)
     assert len(public_site.visits) == 1
 
 
