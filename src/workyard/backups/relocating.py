@@ -23,9 +23,7 @@ _ELSEWHERE = {
     "workspace": _WORKSPACES_ELSEWHERE,
     "conversation": f"SELECT id FROM conversations WHERE workspace IN ({_WORKSPACES_ELSEWHERE})",
 }
-_TABLES = r"""
-    SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'passages%' AND name NOT LIKE 'sqlite%'
-"""
+_TABLES = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'passages%'"
 
 
 class Relocation:

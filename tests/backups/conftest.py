@@ -1,0 +1,1 @@
+from tests.support.works import works  # noqa: F401
