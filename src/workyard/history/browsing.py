@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
 from pydantic import AwareDatetime, Field
-from sqlalchemy import Connection, Row, exists, func, select
+from sqlalchemy import Connection, Row, Text, bindparam, exists, func, select
 
 from workyard.agents.tables import agents
 from workyard.conversations.listing import Conversation, Limit, described
@@ -28,7 +28,12 @@ Since = Annotated[AwareDatetime, Field(ge=datetime(2, 1, 1, tzinfo=UTC), lt=date
 
 _TALLIED = conversations.join(tallies, tallies.c.conversation == conversations.c.id)
 _PATHS = select(func.count()).where(changed_paths.c.conversation == tallies.c.conversation).scalar_subquery()
-_TALLIES = select(tallies, (_PATHS + tallies.c.unlisted_files).label("files"))
+_IDS = bindparam("ids", type_=Text(), expanding=True)
+_TALLIES = select(tallies, (_PATHS + tallies.c.unlisted_files).label("files")).where(
+    tallies.c.conversation.in_(_IDS)
+)
+_BORN = select(tallies.c.conversation, tallies.c.parent).where(tallies.c.parent.in_(_IDS))
+_AMONG = ROWS.where(conversations.c.id.in_(_IDS)).order_by(conversations.c.updated_at.desc())
 
 
 class ConversationTally(Value):
@@ -122,13 +127,10 @@ def _entries(
     while wanted:
         generation = {row.id: row for row in _readable(db, member, wanted)}
         rows |= generation
-        tallied |= {
-            t.conversation: t for t in db.execute(_TALLIES.where(tallies.c.conversation.in_(generation)))
-        }
+        tallied |= {t.conversation: t for t in db.execute(_TALLIES, {"ids": [*generation]})}
         wanted = {tallied[one].parent for one in generation} - {None, *rows}
 
-    born = select(tallies.c.conversation, tallies.c.parent).where(tallies.c.parent.in_(rows))
-    parents = dict(db.execute(born).all())
+    parents = dict(db.execute(_BORN, {"ids": [*rows]}).all())
     children = Counter((parents[c.id], c.origin == "delegate") for c in _readable(db, member, parents))
     numbers = [tallied[one].number for one in matching if one in rows]
     snippets = searching.snippets(db, typed, numbers) if typed else {}
@@ -150,7 +152,5 @@ def _entries(
 
 def _readable(db: Connection, member: Member, ids: Collection[str]) -> list[Row[Any]]:
     """Everything that the history shows or counts passes the check that opening it would."""
-    query = ROWS.where(conversations.c.id.in_([*ids])).order_by(conversations.c.updated_at.desc())
-    return (
-        [row for row in db.execute(query, {"person": member.person}) if can_read(member, row)] if ids else []
-    )
+    rows = db.execute(_AMONG, {"person": member.person, "ids": [*ids]})
+    return [row for row in rows if can_read(member, row)]

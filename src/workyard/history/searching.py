@@ -7,7 +7,7 @@ from typing import Protocol
 from sqlalchemy import ColumnElement, Connection
 
 from workyard.history.passages import fts5, gin
-from workyard.history.passages.words import BREAK, CLOSE, OPEN, indexable
+from workyard.history.passages.words import BREAK, CLOSE, OPEN, indexable, marked
 from workyard.values import Value
 
 SNIPPET_LEAD, SNIPPET_CHARS = 30, 160
@@ -22,7 +22,7 @@ class SnippetPiece(Value):
 class _Index(Protocol):
     def put(self, db: Connection, conversation: str, seq: int, said: str) -> None: ...
     def remove(self, db: Connection, conversation: str, seq: int) -> None: ...
-    def says(self, typed: str) -> ColumnElement[bool]: ...
+    def says(self, db: Connection, typed: str) -> ColumnElement[bool]: ...
     def latest(self, db: Connection, typed: str, numbers: Collection[int]) -> dict[int, str]: ...
 
 
@@ -36,23 +36,24 @@ def forget(db: Connection, conversation: str, seq: int) -> None:
 
 def says(db: Connection, typed: str) -> ColumnElement[bool]:
     """Of a row of `tallies`: one of its passages has a word that begins with each typed one."""
-    return _index_of(db).says(indexable(typed))
+    return _index_of(db).says(db, indexable(typed))
 
 
 def snippets(db: Connection, typed: str, numbers: Collection[int]) -> dict[int, list[SnippetPiece]]:
     """From each conversation's latest passage that matches."""
     found = _index_of(db).latest(db, indexable(typed), numbers) if numbers else {}
-    return {number: _snippet(marked.replace(BREAK, "")) for number, marked in found.items()}
+    passages = zip(found, marked([*found.values()], indexable(typed)), strict=True)
+    return {number: _snippet(passage.replace(BREAK, "")) for number, passage in passages}
 
 
 def _index_of(db: Connection) -> _Index:
     return fts5 if db.dialect.name == "sqlite" else gin
 
 
-def _snippet(marked: str) -> list[SnippetPiece]:
+def _snippet(passage: str) -> list[SnippetPiece]:
     """FTS5's own takes quadratic time over a long message."""
-    start = max(marked.find(OPEN) - SNIPPET_LEAD, 0)
+    start = max(passage.find(OPEN) - SNIPPET_LEAD, 0)
     end = start + SNIPPET_CHARS
-    shown = "…" * (start > 0) + " ".join(marked[start:end].split()) + "…" * (end < len(marked))
+    shown = "…" * (start > 0) + " ".join(passage[start:end].split()) + "…" * (end < len(passage))
     pieces = re.split(f"[{OPEN}{CLOSE}]", shown)
     return [SnippetPiece(text=piece, hit=place % 2 == 1) for place, piece in enumerate(pieces) if piece]

@@ -24,7 +24,7 @@ from sqlalchemy import (
 )
 
 from workyard.history.passages import fts5
-from workyard.history.passages.words import marked, words_of
+from workyard.history.passages.words import words_of
 from workyard.history.tables import tallies
 
 _STEM_LENGTHS = (1, 2, 4, 8)
@@ -48,7 +48,7 @@ def remove(db: Connection, conversation: str, seq: int) -> None:
     db.execute(delete(passages).filter_by(number=_number_of(conversation), seq=seq))
 
 
-def says(typed: str) -> ColumnElement[bool]:
+def says(db: Connection, typed: str) -> ColumnElement[bool]:
     return tallies.c.number.in_(select(passages.c.number).where(_matches(typed)))
 
 
@@ -56,8 +56,7 @@ def latest(db: Connection, typed: str, numbers: Collection[int]) -> dict[int, st
     last = select(passages.c.number, func.max(passages.c.seq)).group_by(passages.c.number)
     last = last.where(passages.c.number.in_(numbers), _matches(typed)).correlate(None)
     wanted = tuple_(passages.c.number, passages.c.seq).in_(last)
-    found = dict(db.execute(select(passages.c.number, passages.c.text).where(wanted)).all())
-    return dict(zip(found, marked([*found.values()], typed), strict=True))
+    return dict(db.execute(select(passages.c.number, passages.c.text).where(wanted)).all())
 
 
 def copy_from_sqlite(source: Connection, target: Connection) -> None:
