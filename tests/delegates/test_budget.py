@@ -4,13 +4,15 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.delegates.leading import delegate, logged, start, until
+from tests.delegates.leading import asked, delegate, logged, start, until
 from tests.support.casting import cast, requests_of
-from tests.support.scripted import call, calls
+from tests.support.scripted import call, calls, hang
 from tests.support.works import soon
 from workyard.conversations.decisions import DecisionAnswer, answer_decision, list_decisions
 from workyard.conversations.delegation.delegates import list_delegates
 from workyard.conversations.listing import get_conversation
+from workyard.conversations.options import Options
+from workyard.conversations.talk import ConversationChange, update_conversation
 from workyard.engine import delegates
 
 BUSY = [call("fs_glob", pattern=str(n)) for n in range(9)]
@@ -49,6 +51,21 @@ def test_one_limit_in_dollars_covers_a_turn_and_the_delegates_of_its_delegates(y
     total = spent.ending["evidence"]["usage"][0]["estimated_usd"]
     assert (spent.code, total) == (4, pytest.approx(step * len(yard.model.requests)))
     assert 0.45 <= total < 0.45 + step
+
+
+async def test_a_limit_in_dollars_ends_a_background_delegate_whose_price_is_unknown(works):
+    lead = await start(works, Lead=[delegate("Ann", background=True)], Ann=[hang() + BUSY[0], *BUSY[1:]])
+    await until(works, lead, "done")
+    await asked(works, "Ann")
+    works.yard.use("anthropic")
+    works.runtime.environ = works.yard.environ
+    limited = Options(model="anthropic:claude-sonnet-5-5", max_usd=5)
+    await works(update_conversation, lead, ConversationChange(options=limited))
+    works.model.release()
+
+    [reported] = await soon(lambda: logged(works, lead, "delegate_reported"))
+    assert (reported.report.outcome, len(requests_of(works.model, "Ann"))) == ("budget_spent", 1)
+    assert "limit of $5 could not be kept" in reported.report.reason
 
 
 async def test_the_time_before_a_delegate_is_first_advanced_is_not_counted(works, monkeypatch):

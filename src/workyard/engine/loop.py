@@ -94,7 +94,11 @@ async def _do_next(kit: Kit, driver: Driver, turn: Turn) -> bool:
 
 async def _think(kit: Kit, driver: Driver, turn: Turn) -> None:
     await kit.equip()
-    if (engine := kit.author.engine) is None:
+    if (usd := kit.state.budget.usd) and not (kit.author.model and kit.author.model.priced):
+        # A delegate keeps the model that it began with, and so can be given a limit that it cannot keep.
+        reason = f"The price of {kit.choice.label} is unknown, so the limit of ${usd:g} could not be kept."
+        await _end(kit, driver, turn, Ending("budget_spent", reason))
+    elif (engine := kit.author.engine) is None:
         await driver.aclose()
         await ask_model(kit)
     elif end := await driver.prompt(engine, turn):
