@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
-from sqlalchemy import Connection, Row, func, select
+from sqlalchemy import Connection, Row, Text, bindparam, func, select
 
 from workyard.computers.naming import ComputerBrief, briefs, unconfirmed_stop
 from workyard.conversations.delegation.delegate_rows import root_of, with_delegates
@@ -20,6 +20,7 @@ from workyard.conversations.rights import (
     is_run,
     is_theirs,
 )
+from workyard.conversations.rows import backlog_of
 from workyard.conversations.runtime import Runtime
 from workyard.conversations.tables import conversations, participants, usage
 from workyard.events import Event, TurnOutcome
@@ -36,6 +37,18 @@ from workyard.words import Guard, Origin
 Status = Literal["working", "waiting", "interrupted"] | TurnOutcome
 Seq = Annotated[int | None, Field(ge=0, lt=2**31)]
 Limit = Annotated[int, Field(gt=0, le=1_000)]
+
+_IDS = bindparam("ids", type_=Text(), expanding=True)
+_USAGE = select(usage).where(usage.c.conversation.in_(_IDS)).order_by(*usage.primary_key)
+_STARTERS = (
+    select(conversations.c.id.label("conversation"), people).join(people).where(conversations.c.id.in_(_IDS))
+)
+_INVITED = (
+    select(participants.c.conversation, people)
+    .join(people)
+    .where(participants.c.conversation.in_(_IDS))
+    .order_by(participants.c.person)
+)
 
 
 class Conversation(Value):
@@ -155,14 +168,13 @@ def as_shown(event: Event) -> Event:
 
 
 def has_work(row: Row[Any]) -> bool:
-    return row.outcome is None or (row.unread > 0 and not row.held)
+    return backlog_of(row).has_work
 
 
 def usage_by_conversation(db: Connection, ids: Sequence[str]) -> dict[str, list[Usage]]:
     """That of a chat or run includes its delegates'."""
     spent: dict[str, dict[str, Usage]] = {conversation: {} for conversation in ids}
-    theirs = select(usage).where(usage.c.conversation.in_(with_delegates(db, ids)))
-    for used in db.execute(theirs.order_by(*usage.primary_key)):
+    for used in db.execute(_USAGE, {"ids": with_delegates(db, ids)}):
         for payer in {used.conversation, root_of(used.conversation)} & spent.keys():
             Usage.model_validate(used, from_attributes=True).add_to(spent[payer])
     return {conversation: list(by_model.values()) for conversation, by_model in spent.items()}
@@ -174,15 +186,7 @@ def described(
     ids, members = [row.id for row in rows], memberships(db, caller.person)
     spent, brief = usage_by_conversation(db, ids), briefs(db)
     present: defaultdict[str, list[Person]] = defaultdict(list)
-    starters = (
-        select(conversations.c.id.label("conversation"), people)
-        .join(people)
-        .where(conversations.c.id.in_(ids))
-    )
-    invited = (
-        select(participants.c.conversation, people).join(people).where(participants.c.conversation.in_(ids))
-    )
-    for person in [*db.execute(starters), *db.execute(invited.order_by(participants.c.person))]:
+    for person in [*db.execute(_STARTERS, {"ids": ids}), *db.execute(_INVITED, {"ids": ids})]:
         present[person.conversation].append(Person.model_validate(person, from_attributes=True))
 
     def one(row: Row[Any]) -> Conversation:

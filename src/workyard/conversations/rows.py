@@ -4,16 +4,24 @@ import textwrap
 from itertools import count
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, case, insert, select, update
+from sqlalchemy import Connection, Row, Select, bindparam, insert, select, update
 
 from workyard import events as ev
 from workyard.conversations.rights import is_run
 from workyard.conversations.tables import conversations, decisions, usage
+from workyard.engine.backlog import MOVES, Backlog
 from workyard.errors import Conflict, Overtaken
 from workyard.values.content import Usage
 
 TITLE_CHARS = 80
 
+CHANGE_THE_ROW = (*MOVES, ev.SettingsChanged, ev.SandboxReported, ev.QueueReordered)
+
+_row = conversations.c
+_STANDING: Select[Any] = select(_row.turn, _row.outcome, _row.unread, _row.held).where(
+    _row.id == bindparam("of")
+)
+_THEIRS = update(conversations).where(_row.id == bindparam("of"))
 _TURN = select(conversations.c.turn).where(conversations.c.id == bindparam("of")).scalar_subquery()
 _AMOUNTS = [name for name in Usage.model_fields if name != "model"]
 # An unknown price is null, and so is any sum with it.
@@ -48,12 +56,11 @@ def update_rows(db: Connection, event: ev.Event, inherited: bool) -> None:
         idle = {"title": title, "turn": 0, "outcome": "done", "unread": 0, "held": False}
         when = {"created_at": event.at, "updated_at": event.at}
         db.execute(insert(conversations).values(id=event.conversation, **who, **how, **idle, **when))
-    elif isinstance(event, ev.CallRequested):
-        _begin_call(db, event)
-    elif columns := changed_columns(event):
-        db.execute(
-            update(conversations).filter_by(id=event.conversation).values(updated_at=event.at, **columns)
-        )
+    elif isinstance(event, CHANGE_THE_ROW):
+        before = db.execute(_STANDING, {"of": event.conversation}).one()
+        backlog = backlog_of(before).after(event)
+        columns = {"unread": backlog.unread, "held": backlog.held, **_changed_columns(before, event)}
+        db.execute(_THEIRS, {"of": event.conversation, "updated_at": event.at, **columns})
     if inherited:
         return
     if spent := ev.usage_in(event):
@@ -68,32 +75,29 @@ def update_rows(db: Connection, event: ev.Event, inherited: bool) -> None:
             _answer(db, event)
 
 
-def changed_columns(event: ev.Event) -> dict[str, Any]:
-    row = conversations.c
+def backlog_of(row: Row[Any]) -> Backlog:
+    return Backlog(in_turn=row.outcome is None, unread=row.unread, held=row.held)
+
+
+def _changed_columns(row: Row[Any], event: ev.Event) -> dict[str, Any]:
     match event:
         case ev.SettingsChanged():
             changed = event.model_dump(mode="json", include={"guard", "model", "budget", "packages_off"})
             return {name: value for name, value in changed.items() if value is not None}
         case ev.SandboxReported():
             return event.model_dump(mode="json", include={"enforcement"})
-        case ev.MessageSent():
-            # A run's brief opens with the title of its task.
-            of_run = title_of(event.text.partition("\n")[0]) if is_run(event.conversation) else None
-            is_first = (row.turn == 0) & (row.unread == 0)
-            title = of_run or case((is_first, title_of(event.text)), else_=row.title)
-            return {"title": title, "unread": row.unread + 1, "held": False}
-        case ev.StopRequested():
-            return {"held": True}
+        case ev.MessageSent() if is_run(event.conversation):
+            return {"title": title_of(event.text.partition("\n")[0])}  # a brief opens with its task's title
+        case ev.MessageSent() if not (row.turn or row.unread):
+            return {"title": title_of(event.text)}
         case ev.TurnStarted():
-            return {"turn": event.turn, "author": event.author, "outcome": None, "unread": row.unread - 1}
-        case ev.TurnSteered() | ev.MessageWithdrawn():
-            return {"unread": row.unread - 1}
-        case ev.MessageEdited(delivery="steer"):
-            return {"held": False}
-        case ev.MessageEdited() | ev.QueueReordered():
-            return {"held": row.held}
+            return {"turn": event.turn, "author": event.author, "outcome": None}
+        case ev.CallRequested():
+            if row.outcome is None or row.turn != event.turn - 1:
+                raise Overtaken("Another call has begun in this side conversation.")
+            return {"turn": event.turn, "outcome": None}
         case ev.TurnEnded():
-            return {"outcome": event.outcome, "held": True if event.holds_inbox else row.held}
+            return {"outcome": event.outcome}
     return {}
 
 
@@ -111,13 +115,6 @@ def name_fork(db: Connection, fork: str) -> None:
     titles = (title_of(f"Fork {number}: {row.title}") for number in count(1))
     title = next(title for title in titles if title not in taken)
     db.execute(update(conversations).filter_by(id=fork).values(title=title))
-
-
-def _begin_call(db: Connection, event: ev.CallRequested) -> None:
-    free = update(conversations).filter_by(id=event.conversation, turn=event.turn - 1)
-    begun = {"turn": event.turn, "outcome": None, "held": False, "updated_at": event.at}
-    if not db.execute(free.where(conversations.c.outcome.is_not(None)).values(begun)).rowcount:
-        raise Overtaken("Another call has begun in this side conversation.")
 
 
 def _add_usage(db: Connection, conversation: str, spent: Usage) -> None:

@@ -17,7 +17,7 @@ from workyard.conversations.delegation.family import Relatives
 from workyard.conversations.equipping.init_runs import note_init_runs
 from workyard.conversations.hosts import Hosts
 from workyard.conversations.metering.spending import note_spending
-from workyard.conversations.rows import changed_columns, update_rows
+from workyard.conversations.rows import CHANGE_THE_ROW, update_rows
 from workyard.conversations.seen_files import note_seen_files
 from workyard.conversations.side_rows import is_side
 from workyard.conversations.stations import Hosted, OpenModel, Station
@@ -246,7 +246,7 @@ class Runtime(Services):
 
     def _wake_background(self, state: State) -> None:
         """They may have an answer or a new guard, or their process may have died. A Stop wakes none."""
-        if not state.inbox_held or isinstance(state.last, ResumeRequested | SettingsChanged):
+        if not state.backlog.held or isinstance(state.last, ResumeRequested | SettingsChanged):
             for delegate in state.in_background:
                 self.deliveries.deliver(delegate)
 
@@ -305,4 +305,6 @@ def _changes_lists(event: Event) -> bool:
     if isinstance(event, ModelReplied) and is_delegate(event.conversation):
         return True  # its steps are listed
     listed = DecisionRequested | DecisionAnswered | DecisionExpired | DelegateReported
-    return isinstance(event, listed) or (not is_side(event.conversation) and bool(changed_columns(event)))
+    return isinstance(event, listed) or (
+        isinstance(event, CHANGE_THE_ROW) and not is_side(event.conversation)
+    )

@@ -8,6 +8,7 @@ from typing import Literal
 from workyard import events as ev
 from workyard.engine import notes
 from workyard.engine.acp.memory import Memory
+from workyard.engine.backlog import MOVES, Backlog
 from workyard.engine.context import Context
 from workyard.engine.turn import PendingCall, Purse, Turn, dated, in_order
 from workyard.policy import hosts
@@ -51,8 +52,7 @@ class State:
         self.engine = Memory()
         self.inbox: dict[int, ev.MessageSent] = {}
         """Messages that the model has not read, by `seq`, in the order in which it will."""
-        self.inbox_held = False
-        """After a Stop or a failure, queued messages wait until a person speaks again."""
+        self.backlog = Backlog()
         self.reports: dict[int, ev.DelegateReported] = {}
         """Those that the model has not read, by `seq`."""
         self.in_background: set[str] = set()
@@ -85,7 +85,7 @@ class State:
 
     @property
     def has_work(self) -> bool:
-        return self.turn is not None or (bool(self.inbox or self.reports) and not self.inbox_held)
+        return self.backlog.has_work
 
     @property
     def outcome(self) -> ev.TurnOutcome:
@@ -95,6 +95,8 @@ class State:
 
     def apply(self, event: ev.Event) -> None:
         self.last = event
+        if isinstance(event, MOVES):
+            self.backlog = self.backlog.after(event)
         if isinstance(event, ev.ByPerson):
             self.last_by_person = event.seq
             self.people.add(event.by)
@@ -110,18 +112,15 @@ class State:
                 self.goal = event.goal
                 self.context.note(event.seq, notes.goal(event.goal))
             case ev.MessageSent():
-                self.inbox[event.seq], self.inbox_held = event, False
+                self.inbox[event.seq] = event
                 if event.zone:
                     self.zones[event.by] = event.zone
             case ev.MessageEdited():
                 self.inbox[event.message] = _edited(self.inbox[event.message], event)
-                self.inbox_held &= event.delivery != "steer"
             case ev.MessageWithdrawn():
                 del self.inbox[event.message]
             case ev.QueueReordered():
                 self.inbox = {seq: self.inbox[seq] for seq in event.order} | self.inbox
-            case ev.StopRequested():
-                self.inbox_held = True
             case ev.SandboxReported():
                 self.enforcement = event.enforcement
             case ev.InstructionsLoaded():
@@ -169,7 +168,6 @@ class State:
                 self.context.note(event.seq, event.text)
             case ev.TurnEnded():
                 self.turn, self.last_turn, self.last_ending = None, turn, event
-                self.inbox_held |= event.holds_inbox
 
     def _add_call(self, turn: Turn, call: Call, init: ev.InitScriptDue | None = None) -> None:
         self.call_ids.add(call.id)
@@ -186,14 +184,14 @@ class State:
             purse = Purse()
         self.turn, self.turn_began = Turn(event.turn, event.author, event.snapshot, purse), event.seq
         self.turn.surfaces = event.surfaces
-        self.turn.stopping = self.inbox_held  # a Stop can get in first
+        self.turn.stopping = self.backlog.held  # a Stop can get in first
         purse.turns.append(self.turn)
         self._read(event, "turn")
         while self._for_next_turn:
             self._take_report(self._for_next_turn.pop(0), event.seq)
 
     def _begin_call(self, event: ev.CallRequested) -> None:
-        self.turn, self.turn_began, self.inbox_held = Turn(event.turn, event.by, None), event.seq, False
+        self.turn, self.turn_began = Turn(event.turn, event.by, None), event.seq
         self._add_call(self.turn, event.as_call())
         self.turn.calls[event.call].direct = event
 
@@ -204,9 +202,8 @@ class State:
             self.context.hear(event.seq, self.inbox.pop(event.message), opens)
 
     def _note_report(self, event: ev.DelegateReported) -> None:
-        """After a Stop, of either conversation, it sets nothing going."""
         self.in_background.discard(event.report.delegate)
-        if wakes := event.report.outcome != "stopped" and not self.inbox_held:
+        if wakes := self.backlog.is_woken_by(event):
             self.reports[event.seq] = event
         else:
             self.context.note(event.seq, notes.reported(event))

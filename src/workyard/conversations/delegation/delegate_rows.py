@@ -5,7 +5,6 @@ from collections.abc import Collection
 from sqlalchemy import Column, Connection, ForeignKey, Integer, Table, Text, insert, select, update
 
 from workyard import events as ev
-from workyard.conversations.tables import conversations
 from workyard.store.schema import metadata
 
 delegates = Table(
@@ -51,6 +50,3 @@ def note_delegates(db: Connection, event: ev.Event, inherited: bool) -> None:
             db.execute(insert(delegates).values(**where, **row, steps=0))
         case ev.ModelReplied() if is_delegate(this):
             db.execute(update(delegates).filter_by(id=this).values(steps=delegates.c.steps + 1))
-        case ev.DelegateReported() if event.report.outcome != "stopped":
-            woken = update(conversations).filter_by(id=this, held=False)
-            db.execute(woken.values(unread=conversations.c.unread + 1, updated_at=event.at))
