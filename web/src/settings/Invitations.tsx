@@ -16,6 +16,8 @@ import { Select } from "@/ui/Select";
 import { Empty } from "@/ui/States";
 import { Remove, Row, Rows, Section, ShownOnce } from "./parts";
 
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+
 export function Invitations() {
   const project = useSession().project.id;
   const [inviting, setInviting] = useState(false);
@@ -88,7 +90,15 @@ function NewInvitation({ onClose }: { onClose: () => void }) {
       onClose={onClose}
     >
       {create.data ? (
-        <ShownOnce label="Invitation link" secret={location.origin + create.data.link} onDone={onClose} />
+        <>
+          {LOOPBACK.test(location.hostname) && (
+            <Notice tone="warning">
+              This address works only on this computer. For others to join, serve Workyard at one that they
+              can reach, as the manual’s Deployment page shows, and put that in the link.
+            </Notice>
+          )}
+          <ShownOnce label="Invitation link" secret={location.origin + create.data.link} onDone={onClose} />
+        </>
       ) : (
         <Form onSubmit={create.mutate} className="space-y-4">
           <Field label="Who it is for" hint="An optional note, seen by those who manage members.">
