@@ -1,7 +1,7 @@
 """A queue at work in this process, as a server has it, with a person in each role."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import asynccontextmanager, suppress
 
 import pytest
 from sqlalchemy import insert
@@ -103,6 +103,12 @@ class Works:
 @pytest.fixture
 async def works(yard, monkeypatch):
     monkeypatch.setattr("workyard.runs.queueing.naming.PATIENCE_S", PATIENCE_S)
+    async with at_work(yard) as running:
+        yield running
+
+
+@asynccontextmanager
+async def at_work(yard):
     async with open_app(load_settings(yard.environ), yard.environ) as (runtime, operator):
         runtime.serving = runtime.attended = True
         dispatching = asyncio.create_task(keep_dispatching(runtime))
