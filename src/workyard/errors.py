@@ -56,6 +56,13 @@ class DatabaseAway(WorkyardError):
     """The database cannot be reached for now. A write that fails so may have been committed."""
 
 
+class DiskFull(WorkyardError):
+    """What it would have written is not saved."""
+
+    def __init__(self) -> None:
+        super().__init__("The disk that holds Workyard's data is full. Make room on it, and try again.")
+
+
 class TooLarge(InvalidInput):
     """It is past a stated limit of size."""
 

@@ -1,16 +1,19 @@
 """On SQLite, carries deliveries through DBOS, which makes them again after a restart."""
 
 import asyncio
-from collections.abc import AsyncIterator
+import logging
+from collections.abc import AsyncIterator, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
 from dbos import DBOS, DBOSConfig
 from sqlalchemy import URL
+from sqlalchemy.exc import OperationalError
 
 from workyard.queue.deliveries import Advance, Deliveries
 from workyard.store.database import BUSY_SECONDS
+from workyard.store.sqlite import is_disk_full
 
 VERSION = "1"
 """DBOS strands the pending work of any other version, so this and the workflow's shape never change."""
@@ -34,12 +37,23 @@ async def through_dbos(deliveries: Deliveries, database: Path) -> AsyncIterator[
     async def workflow(conversation: str) -> None:
         await step(conversation)
 
+    async def record(conversation: str) -> None:
+        with _unless_disk_full():
+            await (await DBOS.start_workflow_async(workflow, conversation)).get_result()
+
     async def carry(conversation: str) -> None:
         """It waits on the task itself, so that a failure keeps its type and a cancellation reaches it."""
         carried[conversation] = started = asyncio.get_running_loop().create_future()
-        handle = await DBOS.start_workflow_async(workflow, conversation)
-        unfinished.add(finishing := asyncio.create_task(handle.get_result()))
-        finishing.add_done_callback(unfinished.remove)
+
+        def go_on_unrecorded(_: object) -> None:
+            """If DBOS failed before its step. A restart finds the work in the log anyway."""
+            if not started.done():
+                del carried[conversation]
+                started.set_result(asyncio.ensure_future(advance(conversation)))
+
+        unfinished.add(recording := asyncio.create_task(record(conversation)))
+        recording.add_done_callback(unfinished.remove)
+        recording.add_done_callback(go_on_unrecorded)
         await (await started)
 
     config: DBOSConfig = {
@@ -50,6 +64,7 @@ async def through_dbos(deliveries: Deliveries, database: Path) -> AsyncIterator[
         "log_level": "ERROR",
     }
     DBOS(config=config)
+    DBOS.logger.addFilter(_is_news)
     DBOS.launch()
     deliveries.carrier = carry
     try:
@@ -76,4 +91,18 @@ async def forget_finished() -> None:
         status=["SUCCESS", "ERROR"], load_input=False, load_output=False, limit=900
     )
     if finished:
-        await DBOS.delete_workflows_async([workflow.workflow_id for workflow in finished])
+        with _unless_disk_full():
+            await DBOS.delete_workflows_async([workflow.workflow_id for workflow in finished])
+
+
+@contextmanager
+def _unless_disk_full() -> Iterator[None]:
+    try:
+        yield
+    except OperationalError as error:
+        if not is_disk_full(error):
+            raise
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    return not (record.exc_info and is_disk_full(record.exc_info[1]))

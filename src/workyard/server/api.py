@@ -1,5 +1,6 @@
 """Assembles the HTTP application."""
 
+import errno
 import warnings
 from collections.abc import Collection
 from importlib.metadata import version
@@ -10,7 +11,7 @@ from pydantic.warnings import UnsupportedFieldAttributeWarning
 from starlette.exceptions import HTTPException
 
 from workyard.app import all_routes
-from workyard.errors import STATUSES, TooOften, WorkyardError
+from workyard.errors import STATUSES, DiskFull, TooOften, WorkyardError
 from workyard.operations import PREFIX, Services
 from workyard.server import artifacts, cards, computers, hooks, hosting, signin, stream, terminal
 from workyard.server.protection import protect
@@ -62,7 +63,7 @@ def create_api(services: Services, hosts: Collection[str] = ()) -> FastAPI:
     api.state.services = services
     api.router.routes.append(hosting.route())
     api.router.default = WebApp(services.settings.web_dir)
-    for kind in (WorkyardError, HTTPException):
+    for kind in (WorkyardError, HTTPException, OSError):
         api.add_exception_handler(kind, _as_problem)
     protect(api, hosts=hosts, public_url=services.settings.public_url, bus=services.bus)
     return api
@@ -71,7 +72,10 @@ def create_api(services: Services, hosts: Collection[str] = ()) -> FastAPI:
 async def _as_problem(request: Request, error: Exception) -> JSONResponse:
     if isinstance(error, HTTPException):
         return JSONResponse({"error": error.detail}, error.status_code, error.headers)
-    assert isinstance(error, WorkyardError)
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        error = DiskFull()
+    if not isinstance(error, WorkyardError):
+        raise error
     status = next(status for kind, status in STATUSES.items() if isinstance(error, kind))
     headers = {"Retry-After": str(error.retry_after)} if isinstance(error, TooOften) else None
     in_browser = "x-workyard" in request.headers

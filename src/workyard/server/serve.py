@@ -32,6 +32,7 @@ from workyard.server.listening import open_sockets
 from workyard.server.terminal import MAX_MESSAGE_BYTES
 from workyard.server.tethers import Tethers
 from workyard.settings import Settings
+from workyard.store.database import in_request
 from workyard.surfaces.passes import share_key
 from workyard.workflows.ticking import keep_ticking
 
@@ -82,6 +83,7 @@ async def serve(
             )
             async with _delivering(runtime, takes_runs=takes_runs), keeping_forwards(runtime, public):
                 await on_ready(Serving(runtime, operator, api, url))
+                runtime.database.waits_for_room = True
                 own = (lambda _: tethers.keep(), lambda _: sockets.stand_by())
                 async with doing(runtime, keep_dispatching, keep_recording, keep_sending, keep_ticking, *own):
                     await _Server(config, runtime).serve([public, private])
@@ -106,6 +108,7 @@ class _Server(uvicorn.Server):
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         """Direct calls end first, so that those who wait for them get an answer."""
+        self._runtime.database.waits_for_room = False
         await self._runtime.withdraw_direct_calls()
         await super().shutdown(sockets)
 
@@ -121,6 +124,7 @@ class _Server(uvicorn.Server):
 def _marking(api: ASGIApp, private_address: str) -> ASGIApp:
     async def mark(scope: Scope, receive: Receive, send: Send) -> None:
         scope["workyard.local"] = scope.get("server") == (private_address, None)
+        in_request.set(True)
         await api(scope, receive, send)
 
     return mark

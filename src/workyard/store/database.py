@@ -1,23 +1,37 @@
 """The database for an async program: reads on a pool of threads, and writes grouped into shared commits."""
 
 import asyncio
+import logging
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
+from contextvars import ContextVar
 from pathlib import Path
-from queue import SimpleQueue
-from typing import Any, Protocol, TypeVar
+from queue import Empty, SimpleQueue
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from sqlalchemy import Connection
 
-from workyard.errors import DatabaseAway
+from workyard.errors import DatabaseAway, DiskFull
 from workyard.store import whereabouts
 from workyard.store.sqlite import BUSY_SECONDS, Sqlite
 
-__all__ = ["BUSY_SECONDS", "Database"]
+__all__ = ["BUSY_SECONDS", "Database", "in_request"]
 
 T = TypeVar("T")
-_Job = tuple[Callable[[Connection], Any], Future[Any]]
+FULL_DISK_RETRY_SECONDS = 0.5
+
+in_request = ContextVar("in_request", default=False)
+"""Someone is waiting for an answer, and so is told of a full disk at once."""
+
+logger = logging.getLogger(__name__)
+
+
+class _Job(NamedTuple):
+    work: Callable[[Connection], Any]
+    future: Future[Any]
+    may_wait: bool
 
 
 class Store(Protocol):
@@ -41,6 +55,9 @@ class Database:
         self.name = self._store.name
         self.fence: Callable[[Connection], None] | None = None
         """It begins each write, and by raising refuses it."""
+        self.waits_for_room = False
+        """Whether writes wait, in order, while the disk is full. Those of a request never do."""
+        self._stalled: list[_Job] = []
         self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
         self._writer = threading.Thread(target=self._write_jobs, name="database-writer", daemon=True)
         self._writer.start()
@@ -52,10 +69,11 @@ class Database:
     async def write(self, work: Callable[[Connection], T]) -> T:
         """Run `work`, all or nothing, and return once it is on disk. It may be undone and run again."""
         future: Future[T] = Future()
-        self._jobs.put((work, future))
+        self._jobs.put(_Job(work, future, not in_request.get()))
         return await asyncio.wrap_future(future)
 
     def close(self) -> None:
+        self.waits_for_room = False
         self._jobs.put(None)
         self._writer.join()
         self._store.close()
@@ -63,10 +81,16 @@ class Database:
     def _write_jobs(self) -> None:
         closing = False
         while not closing:
-            arrived = [self._jobs.get(), *(self._jobs.get() for _ in range(self._jobs.qsize()))]
+            arrived = []
+            with suppress(Empty):
+                arrived.append(self._jobs.get(timeout=FULL_DISK_RETRY_SECONDS if self._stalled else None))
+            arrived += [self._jobs.get() for _ in range(self._jobs.qsize())]
             closing = None in arrived
-            if jobs := [job for job in arrived if job and job[1].set_running_or_notify_cancel()]:
+            stalled, self._stalled = self._stalled, []
+            if jobs := stalled + [job for job in arrived if job and job.future.set_running_or_notify_cancel()]:
                 self._commit(jobs)
+            if self._stalled and not stalled:
+                logger.warning("The disk that holds %s is full. Work waits until there is room.", self.name)
 
     def _commit(self, jobs: list[_Job]) -> None:
         """Jobs share one sync to disk. If any fails, each is run again alone, so it fails only itself."""
@@ -74,21 +98,25 @@ class Database:
         def work_through(db: Connection) -> list[Any]:
             if fence := self.fence:
                 fence(db)
-            return [work(db) for work, _ in jobs]
+            return [job.work(db) for job in jobs]
 
         try:
             results = self._store.write(work_through)
         except Exception as error:
-            # A database that went away may have committed them first.
-            if len(jobs) == 1 or isinstance(error, DatabaseAway):
-                for _, future in jobs:
-                    future.set_exception(error)
+            if len(jobs) > 1 and not isinstance(error, DatabaseAway):  # which may have committed them first
+                for job in jobs:
+                    if self._stalled and job.may_wait:
+                        self._stalled.append(job)
+                    else:
+                        self._commit([job])
+            elif isinstance(error, DiskFull) and self.waits_for_room and jobs[0].may_wait:
+                self._stalled += jobs
             else:
                 for job in jobs:
-                    self._commit([job])
+                    job.future.set_exception(error)
         else:
-            for (_, future), result in zip(jobs, results, strict=True):
-                future.set_result(result)
+            for job, result in zip(jobs, results, strict=True):
+                job.future.set_result(result)
 
 
 def _open(path: Path, url: str | None) -> Store:

@@ -10,7 +10,7 @@ from typing import TypeVar
 from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event
 from sqlalchemy.exc import DatabaseError, IntegrityError
 
-from workyard.errors import WorkyardError
+from workyard.errors import DiskFull, WorkyardError
 from workyard.store.migrate import is_current, migrate
 from workyard.store.whereabouts import require_sqlite
 
@@ -70,6 +70,11 @@ def bring_up_to_date(db: Connection) -> None:
     db.exec_driver_sql("PRAGMA foreign_keys=ON")
 
 
+def is_disk_full(error: BaseException | None) -> bool:
+    code = getattr(getattr(error, "orig", error), "sqlite_errorcode", None)
+    return code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE)
+
+
 @contextmanager
 def _turn_to_open(path: Path) -> Iterator[None]:
     """Switching a new file to WAL ignores the busy timeout, so processes set up in turn."""
@@ -86,6 +91,8 @@ def _explained(name: str, if_busy: str) -> Iterator[None]:
     except IntegrityError:
         raise
     except DatabaseError as error:
+        if is_disk_full(error):
+            raise DiskFull from error
         cause = (
             if_busy if getattr(error.orig, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY else error.orig
         )
