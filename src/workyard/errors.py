@@ -1,5 +1,7 @@
 """Failures that a person or a model is meant to read. Each names its cause and, if it can, the fix."""
 
+from errno import EDQUOT, ENOSPC
+
 
 class WorkyardError(Exception):
     """Something could not be done, for a reason that its message gives in full."""
@@ -60,7 +62,7 @@ class DiskFull(WorkyardError):
     """What it would have written is not saved."""
 
     def __init__(self) -> None:
-        super().__init__("The disk that holds Workyard's data is full. Make room on it, and try again.")
+        super().__init__("The disk is full. Make room on it, and try again.")
 
 
 class TooLarge(InvalidInput):
@@ -78,6 +80,11 @@ class TooOften(WorkyardError):
         super().__init__(message)
         self.retry_after = retry_after
         """In seconds."""
+
+
+def in_words(error: Exception) -> Exception:
+    """A write to a full disk can fail anywhere, so it is explained where failures are reported."""
+    return DiskFull() if isinstance(error, OSError) and error.errno in (ENOSPC, EDQUOT) else error
 
 
 STATUSES: dict[type[WorkyardError], int] = {

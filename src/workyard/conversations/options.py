@@ -16,6 +16,9 @@ from workyard.values.terms import ENGINES_OWN_MODEL, Access, Budget, ModelChoice
 from workyard.words import Effort, GitLevel, Guard, Network, Outside, Profile
 from workyard.workspaces.machines import folder_on, is_paired
 
+MAX_LISTED = 200
+
+Listed = Annotated[tuple[str, ...], Field(max_length=MAX_LISTED)]
 Count = Annotated[int, Field(gt=0)]
 Amount = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Switches = Annotated[dict[Annotated[str, Field(max_length=200)], bool], Field(max_length=500)]
@@ -38,12 +41,12 @@ class Options(Body):
     guard: Guard | None = None
     profile: Profile | None = None
     network: Network | None = None
-    hosts: tuple[str, ...] = ()
+    hosts: Listed = ()
     outside: Outside | None = None
-    folders: tuple[str, ...] = ()
+    folders: Listed = ()
     git: GitLevel | None = None
     approve_commits: bool | None = None
-    env: tuple[str, ...] = ()
+    env: Listed = ()
     max_steps: Count | None = None
     max_tool_calls: Count | None = None
     max_minutes: Amount | None = None

@@ -4,8 +4,9 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from contextvars import Context
+from functools import partial
 
-from workyard.errors import WorkyardError
+from workyard.errors import WorkyardError, in_words
 from workyard.queue.hands import Hands
 from workyard.store.bus import Bus
 
@@ -48,10 +49,13 @@ class Deliveries:
 
     async def cancel(self, *conversations: str) -> None:
         """With none named, all. What is cut off is recovered as after a crash."""
-        tasks = [task for name, task in self._running.items() if name in conversations or not conversations]
-        for task in tasks:
+        tasks = {
+            name: task for name, task in self._running.items() if name in conversations or not conversations
+        }
+        for name, task in tasks.items():
             task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+            task.add_done_callback(partial(self._rest, name))  # one that has not begun runs no `finally`
+        await asyncio.gather(*tasks.values(), return_exceptions=True)
 
     async def _drain(self, conversation: str) -> None:
         try:
@@ -61,11 +65,15 @@ class Deliveries:
                 try:
                     await self.carrier(conversation)
                 except (WorkyardError, OSError) as error:
-                    self.problems[conversation] = str(error)
+                    self.problems[conversation] = str(in_words(error))
                 except Exception as error:
                     logger.exception("Advancing %s failed", conversation)
                     self.problems[conversation] = f"Workyard failed unexpectedly: {error!r}"
         finally:
+            self._rest(conversation, asyncio.current_task())
+
+    def _rest(self, conversation: str, task: asyncio.Task[None] | None) -> None:
+        if self._running.get(conversation) is task:
             del self._running[conversation]
             self.hands.rest(conversation)
             self._on_rest(conversation)

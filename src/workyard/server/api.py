@@ -1,6 +1,5 @@
 """Assembles the HTTP application."""
 
-import errno
 import warnings
 from collections.abc import Collection
 from importlib.metadata import version
@@ -11,7 +10,7 @@ from pydantic.warnings import UnsupportedFieldAttributeWarning
 from starlette.exceptions import HTTPException
 
 from workyard.app import all_routes
-from workyard.errors import STATUSES, DiskFull, TooOften, WorkyardError
+from workyard.errors import STATUSES, TooOften, WorkyardError, in_words
 from workyard.operations import PREFIX, Services
 from workyard.server import artifacts, cards, computers, hooks, hosting, signin, stream, terminal
 from workyard.server.protection import protect
@@ -72,9 +71,7 @@ def create_api(services: Services, hosts: Collection[str] = ()) -> FastAPI:
 async def _as_problem(request: Request, error: Exception) -> JSONResponse:
     if isinstance(error, HTTPException):
         return JSONResponse({"error": error.detail}, error.status_code, error.headers)
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-        error = DiskFull()
-    if not isinstance(error, WorkyardError):
+    if not isinstance(error := in_words(error), WorkyardError):
         raise error
     status = next(status for kind, status in STATUSES.items() if isinstance(error, kind))
     headers = {"Retry-After": str(error.retry_after)} if isinstance(error, TooOften) else None

@@ -87,7 +87,9 @@ class Database:
             arrived += [self._jobs.get() for _ in range(self._jobs.qsize())]
             closing = None in arrived
             stalled, self._stalled = self._stalled, []
-            if jobs := stalled + [job for job in arrived if job and job.future.set_running_or_notify_cancel()]:
+            if jobs := stalled + [
+                job for job in arrived if job and job.future.set_running_or_notify_cancel()
+            ]:
                 self._commit(jobs)
             if self._stalled and not stalled:
                 logger.warning("The disk that holds %s is full. Work waits until there is room.", self.name)

@@ -9,6 +9,7 @@ from sqlalchemy import (
     Table,
     Text,
     delete,
+    func,
     insert,
     select,
     update,
@@ -30,6 +31,7 @@ inbox = Table(
     Column("files", JSON, nullable=False),
 )
 
+MAX_UNREAD = 100
 ALREADY_READ = "That message has already been read, or taken back."
 
 
@@ -37,6 +39,8 @@ def note_inbox(db: Connection, event: ev.Event, inherited: bool) -> None:
     here = {"conversation": event.conversation}
     match event:
         case ev.MessageSent():
+            if db.scalars(select(func.count()).select_from(inbox).filter_by(**here)).one() >= MAX_UNREAD:
+                raise Conflict(f"{MAX_UNREAD} messages are waiting to be read, which is the limit.")
             said = event.model_dump(mode="json", include={"seq", "by", "text", "delivery", "files"})
             db.execute(insert(inbox), here | said | {"position": event.seq})
         case ev.TurnStarted() | ev.TurnSteered():

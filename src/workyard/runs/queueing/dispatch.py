@@ -13,7 +13,7 @@ from workyard.conversations.recovery import take_up_stranded
 from workyard.conversations.rights import is_run
 from workyard.conversations.runtime import Runtime
 from workyard.engine.journal import POLL_SECONDS
-from workyard.errors import DatabaseAway, LeaseLost, Offline, WorkyardError
+from workyard.errors import DatabaseAway, LeaseLost, Offline, WorkyardError, in_words
 from workyard.operations import Caller
 from workyard.queue.tables import pauses
 from workyard.runs import rows
@@ -205,6 +205,6 @@ async def _strand(runtime: Runtime, run: str, error: Exception) -> None:
 async def _hold_up(runtime: Runtime, run: str, error: Exception) -> None:
     """Otherwise each sweep would deliver it again, to fail again."""
     known = isinstance(error, WorkyardError | OSError)
-    reason = str(error) if known else f"Workyard failed unexpectedly: {error!r}"
+    reason = str(in_words(error)) if known else f"Workyard failed unexpectedly: {error!r}"
     blocked = update(runs).filter_by(id=run, phase="live").values(reason=reason, waiting_since=now())
     await runtime.database.write(lambda db: db.execute(blocked))

@@ -10,7 +10,16 @@ from workyard.agents.roster import Agent, find_agent
 from workyard.computer.machine import Machine
 from workyard.conversations.choosing import keys_for
 from workyard.conversations.runtime import Runtime
-from workyard.errors import Conflict, DatabaseAway, FolderGone, LeaseLost, Offline, WorkyardError
+from workyard.errors import (
+    Conflict,
+    DatabaseAway,
+    DiskFull,
+    FolderGone,
+    LeaseLost,
+    Offline,
+    WorkyardError,
+    in_words,
+)
 from workyard.events import CheckoutNamed, ConversationStarted, Event, SettingsChanged
 from workyard.operations import Caller
 from workyard.projects.roles import member_of
@@ -41,9 +50,10 @@ async def prepare(runtime: Runtime, run: str) -> None:
         except (WorkyardError, OSError) as error:
             if isinstance(error, DatabaseAway | LeaseLost | Offline) and not isinstance(error, Unpaired):
                 raise
-            reason, gone = getattr(error, "without_tip", str(error)), isinstance(error, FolderGone)
+            told = in_words(error)
+            reason, passing = getattr(told, "without_tip", str(told)), isinstance(told, DiskFull | FolderGone)
             await runtime.database.write(
-                lambda db: _block(db, run, reason) if gone else end_run(db, run, "failed", reason)
+                lambda db: _block(db, run, reason) if passing else end_run(db, run, "failed", reason)
             )
             await clear_unused_folder(runtime, run)
 
