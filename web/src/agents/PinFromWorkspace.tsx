@@ -66,7 +66,7 @@ function Chooser({ agent, workspaces, onClose }: Props & { workspaces: Workspace
             entries.length === 0 ? (
               <p className="m-auto text-muted">This folder is empty.</p>
             ) : (
-              entries.map(({ name, path, kind, size }) =>
+              entries.map(({ name, path, kind, bytes }) =>
                 kind === "folder" ? (
                   <Row key={path} icon={Folder} name={name} onClick={() => go({ workspace, folder: path })} />
                 ) : (
@@ -74,7 +74,7 @@ function Chooser({ agent, workspaces, onClose }: Props & { workspaces: Workspace
                     key={path}
                     icon={FileText}
                     name={name}
-                    size={size}
+                    size={bytes}
                     disabled={pin.isPending}
                     onClick={() => pin.mutate(path)}
                   />

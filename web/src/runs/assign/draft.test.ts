@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { Report, Run, RunProfile } from "@/api/schema";
+import type { ComputerReport, Run, RunProfile } from "@/api/schema";
 import { type Draft, lastPlace, placeOn, requestFor } from "./draft";
 
 const settings = { agent: null, model: null, mode: "review", git: "full", sandbox: "workspace" };
@@ -23,7 +23,7 @@ test("a follow-up stays on its computer, whichever was picked before", () => {
 });
 
 test("a folder's path is not carried to another computer, and one with only folders gets its first", () => {
-  const report = { folders: [{ path: "/there" }], checkouts: true } as Report;
+  const report = { folders: [{ path: "/there" }], checkouts: true } as ComputerReport;
   const [here, there] = ["/here", "/there"].map((folder) => ({ in: "folder", folder }) as const);
   expect(here && placeOn(report, here)).toEqual(there);
   expect(here && placeOn(null, here)).toBeUndefined();

@@ -1,10 +1,10 @@
 /** What the Assign dialog holds, and the request that it comes to. */
 
 import type {
+  ComputerReport,
   NewRun,
   NewTask,
   ProfileSettingsOutput,
-  Report,
   Run,
   RunProfile,
   RunSettings,
@@ -68,7 +68,7 @@ export const earlierOf = (place?: Place) => (place?.in === "earlier" ? place.run
 export const isResearch = (place?: Place) => place?.in === "none" || earlierOf(place)?.kind === "research";
 
 /** After a move to another computer, where a path means something else. Only a paired one has a report. */
-export function placeOn(report: Report | null | undefined, place: Place): Place | undefined {
+export function placeOn(report: ComputerReport | null | undefined, place: Place): Place | undefined {
   const folder = report?.folders[0]?.path;
   if (folder && (place.in === "folder" || !report.checkouts)) return { in: "folder", folder };
   return place.in === "folder" ? undefined : place;
