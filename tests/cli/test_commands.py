@@ -8,6 +8,7 @@ import pytest
 from typer.main import get_command
 
 from tests.support.folders import fill
+from tests.support.keyboard import with_stdin
 from tests.support.scripted import call, fail, say
 from tests.support.yard import WORKYARD
 from workyard.cli.main import app
@@ -84,14 +85,16 @@ def test_an_unknown_id_says_where_to_look(yard, command):
 
 
 def test_the_prompt_can_come_from_stdin_as_an_editor_saved_it(yard):
-    def run(prompt):
-        return subprocess.run(
-            [*WORKYARD, "run", "-"], input=prompt, cwd=yard.root, env=yard.environ, capture_output=True
-        )
-
-    assert run("\ufeffFix the\r\ncafé".encode()).returncode == 0
+    assert with_stdin(yard, "\ufeffFix the\r\ncafé".encode(), "run", "-") == (0, "")
     assert yard.model.requests[0].text == "Fix the\ncafé"
-    assert b"over 500,000 characters" in run(b"x" * 500_001).stderr
+    assert "over 500,000 characters" in with_stdin(yard, b"x" * 500_001, "run", "-")[1]
+
+
+def test_files_that_could_not_be_sent_are_not_left_waiting(yard):
+    (notes := yard.folder / "notes.txt").write_text("Mind the gap.")
+    assert yard.run("--attach", notes, "--agent", "nobody").code == 2
+    [sent] = yard.run("--attach", notes).of("message_sent")
+    assert [(file["name"], file["bytes"]) for file in sent["files"]] == [("notes.txt", 13)]
 
 
 def test_a_folder_keeps_its_defaults_outside_itself_and_flags_outrank_them(yard):

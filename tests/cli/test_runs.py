@@ -1,9 +1,8 @@
-import pexpect
 import pytest
 
+from tests.support.keyboard import at_a_terminal
 from tests.support.scripted import call, hang, say
 from tests.support.works import repository
-from tests.support.yard import PATIENCE_S, WORKYARD
 
 
 def assign(yard, *flags, script=(), title="Do it"):
@@ -120,13 +119,11 @@ def test_tasks_and_runs_are_managed_and_their_words_stay_text(yard):
 def test_at_a_terminal_a_run_asks_in_place_and_ctrl_c_stops_it(yard):
     script = [call("shell", command="touch f"), say("Half done") + hang()]
     run = assign(yard, "--folder", yard.root, "--mode", "ask", script=script)
-    argv, env = [*WORKYARD[1:], "runs", "wait", run], yard.environ | {"TERM": "xterm"}
-    with pexpect.spawn(WORKYARD[0], argv, PATIENCE_S, env=env, encoding="utf-8") as child:
+    with at_a_terminal(yard, "runs", "wait", run) as child:
         child.expect_exact("Allow?")
         child.sendline("y")
         child.expect_exact("Half done")
         child.sendintr()
-        child.expect(pexpect.EOF)
-        assert child.wait() == 130
+        assert child.exit_code() == 130
     stopped = yard("runs", "show", run, "--json").json
     assert (stopped["status"], stopped["changed_files"][0]["path"]) == ("stopped", "f")

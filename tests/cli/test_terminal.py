@@ -1,8 +1,9 @@
-import pexpect
+from contextlib import ExitStack
+
 import pytest
 
+from tests.support.keyboard import at_a_terminal
 from tests.support.scripted import call, hang, say
-from tests.support.yard import PATIENCE_S, WORKYARD
 from workyard.display.markdown import split_settled
 
 
@@ -10,20 +11,10 @@ from workyard.display.markdown import split_settled
 def terminal(yard):
     def start(*flags, script, **variables):
         yard.model.then(*script)
-        env = yard.environ | {"TERM": "xterm", "NO_COLOR": ""} | variables
-        argv = [*WORKYARD[1:], "run", "Go", *flags]
-        started.append(pexpect.spawn(WORKYARD[0], argv, PATIENCE_S, cwd=yard.root, env=env, encoding="utf-8"))
-        return started[-1]
+        return started.enter_context(at_a_terminal(yard, "run", "Go", *flags, **variables))
 
-    started = []
-    yield start
-    for child in started:
-        child.close(force=True)
-
-
-def exit_code(child):
-    child.expect(pexpect.EOF)
-    return child.wait()
+    with ExitStack() as started:
+        yield start
 
 
 def test_approvals_and_questions_are_asked_at_the_terminal(yard, terminal):
@@ -38,7 +29,7 @@ def test_approvals_and_questions_are_asked_at_the_terminal(yard, terminal):
         child.expect_exact(prompt)
         child.sendline(typed)
 
-    assert exit_code(child) == 0
+    assert child.exit_code() == 0
     assert [result.split(": ")[-1] for result in yard.model.requests[-1].results[1:]] == [
         "too risky",
         "Right",
@@ -52,7 +43,7 @@ def test_a_reply_is_streamed_and_ctrl_c_keeps_what_was_shown(yard, terminal):
     child.expect_exact("List<T>")
     child.sendintr()
 
-    assert exit_code(child) == 130
+    assert child.exit_code() == 130
     (reply,) = yard.log(yard("conversations", "list", "--json").json[0]["id"]).of("model_replied")
     assert (reply["finish"], reply["parts"][0]["text"]) == ("stopped", "A **bold** start, List<T>")
 
@@ -67,7 +58,7 @@ def test_a_prompt_gives_way_to_an_answer_from_elsewhere_and_to_ctrl_c(yard, term
     assert "\x1b[32m" not in child.before
     child.sendintr()
 
-    assert exit_code(child) == 130
+    assert child.exit_code() == 130
     assert [path.name for path in yard.root.iterdir()] == ["a"]
 
 
@@ -77,7 +68,7 @@ def test_a_running_command_waits_while_its_host_is_asked_about(yard, terminal):
     child.expect_exact("Allow?")
     child.sendline("no")
 
-    assert exit_code(child) == 0
+    assert child.exit_code() == 0
     assert "The person denied docs.example" in yard.model.requests[-1].results[0]
 
 

@@ -18,6 +18,8 @@ async def test_each_kind_of_file_is_told_by_its_name(desk):
         if kind in ("image", "svg", "pdf", "html"):
             assert (await desk.load(artifact["url"].removesuffix("&wrap"))).text == "one"
     assert (await desk.show("a.bin"))["kind"] == "binary"
+    assert (await desk.show("b.csv", {"b.csv": b"PK\3\4\0\0"}))["kind"] == "binary"
+    assert (await desk.show("c.csv", {"c.csv": "a,b\nx\0\0,1\n"}))["table"]["rows"] == [["x\0\0", "1"]]
 
 
 async def test_what_is_no_artifact_says_why(desk, team):

@@ -54,6 +54,10 @@ async def test_resuming_replaces_or_clears_it_and_clear_keeps_it(yard, earlier, 
         await person.sees("~/project  UNCONFINED")
         await person.says("/resume", "enter picks")
         await person.says("elsewhere", "> Look elsewhere", "~/other  READ-ONLY")
+        person.burst("", "up")
+        await person.sees("─\n > Look elsewhere")
+        person.burst("", "ctrl+c")
+        await person.sees("Reply ·")
         await person.says("/clear", "What should be done?", "~/other  READ-ONLY")
         await person.says("Again", "Done · turn 1")
         assert (person.session.conversation.root, person.session.conversation.access.profile) == (

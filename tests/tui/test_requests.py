@@ -20,7 +20,7 @@ async def test_a_long_request_takes_no_answer_until_all_of_it_has_been_on_screen
         person.burst("n")
         await person.sees("touch c", "a always")
         person.burst("a")
-        await person.sees("Done · turn 1")
+        await person.sees("Done · turn 1", "Always allowing the command `touch", but_not=["Approved"])
         answers = [
             event.answer for event in person.session.opened.events if event.type == "decision_answered"
         ]
@@ -64,7 +64,7 @@ async def test_a_live_request_and_questions_are_answered(yard, tui, public_site)
         await person.says("Go", "Connect to docs.example", "y allow")
         person.burst("y")
         await person.sees("Which?", "2. Right")
-        await person.says("2", "Answered: Right", "When?")
+        await person.says("2", "? Which?\n Answered: Right", "When?")
         await person.until(lambda: person.ui.view.request.is_ready)
         await person.says("", "Answered: Today", "Done · turn 1")
     assert (yard.root / "got").exists()

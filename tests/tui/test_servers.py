@@ -55,6 +55,7 @@ def test_a_person_works_in_tmux_at_80_by_24(yard):
         call("fs_write", path="notes.md", content="hello\n"), say("It is **written**. \x1b]0;owned\x07")
     )
     del yard.env["COLUMNS"]
+    yard.env["VISUAL"] = "sed -i s/nots/notes/"
     with tempfile.TemporaryDirectory() as short:  # a socket's address cannot be long
 
         def tmux(*arguments):
@@ -87,7 +88,9 @@ def test_a_person_works_in_tmux_at_80_by_24(yard):
         try:
             rows = sees("project  WORKSPACE", "safe · scripted", "What should be done?").splitlines()
             assert [number for number, row in enumerate(rows, 1) if "WORKSPACE" in row] == [24]
-            tmux("send-keys", "Write the notes", "Enter")
+            tmux("send-keys", "Write the nots", "C-g")
+            sees("> Write the notes")
+            tmux("send-keys", "Enter")
             sees("Create", "+hello", "y allow")
             tmux("send-keys", "y")
             sees(r"It is written. \x1b]0;owned\x07", "Done · turn 1", "Reply ·")

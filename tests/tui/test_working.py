@@ -30,10 +30,15 @@ async def test_a_turn_streams_folds_its_reads_shows_its_diff_and_can_be_undone(y
 
         person.burst("", "ctrl+o")
         await person.sees("✓ read cart.py", "✓ searched price", "tokens in", but_not=["Explored"])
+        person.burst("/dif")
+        await person.sees("Show each change")
+        await person.says("", "Changes, oldest first", "+price = 2")
+        person.burst("", "escape")
+        await person.sees("Reply ·")
         await person.says("/undo", "Undoing the file changes of turn 1", "+price = 1")
         assert (yard.root / "cart.py").read_text() == "price = 2\n"
         person.burst("y")
-        await person.sees("Undid the file changes of turn 1")
+        await person.sees("Undid the file changes of turn 1", but_not=["/undo takes back these"])
     assert (yard.root / "cart.py").read_text() == "price = 1\n"
 
 
@@ -95,6 +100,24 @@ async def test_commands_change_the_model_effort_and_guard_and_mistakes_lose_noth
         await person.says("/fork", "You are now in a fork")
         assert (original.guard, original.model.effort) == ("auto", "high")
         assert person.session.conversation.id != original.id
+
+
+async def test_files_go_with_the_message_that_holds_their_marks_and_an_export_overwrites_nothing(yard, tui):
+    for name in ("notes.txt", "unwanted.txt", "a shot.png"):
+        (yard.folder / name).write_text(name)
+    async with tui() as person:
+        await person.says("/attach gone.txt", "There is no file")
+        await person.says("/attach ../unwanted.txt", "> [unwanted.txt]")
+        person.burst("", "ctrl+c")
+        await person.sees("> What should be done?")
+        await person.says("/attach ../notes.txt", "> [notes.txt]")
+        person.ui.post_message(events.Paste(f"'{yard.folder}/a shot.png' "))
+        await person.sees("> [notes.txt] [a shot.png]")
+        await person.says("Look", "Attached: notes.txt, a shot.png", "Done · turn 1")
+        await person.says("/export chat.md", "Saved as")
+        await person.says("/export chat.md", "Give another name")
+    assert "unwanted" not in yard.model.requests[0].text
+    assert "Look" in (yard.root / "chat.md").read_text()
 
 
 async def test_escapes_markup_and_overrides_stay_text_wherever_they_come_from(yard, tui):

@@ -47,6 +47,8 @@ _OTHERS = {
     "create_agent": ("Create the agent", "name"),
     "list_agents": ("List the project's agents", ""),
     "edit_prompt": ("Edit its own prompt", ""),
+    "surface_open": ("Show", "path"),
+    "surface_list_open": ("See what is on show", ""),
     "memory": ("Remember", "text"),
     ev.INIT_SCRIPT: ("Init script", ""),
 }

@@ -4,13 +4,13 @@ from rich.text import Text
 
 from workyard.display.blocks import counted, labelled, stack
 from workyard.display.text import plain
-from workyard.packages.listing import Contributions, PackageSummary
+from workyard.packages.listing import PackageContributions, PackageSummary
 from workyard.words import Trust
 
 TRUST_WORDS: dict[Trust, str] = {"built_in": "built-in", "installed": "installed", "project": "project"}
 
 
-def _listed(gives: Contributions) -> dict[str, list[str]]:
+def _listed(gives: PackageContributions) -> dict[str, list[str]]:
     return {
         "tool": [each.name for each in gives.tools],
         "skill": [each.name for each in gives.skills],
@@ -22,7 +22,7 @@ def _listed(gives: Contributions) -> dict[str, list[str]]:
     }
 
 
-def gist(gives: Contributions) -> str:
+def gist(gives: PackageContributions) -> str:
     counts = [counted(len(names), kind) for kind, names in _listed(gives).items() if names]
     return ", ".join([*counts, *["rules"] * bool(gives.rules)])
 

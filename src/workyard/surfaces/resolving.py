@@ -48,7 +48,9 @@ async def _canvas(reader: Reader, allowed: Pass, path: str) -> Artifact:
 async def _file(reader: Reader, allowed: Pass, path: str) -> Artifact:
     kind, size, warnings = kind_of(path), await reader.size(path), []
     text = None if kind in ("image", "pdf") else await reader.text(path)
-    if text and "\0" in text and kind in ("code", "markdown", "table"):
+    # Fixed-width exports pad their cells with NULs, so a table is judged by its first line.
+    judged = (text or "").partition("\n")[0] if kind == "table" else text or ""
+    if "\0" in judged and kind in ("code", "markdown", "table"):
         kind, text = "binary", None
     if kind == "html":
         allowed = allowed.model_copy(update={"within": posixpath.dirname(path)})

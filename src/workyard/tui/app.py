@@ -14,7 +14,7 @@ from textual.binding import Binding, BindingType
 
 from workyard.display.text import plain
 from workyard.errors import WorkyardError
-from workyard.tui import browsing
+from workyard.tui import browsing, files
 from workyard.tui.commands import COMMANDS
 from workyard.tui.composer import Composer
 from workyard.tui.request import Request
@@ -36,6 +36,7 @@ class Ui(App[None]):
         Binding("pageup", "page(-1)", priority=True),
         Binding("pagedown", "page(1)", priority=True),
         Binding("ctrl+o", "fold"),
+        Binding("ctrl+g", "edit"),
         Binding("ctrl+r", "command('resume')"),
         Binding("ctrl+n", "command('needs')"),
         Binding("shift+tab", "command('guard')", priority=True),
@@ -77,6 +78,8 @@ class Ui(App[None]):
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
             if not (isinstance(event, events.Key) and event.key == "ctrl+c"):
                 self.view.say("")
+            if isinstance(event, events.Paste) and not self.view.composer.text.startswith("/attach"):
+                event.text = files.dropped(self, event.text)
             if (begun := self.view.request.hear(event)) is not None:
                 self.screen.set_focus(self.view.composer)
                 self.view.composer.insert(begun)
@@ -102,7 +105,7 @@ class Ui(App[None]):
             self.act(self.session.read_earlier)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action not in ("page", "command", "fold", "escape") or len(self.screen_stack) == 1
+        return action not in ("page", "command", "fold", "edit", "escape") or len(self.screen_stack) == 1
 
     def action_command(self, name: str) -> None:
         """Leaving and stopping do not wait for a summary, but a stop does wait for a start."""
@@ -120,6 +123,9 @@ class Ui(App[None]):
         self.session.unfolded, self.view.transcript.back = not self.session.unfolded, 0
         self.session.retell()
         self.view.say("Unfolded. Ctrl+O folds it again." if self.session.unfolded else "Folded.")
+
+    def action_edit(self) -> None:
+        self.act(partial(files.edit_message, self))
 
     def action_escape(self) -> None:
         if self.session.opened and (parent := self.session.opened.within):

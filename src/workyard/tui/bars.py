@@ -101,9 +101,9 @@ def placeholder(session: Session) -> str:
         return "/deny REASON tells it why" + " · enter queues a message" * ("send" in opened.conversation.can)
     if "send" not in opened.conversation.can:
         return "Read only · esc goes back" if opened.within else "Read only · ctrl+r for your conversations"
-    return (
-        "enter queues a message · ctrl+s steers with it now" if session.is_busy else "Reply · ? for the keys"
-    )
+    if session.is_busy:
+        return "enter queues a message · ctrl+s steers with it now"
+    return f"Reply · {'/undo takes back these changes · ' * opened.story.can_undo}? for the keys"
 
 
 def footer(session: Session, width: int, home: str | None) -> Text:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal, TypeVar
 
 from rich.text import Text
 
+from workyard import events as ev
 from workyard.conversations import upkeep
 from workyard.conversations.context import NewGoal, get_context, set_goal
 from workyard.conversations.forks.forking import NewFork, fork_conversation
@@ -17,7 +18,7 @@ from workyard.display.engines import way_to_open
 from workyard.display.text import plain
 from workyard.errors import InvalidInput
 from workyard.runs.control import stop_run
-from workyard.tui import browsing, models
+from workyard.tui import browsing, files, models
 from workyard.tui.leaving import leave
 from workyard.tui.packages import packages
 from workyard.tui.screens import Choice, Picker, Reading, among
@@ -32,6 +33,7 @@ KEYS = {
     "enter": "Send. During a turn, queue it for afterwards",
     "ctrl+s": "Send, and have the running turn read it now",
     "ctrl+j": "New line. So do shift+enter, and \\ before enter",
+    "ctrl+g": "Write the message in your $EDITOR",
     "esc": "Stop the turn",
     "↑": "Take back the last queued message, or recall an earlier one",
     "@  /": "Complete a path, or a command or skill. Tab picks",
@@ -63,6 +65,7 @@ class Command:
     """It is given what follows its name, and may return something to say."""
     about: str
     takes: str = ""
+    """In brackets, if it can do without."""
 
 
 async def _help(ui: "Ui", _: str) -> None:
@@ -114,6 +117,20 @@ async def _undo(ui: "Ui", turn: str) -> str:
     request = request.model_copy(update={"apply": True, "change": preview.change})
     done = await api(upkeep.undo_changes, conversation, request)
     return "Done. /undo takes this back in turn." if done.applied else "There was nothing left to change."
+
+
+async def _diff(ui: "Ui", _: str) -> str | None:
+    while ui.session.opened and ui.session.opened.has_earlier:
+        await ui.session.read_earlier()
+    lines = []
+    for event in ui.session.opened.events if ui.session.opened else ():
+        if isinstance(event, ev.ToolFinished | ev.ChangesUndone) and event.changes:
+            undone = [plain("An undo:", "dim")] * isinstance(event, ev.ChangesUndone)
+            lines += [*undone, *blocks.change_lines(event.changes, files=1_000, diff=10_000), Text()]
+    if not lines:
+        return "No file has been changed."
+    await ui.push_screen_wait(Reading("Changes, oldest first", stack(lines)))
+    return None
 
 
 async def _goal(ui: "Ui", text: str) -> str | None:
@@ -212,6 +229,8 @@ COMMANDS = {
     "resume": Command(browsing.conversations, "Browse and search conversations"),
     "needs": Command(browsing.needs_you, "See what needs you, in any conversation or run"),
     "undo": Command(_undo, "Take back a turn's file changes", "[TURN]"),
+    "diff": Command(_diff, "Show each change that this conversation made to a file"),
+    "attach": Command(files.attach, "Send a file or a picture with a message", "PATH"),
     "model": Command(models.model, "Change the model", "[NAME]"),
     "engine": Command(models.engine, "Use a coding agent on your own plan", "[NAME]"),
     "effort": Command(_effort, "Change how hard the model thinks", "[LEVEL]"),
@@ -228,6 +247,7 @@ COMMANDS = {
     "fork": Command(_fork, "Go on in a copy of this conversation"),
     "status": Command(_status, "Show the access, context, usage and plan"),
     "copy": Command(_copy, "Copy the last reply"),
+    "export": Command(files.export, "Save the conversation as Markdown, or as FILE.json", "[FILE]"),
     "quit": Command(leave, "Leave"),
 }
 ALIASES = {"new": "clear", "history": "resume", "sessions": "resume", "exit": "quit"}

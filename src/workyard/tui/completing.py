@@ -19,7 +19,11 @@ async def complete(session: Session, run: str, begins_message: bool) -> list[Cho
     abouts |= {name: about for name, about in (await skills(session)).items() if name not in abouts}
     names = [name for name in abouts if typed.lower() in name.lower()]
     names.sort(key=lambda name: (name != typed, not name.startswith(typed)))
-    return [Choice(f"/{name}", f"/{name}", abouts[name]) for name in names]
+    whole = [name for name, command in COMMANDS.items() if begins_message and not command.takes[:1].isalpha()]
+    return [
+        Choice(f"/{name}", f"/{name}", abouts[name], name in whole and name.startswith(typed))
+        for name in names
+    ]
 
 
 async def skills(session: Session) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """Where a message is written, with completion of `@` paths and `/` commands at the caret."""
 
 import re
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from textual import events, work
@@ -36,7 +36,7 @@ class Composer(TextArea):
     def __init__(self, menu: Menu, complete: Complete) -> None:
         super().__init__(highlight_cursor_line=False)
         self.cursor_blink = False
-        self.sent: list[str] = []
+        self._sent: list[str] = []
         self._menu, self._complete = menu, complete
         self._choices: Sequence[Choice[str]] = ()
         self._offered_for = self._closed_for = self._picks_for = ""
@@ -48,16 +48,20 @@ class Composer(TextArea):
         self.text = "\n".join(filter(None, [inert(text), self.text]))
         self.move_cursor(self.document.end)
 
+    def remember(self, messages: Iterable[str]) -> None:
+        """For `recall`, which finds the last of them first."""
+        self._sent, self._recalled = [*dict.fromkeys([*self._sent, *messages][::-1])][::-1], 0
+
     def recall(self, step: int) -> None:
         """An earlier message, or with a negative `step` a later one."""
-        self._recalled = max(min(self._recalled + step, len(self.sent)), 0)
+        self._recalled = max(min(self._recalled + step, len(self._sent)), 0)
         self.clear()
-        self.put(self.sent[-self._recalled] if self._recalled else "")
+        self.put(self._sent[-self._recalled] if self._recalled else "")
         self._closed_for = self._run()
 
     def pick(self) -> None:
         if self._is_offering():
-            value, (row, column) = self._choices[self._menu.highlighted or 0].value, self.cursor_location
+            value, (row, column) = self._chosen.value, self.cursor_location
             word = inert(value) + " " * (not value.endswith("/"))
             self.move_cursor(self.replace(word, (row, column - len(self._run())), (row, column)).end_location)
             self._show([])
@@ -92,8 +96,11 @@ class Composer(TextArea):
             case "escape":
                 self._closed_for = self._run()
                 self._show([])
-            case "enter" if self._choices[self._menu.highlighted or 0].value == self._run():
+            case "enter" if self._chosen.value == self._run():
                 return False  # there is nothing left to complete
+            case "enter" if self._chosen.is_whole and self.text == self._run():
+                self.pick()
+                return False
             case "enter" | "tab":
                 self.pick()
             case _:
@@ -102,15 +109,14 @@ class Composer(TextArea):
 
     def _own_key(self, key: str) -> bool:
         row, column = self.cursor_location
-        is_recalled = bool(self._recalled) and self.text == inert(self.sent[-self._recalled])
+        is_recalled = bool(self._recalled) and self.text == inert(self._sent[-self._recalled])
         if key == "enter" and self.document[row][:column].endswith("\\"):
             self.replace("\n", (row, column - 1), (row, column))
         elif key in _NEW_LINE:
             self.replace("\n", *self.selection, maintain_selection_offset=False)
         elif key in ("enter", "ctrl+s"):
-            self.sent += [self.text] * bool(self.text.strip())
+            self.remember([self.text] * bool(self.text.strip()))
             self.post_message(self.Submitted(self.text, steer=key == "ctrl+s"))
-            self._recalled = 0
             self.clear()
         elif key == "tab" and self._run() not in ("", self._offered_for, self._closed_for):
             self._picks_for = self._run()  # as soon as its choices are known
@@ -122,6 +128,10 @@ class Composer(TextArea):
         else:
             return False
         return True
+
+    @property
+    def _chosen(self) -> Choice[str]:
+        return self._choices[self._menu.highlighted or 0]
 
     def _run(self) -> str:
         row, column = self.cursor_location

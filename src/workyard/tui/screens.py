@@ -26,6 +26,8 @@ class Choice(Generic[T]):
     value: T
     label: str
     about: str = ""
+    is_whole: bool = False
+    """As a completion: nothing need follow it, so Enter sends it too."""
 
 
 Source = Callable[[str], Awaitable[Sequence[Choice[T]]]]

@@ -4,9 +4,11 @@ import asyncio
 from collections.abc import Callable
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from time import monotonic
 
 from workyard import events as ev
+from workyard.client.attaching import uploaded
 from workyard.client.link import Link, Lost
 from workyard.client.zone import own_zone
 from workyard.conversations.composing.inbox import MessageQueue, get_message_queue
@@ -66,6 +68,8 @@ class Session:
         self.needs_you: list[Decision] = []
         self.lost: str | None = None
         self.unfolded = False
+        self.attached: dict[str, Path] = {}
+        """By the mark that stands for each in a message."""
         self._read_at = 0.0
         self._answered: set[str] = set()
         self._outdated, self._switched = asyncio.Event(), asyncio.Event()
@@ -115,13 +119,14 @@ class Session:
         self._switch(Opened(found, page.events, page.more, self._told(found, page.events), within))
 
     async def send(self, text: str, delivery: Delivery) -> None:
-        if self.opened:
-            message = NewMessage(text=text, delivery=delivery, zone=own_zone())
-            self.take(await self.api(send_message, self.conversation.id, message))
-            return
-        started = await self.api(
-            start_conversation, self.agent, NewConversation(text=text, zone=own_zone(), **dict(self.setup))
-        )
+        files = [path for mark, path in self.attached.items() if mark in text]
+        async with uploaded(self.api.api, files) as uploads:
+            if self.opened:
+                message = NewMessage(text=text, uploads=uploads, delivery=delivery, zone=own_zone())
+                self.take(await self.api(send_message, self.conversation.id, message))
+                return
+            new = NewConversation(text=text, uploads=uploads, zone=own_zone(), **dict(self.setup))
+            started = await self.api(start_conversation, self.agent, new)
         shown = self.presentation
         if not shown or (shown.root, shown.profile) != (started.root, started.access.profile):
             self.presentation = presentation_of(started)  # the folder's defaults changed meanwhile

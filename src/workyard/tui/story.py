@@ -7,8 +7,8 @@ from workyard.conversations.listing import Conversation
 from workyard.conversations.stream import Drafted
 from workyard.display import blocks
 from workyard.display.narrator import Narrator
-from workyard.display.text import plain
 from workyard.tui.lines import Block
+from workyard.values.subjects import Question
 
 
 class Sheet:
@@ -43,7 +43,10 @@ class Story(Narrator):
         self.sheet = Sheet()
         super().__init__(conversation, self.sheet, endings=False, unfolded=unfolded)
         self.unread: dict[int, ev.MessageSent] = {}
+        self.can_undo = False
+        """Whether the last turn changed files, and they are still so."""
         self._in_turn = False
+        self._asked: dict[str, ev.DecisionRequested] = {}
 
     def show_delta(self, delta: Drafted) -> None:
         if delta.reset:
@@ -54,6 +57,12 @@ class Story(Narrator):
         match event:
             case ev.ConversationStarted() | ev.SandboxReported():
                 pass  # the presentation has them
+            case ev.DecisionRequested():
+                self._asked[event.decision] = event
+            case ev.DecisionAnswered() if event.decision in self._asked:
+                self._show_answer(self._asked[event.decision], event)
+            case ev.ToolFinished(tool="ask", outcome="ok", details=None) if self._asked:
+                pass  # it was told with its answer
             case ev.MessageSent() if self._in_turn or self.unread:
                 self.unread[event.seq] = event
             case ev.MessageEdited(text=str(text)) if event.message in self.unread:
@@ -69,6 +78,18 @@ class Story(Narrator):
             self._add(blocks.stack([self._ending(event), *allow]))
         if isinstance(event, ev.MessageSent | ev.TurnStarted | ev.ModelReplied | ev.TurnEnded):
             self._in_turn = not isinstance(event, ev.TurnEnded)
+        if isinstance(event, ev.TurnStarted | ev.TurnEnded | ev.ChangesUndone):
+            self.can_undo = isinstance(event, ev.TurnEnded) and bool(event.evidence.changes.files)
+
+    def _show_answer(self, asked: ev.DecisionRequested, answered: ev.DecisionAnswered) -> None:
+        """The request has left the screen. A call that may run is told by its own line."""
+        if answered.answer == "always" and asked.verdict:
+            self._note(f"Always allowing {', '.join(map(blocks.rule_words, asked.verdict.always))}.")
+        elif asked.live or isinstance(asked.subject, Question):
+            self._note(blocks.decision_block(asked.subject, None).plain.split("\n")[1], "")
+            super().show(answered)
+        elif answered.answer != "approved":
+            super().show(answered)
 
     def _ending(self, ended: ev.TurnEnded) -> Text:
         """Folded, it leaves out what is on screen just above it, or in the footer."""
@@ -78,6 +99,4 @@ class Story(Narrator):
         sections |= {"Commands": [], "Usage": []}
         if not ((changes := ended.evidence.changes).files or changes.uncovered):
             del sections["Files"]
-        elif "send" in self._conversation.can:
-            sections["Files"].append(plain("/undo takes these back", "dim"))
         return blocks.evidence_block(ended, sections)

@@ -13,6 +13,7 @@ from textual.widgets import OptionList, Static
 
 from workyard.display.blocks import counted, one_line
 from workyard.display.text import plain
+from workyard.events import MessageSent
 from workyard.tui import bars
 from workyard.tui.completing import complete
 from workyard.tui.composer import Composer
@@ -49,7 +50,7 @@ class View(Vertical):
         self._session, self._home = session, home
         self._bars = {name: Bar(id=name) for name in ("diagnostics", "pinned", "status", "footer")}
         self._spinner, self._working_since = Spinner("dots"), 0.0
-        self._is_stale, self._doing = True, ""
+        self._is_stale, self._was_busy, self._doing = True, False, ""
         self._opened: Opened | None = None
         self._welcome: list[Block] = []
         self._drawn_limits: tuple[str, ...] = ()
@@ -104,6 +105,9 @@ class View(Vertical):
     def _draw(self) -> None:
         """All in one frame, so that no event or request is on screen ahead of the diagnostics."""
         session, opened, presentation = self._session, self._session.opened, self._session.presentation
+        if self._was_busy and not session.is_busy and not self.app.app_focus:
+            self.app.bell()
+        self._was_busy = session.is_busy
         if self._is_stale:
             self._drawn_limits = limits = presentation.diagnostics if presentation else ()
             self._bars["diagnostics"].show(bars.diagnostics(limits, folded=limits == self._known_limits))
@@ -119,6 +123,10 @@ class View(Vertical):
     def _draw_transcript(self, opened: Opened | None) -> bool:
         if opened is not self._opened:
             self._opened, self.transcript.back = opened, 0
+            if opened and opened.conversation.origin == "chat":
+                self.composer.remember(
+                    event.text for event in opened.events if isinstance(event, MessageSent)
+                )
         if opened:
             sheet = opened.story.sheet
             return self.transcript.show(sheet.blocks, opened.story.folding(), sheet.draft)
