@@ -31,7 +31,7 @@ async def test_messages_of_any_size_arrive_whole_and_in_order_where_they_were_se
             one.send("note", payload, to=three.process)
             two.send("note", payload, to=three.process)
         await two.flushed()
-        postgres.sql(url, "NOTIFY workyard, 'hello'")
+        postgres.sql(url, "NOTIFY workyard, 'hello'; NOTIFY workyard, 'process_x 1 note:not base64;'")
         one.send("unheard of")
         one.send("note", b"to all")
         heard = [await three.heard.get() for _ in range(2 * len(payloads) + 1)]

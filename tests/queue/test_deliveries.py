@@ -18,6 +18,17 @@ from workyard.settings import load_settings
 from workyard.store.database import Database
 
 
+async def test_a_delivery_that_is_cancelled_before_it_begins_can_be_made_again():
+    advanced = asyncio.Queue()
+    deliveries = Deliveries(advanced.put, on_rest=bool)
+    deliveries.deliver("c")
+    await deliveries.cancel()
+    assert not deliveries.is_in_hand("c")
+    deliveries.deliver("c")
+    await deliveries.finished("c")
+    assert advanced.qsize() == 1
+
+
 async def test_calls_that_come_during_an_advance_are_merged_into_one_more():
     advanced, begun, go_on = [], asyncio.Event(), asyncio.Event()
 

@@ -95,12 +95,11 @@ class Placer:
 
     def _least_busy(self, db: Connection, run: str, takers: Sequence[str]) -> str:
         live = db.execute(select(runs.c.id, runs.c.computer).filter_by(phase="live")).all()
-        for each, computer in live:
-            if computer:
-                self._sent.pop(each, None)
+        for each in set(self._sent) - {each for each, computer in live if not computer}:
+            self._sent.pop(each, None)
         load = Counter(computer or self._sent.get(each) for each, computer in live if each != run)
-        self._sent[run] = min(takers, key=lambda computer: load[computer] / takers.count(computer))
-        return self._sent[run]
+        self._sent[run] = least = min(takers, key=lambda computer: load[computer] / takers.count(computer))
+        return least
 
 
 _KNOWN = select(conversations.c.held, workspaces.c.computer).join(workspaces)

@@ -52,17 +52,18 @@ class SharedQueue:
     async def fit(self, places: int) -> None:
         """How many each process takes at once."""
         if self._listens and places != self._places:
-            self._places = places
             await DBOS.register_queue_async(
                 self._computer, worker_concurrency=places, on_conflict="always_update"
             )
+            self._places = places
 
     def look_soon(self, seconds: float = 0, places: int | None = None) -> None:
         """DBOS itself looks only once a second."""
 
         async def look() -> None:
             await asyncio.sleep(seconds)
-            await self.fit(places or self._places)
+            if places:
+                await self.fit(places)
             DBOS.wake_queue(self._computer)
 
         if self._listens and self._open:

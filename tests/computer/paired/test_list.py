@@ -117,7 +117,7 @@ def test_forgetting_needs_no_server_and_a_second_server_gets_nothing_of_the_firs
     first = records.data_folder(records.required())
     assert "is paired with" in yard("pair", model.url).err
     outcome = yard("paired", "forget")
-    assert (outcome.code, "revoke laptop there too" in outcome.err) == (0, True)
+    assert (outcome.code, "revoke this computer there too" in outcome.err) == (0, True)
 
     records.begin(second := Paired(server=model.url, secret="another"))
     assert records.allowed().folders == ()
