@@ -4,6 +4,7 @@ The script's `prompts` are lists of moves. The first of them whose `when` is in 
 really runs its commands and writes its files, and says in an extra thought what it has been sent.
 """
 
+import io
 import json
 import os
 import queue
@@ -11,6 +12,7 @@ import subprocess
 import sys
 import threading
 import uuid
+from contextlib import redirect_stdout
 
 with open(sys.argv[1]) as file:
     SCRIPT = json.load(file)
@@ -133,6 +135,12 @@ class Agent:
 
     def tell(self, kind, /, **fields):
         self.update(kind, **fields)
+
+    def at_once(self, moves):
+        """All that they send arrives together."""
+        with redirect_stdout(io.StringIO()) as sent:
+            self.play(moves, None)
+        print(sent.getvalue(), end="", flush=True)
 
     def print(self, line, times=1):
         with self.sending:

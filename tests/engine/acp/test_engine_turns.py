@@ -77,6 +77,28 @@ async def test_undo_leaves_the_persons_own_edits_and_the_evidence_names_them(yar
     assert sorted(each.name for each in yard.root.rglob("*")) == ["beside", "docs", "first", "old", "second"]
 
 
+def test_changes_made_faster_than_snapshots_are_each_on_their_own_card(yard, engine):
+    def done(kind, **call):
+        return {
+            "tell": "tool_call",
+            "toolCallId": kind,
+            "title": kind,
+            "kind": kind,
+            "status": "completed",
+        } | call
+
+    command, edit = (
+        done("execute", rawInput={"command": "touch ran"}),
+        done("edit", rawInput={"path": "edited"}),
+    )
+    made = [{"stray": "ran"}, {"stray": "edited"}]
+    quick = engine.run(moves=[*made, {"at_once": [command, edit]}])
+    assert [[each["path"] for each in result["changes"]["files"]] for result in quick.results] == [
+        ["ran"],
+        ["edited"],
+    ]
+
+
 async def test_stop_ends_the_engine_and_its_command_and_keeps_what_it_changed(yard, chat):
     await chat.start({"say": "Starting."}, {"run": "touch begun; sleep 7351", "asks": False})
 

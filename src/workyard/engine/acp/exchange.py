@@ -39,7 +39,7 @@ class Exchange:
         self._kit, self._turn, self._engine, self._link, self._dismiss = kit, turn, engine, link, dismiss
         self._choice, self._guard, self._first_step = kit.choice, kit.state.guard, turn.steps
         self._scribe = Scribe(kit, turn, str(self._choice.engine))
-        self._ledger = Ledger(kit, turn, self._scribe)
+        self._ledger = Ledger(kit, turn, self._scribe, link.news)
         self._loans = Loans(kit, turn, link.stirred, self._ledger.waited)
         self._askings: deque[tuple[Asking, Report]] = deque()
         self._judged: tuple[Asking, int] | None = None

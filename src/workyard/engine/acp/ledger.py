@@ -2,12 +2,15 @@
 
 A call that was asked about lies between two snapshots, under the workspace's lock, as any does. One that was
 not is given what has changed since the last change or wait: in the files that it names, or else in all.
+An engine does not wait for a snapshot, so what is plainly another call's work is left for that one.
 """
 
+from collections.abc import Iterable, Sequence
 from contextlib import AsyncExitStack, suppress
+from copy import copy
 
 from workyard.engine.acp.intents import Intent, intent_of
-from workyard.engine.acp.news import Told
+from workyard.engine.acp.news import News, Told
 from workyard.engine.acp.reports import Report
 from workyard.engine.acp.scribe import Scribe
 from workyard.engine.calls import PATIENCE_S, with_changes
@@ -31,11 +34,11 @@ GAVE_UP = "The engine stopped waiting for it."
 
 
 class Ledger:
-    def __init__(self, kit: Kit, turn: Turn, scribe: Scribe) -> None:
+    def __init__(self, kit: Kit, turn: Turn, scribe: Scribe, unread: Iterable[News]) -> None:
         self.open: dict[str, Report] = {}
         self.stopping = False
         """A call that now fails was cut short."""
-        self._kit, self._turn, self._scribe = kit, turn, scribe
+        self._kit, self._turn, self._scribe, self._unread = kit, turn, scribe, unread
         self._lock = AsyncExitStack()
         self._locked = False
         self._changing: set[Report] = set()
@@ -115,13 +118,41 @@ class Ledger:
             if not self._locked and not await unless_halted(kit.journal, self._hold()):
                 await self._hold(PATIENCE_S)  # after a Stop, a record without the lock is better than none
             only = self._inside(intent) if report.kind == "edit" and report not in self._changing else ()
-            finished = await with_changes(kit, finished, before, only=only)
+            plain, finished = finished, await with_changes(kit, finished, before, only=only)
+            if (own := await self._own_share(report, intent, finished.changes)) is not None:
+                finished = await with_changes(kit, plain, before, only=own) if own else plain
         if outcome == "ok" and not finished.changes and (outside := self._outside(intent)):
             finished = finished.model_copy(update={"changes": Changes(uncovered=outside)})
         started = [] if pending.started else [self._started(pending, _brief(intent.subject), UNASKED, None)]
         ended = self._expired(pending, GAVE_UP)
         await kit.journal.append(*ended, *started, *kit.doorkeeper.expired(self._turn), finished)
         await self._done_with(report)
+
+    async def _own_share(
+        self, report: Report, intent: Intent, changes: Changes | None
+    ) -> Sequence[str] | None:
+        """Of the files that have changed, if some are another call's. That call then gets the rest."""
+        if not changes or changes.more_files or not (others := self._also_changing(report)):
+            return None
+        computer, named = self._kit.computer, set(self._inside(intent))
+        changed = {f"{computer.boundary.root}/{file.path}" for file in changes.files}
+        theirs: set[str] = set()
+        for other in others:
+            if not (its := await intent_of(other, computer)).only_reads:
+                theirs |= changed if named and other.command else changed.intersection(self._inside(its))
+        theirs -= named
+        return sorted(changed - theirs) if theirs else None
+
+    def _also_changing(self, report: Report) -> list[Report]:
+        """The other calls that were allowed, or that the engine has said are done in news not yet taken."""
+        ahead = {call: copy(each) for call, each in self.open.items()}
+        for told in (news for news in self._unread if isinstance(news, Told)):
+            if told.id in ahead:
+                ahead[told.id].add(told)
+            elif told.begins:
+                ahead[told.id] = Report.begun(told)
+        done = (each for each in ahead.values() if each.status == "completed" and each.may_be_changing)
+        return [*self._changing - {report}, *done]
 
     async def waited(self) -> None:
         """Before it is answered. What changed while it waited is not the work of its next call."""
