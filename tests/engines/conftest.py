@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from tests.support.attached import laptop  # noqa: F401
 from tests.support.engines import ScriptedEngine
 from tests.support.works import works  # noqa: F401
 

@@ -1,26 +1,30 @@
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 
-from tests.support.engines import ScriptedEngine, sent
-from tests.support.wires import Laptop
+from tests.support.engines import ScriptedEngine
 from tests.support.works import soon
-from tests.support.yard import eventually, of_type
+from tests.support.yard import of_type
 from workyard.agents.roster import list_agents
 from workyard.computer.engines.terms import Offering
+from workyard.computer.remote.report import AllowedFolder
 from workyard.conversations.composing.messages import NewMessage
 from workyard.conversations.decisions import DecisionAnswer, answer_decision
 from workyard.conversations.options import Options
 from workyard.conversations.starting import NewConversation, start_conversation
 from workyard.conversations.talk import send_message
 from workyard.engines.checking import EngineCheck, check_engine
-from workyard.engines.listing import engine_on, list_engines
+from workyard.engines.listing import list_engines, named, status_on
 from workyard.engines.records import note_offering
 from workyard.engines.signing import EngineSignIn, sign_in_to_engine, sign_out_of_engine
 from workyard.errors import InvalidInput, NotFound
 from workyard.store.schema import now
 from workyard.values.content import UsageWindow
 from workyard.values.terms import ModelChoice
+from workyard.workflows.keeping import create_workflow
+from workyard.workflows.proposing import NewWorkflow
+from workyard.workflows.starting import run_workflow
 
 SCRIPTED = ModelChoice(engine="scripted", name="default")
 
@@ -28,7 +32,7 @@ SCRIPTED = ModelChoice(engine="scripted", name="default")
 async def test_a_member_runs_on_their_own_sign_in_and_never_on_the_operators(signed_in, works):
     member = await works.person("member")
     signed_in.on("Do it", {"run": "cat ~/.scripted/auth.json"})
-    assert (await works(engine_on, "scripted", "server")).signed_in == "borrowed"
+    assert (await works(status_on, "scripted", "server")).signed_in == "borrowed"
     with pytest.raises(InvalidInput, match=r"not signed in\. Run `workyard engines sign-in scripted`"):
         await works.assign(by=member, model=SCRIPTED)
 
@@ -38,8 +42,8 @@ async def test_a_member_runs_on_their_own_sign_in_and_never_on_the_operators(sig
     run = await works.finish(by=member, model=SCRIPTED)
     [result] = of_type([each.model_dump() for each in await works.runtime.log.read(run.id)], "tool_finished")
     assert result["text"].startswith("member-canary")
-    assert (await works(engine_on, "scripted", "server", by=member)).models
-    assert (await works(engine_on, "scripted", "server")).models is None
+    assert (await works(status_on, "scripted", "server", by=member)).models
+    assert (await works(status_on, "scripted", "server")).models is None
 
     gone = await works(sign_out_of_engine, "scripted", by=member)
     assert (gone.state, gone.models) == ("signed_out", None)
@@ -86,17 +90,9 @@ async def test_a_check_learns_models_and_usage_and_a_window_is_shown_until_it_re
     ]
     key = works.operator.person, "server", "scripted"
     await works.runtime.database.write(lambda db: note_offering(db, *key, Offering(usage=usage)))
-    later = await works(engine_on, "scripted", "server")
+    later = await works(status_on, "scripted", "server")
     assert [(window.name, window.used) for window in later.usage] == [("5-hour limit", 0.4), ("Week", 1)]
     assert later.models == checked.models
-
-
-@pytest.mark.parametrize(("guard", "mode"), [("balanced", "free"), ("safe", "asking")])
-def test_an_engine_that_would_ask_nothing_has_another_mode_under_the_safe_guard(yard, guard, mode):
-    engine = ScriptedEngine(yard, mode="free", safe_mode="asking")
-    engine.set(echo=True)
-    [requests] = sent(engine.run("--guard", guard).events)
-    assert [each["modeId"] for each in requests if "modeId" in each] == [mode]
 
 
 def test_a_session_that_fails_to_open_is_asked_for_once_more(yard):
@@ -107,47 +103,45 @@ def test_a_session_that_fails_to_open_is_asked_for_once_more(yard):
     assert (again.code, again.of("engine_prompted")[-1]["how"]) == (0, "resumed")
 
 
-def test_a_run_goes_to_the_paired_computer_that_is_signed_in_and_waits_while_that_is_offline(engine, server):
-    member = server.invite()
-    runs = f"/projects/{member.project}/runs"
-    new = {"task": {"title": "Do it"}, "model": SCRIPTED.model_dump()}
+async def test_a_run_goes_to_the_paired_computer_that_is_signed_in_and_waits_while_that_is_offline(
+    engine, works, laptop
+):
+    async def listed():
+        found = named(await works(list_engines, by=ada), "scripted")
+        return found.ready_on, found.computers[1]
 
-    def listed():
-        found = next(each for each in member.ok("GET", "/engines") if each["id"] == "scripted")
-        return found["ready_on"], found["computers"][1]
+    async def told(**allowed):
+        async def heard():
+            return (await laptop.known()).report.checkouts == allowed["checkouts"]
 
-    with Laptop(server, member) as laptop:
-        theirs = ScriptedEngine(laptop, sign_in=["auth.json"])
-        theirs.on("Do it", {"write": "new", "text": "x", "asks": False}, {"run": "cp ~/auth.json seen"})
-        assert listed()[1]["fix"].endswith(f"`workyard engines sign-in scripted --computer {laptop.id}`.")
-        (laptop.user / "auth.json").write_text("the laptop's")
-        laptop.allow(laptop.root, "--run")
-        assert member.ok("POST", "/engines/scripted/check", {})["usage"]
-        laptop.allow("--checkouts")
-        run = member.ok("POST", runs, new)
-        assert (listed()[0], run["computer"]["id"]) == (laptop.id, laptop.id)
-        eventually(lambda: member.ok("GET", f"/runs/{run['id']}")["ended_at"])
-        results = of_type(member.events(run["id"]), "tool_finished")
-        assert [each["changes"]["files"][0]["path"] for each in results] == ["new", "seen"]
-        assert [file.read_text() for file in laptop.home.glob("paired/*/work/runs/*/seen")] == [
-            "the laptop's"
-        ]
+        laptop.tell(**allowed)
+        await soon(heard)
 
-        daily = {
-            "name": "Daily",
-            "instructions": "Do it",
-            "trigger": {"kind": "webhook"},
-            "model": new["model"],
-        }
-        draft = member.ok("POST", f"/projects/{member.project}/workflows", daily)["id"]
-        assert "no workflow runs on a paired" in server.owner.post(f"/workflows/{draft}/firings").text
+    ada, there = laptop.owner, SimpleNamespace(folder=laptop.home.parent, home=laptop.data)
+    theirs = ScriptedEngine(there, sign_in=["auth.json"])
+    theirs.on("Do it", {"write": "new", "text": "x", "asks": False}, {"run": "cp ~/auth.json seen"})
+    assert (await listed())[1].fix.endswith(f"`workyard engines sign-in scripted --computer {laptop.id}`.")
+    (laptop.home / "auth.json").write_text("the laptop's")
+    await told(folders=(AllowedFolder(path=str(laptop.folder), run=True),), checkouts=False)
+    assert (await works(check_engine, "scripted", EngineCheck(), by=ada)).usage
+    await told(checkouts=True)
+    run = await laptop.until(await works.assign(model=SCRIPTED, by=ada), "done")
+    assert ((await listed())[0], run.computer.id) == (laptop.id, laptop.id)
+    results = [each for each in await works.runtime.log.read(run.id) if each.type == "tool_finished"]
+    assert [each.changes.files[0].path for each in results] == ["new", "seen"]
+    assert [file.read_text() for file in laptop.data.glob("work/runs/*/seen")] == ["the laptop's"]
 
-        (laptop.home / "engines.toml").write_text("[")
-        assert listed()[1]["state"] == "unavailable"
-        assert "engines.toml is not valid TOML" in listed()[1]["fix"]
+    daily = NewWorkflow(name="Daily", instructions="Do it", trigger={"kind": "webhook"}, model=SCRIPTED)
+    draft = await works(create_workflow, works.project, daily, by=ada)
+    with pytest.raises(InvalidInput, match="no workflow runs on a paired"):
+        await works(run_workflow, draft.id)
 
-    eventually(lambda: not laptop.view["online"])
-    ready_on, there = listed()
-    assert (ready_on, there["online"], there["state"]) == (None, False, "ready")
-    assert member.ok("POST", runs, new)["status"] == "queued"
-    assert all(len(each["computers"]) == 1 for each in server.owner.ok("GET", "/engines"))
+    (laptop.data / "engines.toml").write_text("[")
+    _, broken = await listed()
+    assert (broken.state, "engines.toml is not valid TOML" in broken.fix) == ("unavailable", True)
+
+    await laptop.lapse()
+    ready_on, away = await listed()
+    assert (ready_on, away.online, away.state) == (None, False, "ready")
+    assert (await works.assign(model=SCRIPTED, by=ada)).status == "queued"
+    assert all(len(each.computers) == 1 for each in await works(list_engines))

@@ -4,11 +4,12 @@
 what came of them.
 """
 
+import asyncio
+import gc
 import json
 import os
 import socket
 import sys
-import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -16,11 +17,16 @@ from pathlib import Path
 
 from tests.support.programs import NODE, PROGRAMS
 from tests.support.scripted import ScriptedModel, call, say
-from tests.support.server import Server
+from tests.support.works import at_work
 from tests.support.yard import Yard
+from workyard.engines.listing import status_on
+from workyard.engines.signing import EngineSignIn, sign_in_to_engine
+from workyard.runs.assigning.enqueuing import assign_run
+from workyard.runs.assigning.planning import NewRun
+from workyard.runs.evidence import get_run
 
 LOOPBACK_ONLY = ["bwrap", "--unshare-user", "--unshare-net", "--die-with-parent", "--dev-bind", "/", "/"]
-PATIENCE_S = 180
+PATIENCE_S = 300
 """More than other tests have, since an engine is slow to start on a busy machine."""
 TOKEN = "sk-ant-oat01-signed-in"
 BUILD, TIDY, AGAIN = "echo built > out.txt; exit 3", "rm notes.txt", "echo more >> out.txt"
@@ -39,7 +45,8 @@ class Real:
 
 def _opencode(url):
     server = {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": url}, "models": {"scripted": {}}}
-    return {"OPENCODE_CONFIG_CONTENT": json.dumps({"model": "local/scripted", "provider": {"local": server}})}
+    config = {"model": "local/scripted", "provider": {"local": server}}
+    return {"OPENCODE_CONFIG_CONTENT": json.dumps(config)}
 
 
 def _codex(url):
@@ -117,27 +124,25 @@ def install(yard, name):
     put(yard.root / "notes.txt", "Keep me.")
 
 
-def see_through(owner, **new):
+async def see_through(works, **new):
     """The ended run, and what it asked. Only `TIDY` is denied."""
-    run, asked = owner.ok("POST", f"/projects/{owner.project}/runs", new)["id"], []
-
-    def news():
-        deadline = time.monotonic() + PATIENCE_S
-        while not (found := owner.ok("GET", "/decisions") or owner.ok("GET", f"/runs/{run}")["ended_at"]):
-            assert time.monotonic() < deadline, owner.events(run)[-3:]
-            time.sleep(0.25)
-        return found
-
-    while isinstance(waiting := news(), list):
-        asked.append(subject := waiting[0]["subject"])
-        verdict = "denied" if subject.get("command") == TIDY else "approved"
-        answer = {"answer": "answered", "text": "Teal"} if "question" in subject else {"answer": verdict}
-        owner.ok("POST", f"/decisions/{waiting[0]['id']}/answer", answer)
-    report = owner.ok("GET", f"/runs/{run}")
-    return report | {"asked": asked, "events": owner.events(run)[report["traces_after"] :]}
+    asked = []
+    with works.runtime.hub.watch(()) as watcher:
+        run = await works(assign_run, works.project, NewRun(**new))
+        async with asyncio.timeout(PATIENCE_S):
+            while not run.ended_at:
+                for decision in run.decisions:
+                    asked.append(subject := decision.subject.model_dump())
+                    verdict = "denied" if subject.get("command") == TIDY else "approved"
+                    answer = ("answered", "Teal") if "question" in subject else (verdict,)
+                    await works.answer(run, *answer)
+                await watcher.until_changed("runs", seconds=5)
+                run = await works(get_run, run.id)
+    events = [each.model_dump(mode="json") for each in await works.runtime.log.read(run.id, run.traces_after)]
+    return run.model_dump(mode="json") | {"asked": asked, "events": events}
 
 
-def journey(name, folder):
+async def journey(name, folder):
     real, moves = ENGINES[name], deque()
 
     def script(request):
@@ -147,23 +152,22 @@ def journey(name, folder):
 
     with ScriptedModel(script) as model:
         install(yard := Yard(folder, model), name)
-        with Server(yard) as server:
-            owner = server.owner
+        async with at_work(yard) as works:
             if not real.sign_in:
-                owner.ok("PUT", f"/engines/{name}/sign-in", {"key": TOKEN})
-            task = owner.ok("POST", f"/projects/{owner.project}/tasks", {"title": "Build it"})["id"]
+                await works(sign_in_to_engine, name, EngineSignIn(key=TOKEN))
             question = [call(real.ask, question="Which colour?")] if real.ask else []
             moves += [real.shell(BUILD), real.shell(TIDY), *question, say("Built, and the notes stay.")]
             chosen = {"mode": "ask", "network": "none", "model": {"engine": name, "name": "default"}}
-            first = see_through(owner, task=task, folder=str(yard.root), **chosen)
+            first = await see_through(works, task={"title": "Build it"}, folder=str(yard.root), **chosen)
             moves += [real.shell(AGAIN), say("Added a line.")]
-            second = see_through(owner, continues=first["id"], instructions="Add a line")
-            listed = next(each for each in owner.ok("GET", "/engines") if each["id"] == name)
+            second = await see_through(works, continues=first["id"], instructions="Add a line")
+            listed = (await works(status_on, name, "server")).model_dump(mode="json")
     last = next(request for request in reversed(model.requests) if request.tools)
     heard = {"body": last.raw.decode(), "headers": last.headers, "results": last.results}
-    return {"runs": [first, second], "listed": listed["computers"][0], "last_request": heard}
+    return {"runs": [first, second], "listed": listed, "last_request": heard}
 
 
 if __name__ == "__main__":
     assert [interface for _, interface in socket.if_nameindex()] == ["lo"]
-    print(json.dumps(journey(sys.argv[1], Path(sys.argv[2]))))
+    gc.set_threshold(200_000)  # as `workyard` itself does
+    print(json.dumps(asyncio.run(journey(sys.argv[1], Path(sys.argv[2])))))

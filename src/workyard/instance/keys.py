@@ -4,8 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, bindparam, select
 
+from workyard.computer.engines.terms import NAME as ENGINE_NAME
 from workyard.errors import InvalidInput
 from workyard.instance.accounts import LABELS, Account, Kind, tidy_url, variables_set
 from workyard.instance.tables import providers
@@ -18,6 +19,9 @@ from workyard.values.terms import ModelChoice
 MAX_MODEL_CHARS = 200
 MAX_WINDOW_TOKENS = 1_000_000_000
 
+_OF_KIND = select(providers).where(
+    providers.c.person.is_not_distinct_from(bindparam("person")), providers.c.kind == bindparam("kind")
+)
 _SET_BY_AN_ENGINE = {
     "base_url": "server",
     "context_window": "context size",
@@ -67,7 +71,7 @@ def check_model(db: Connection, operator: bool, choice: ModelChoice) -> None:
         provider_of(db, operator, choice)
         return
     _check_length(choice)
-    if not re.fullmatch(r"[a-z0-9][a-z0-9._-]{0,63}", choice.engine):
+    if not re.fullmatch(ENGINE_NAME, choice.engine):
         raise InvalidInput(f"{choice.engine[:80]!r} is not an engine's name.", tip="See `workyard engines`.")
     if not (choice.name.strip() and choice.name.isprintable()):
         raise InvalidInput(f"{choice.name!r} is not a model name.")
@@ -100,8 +104,8 @@ def not_set_up(kind: Kind) -> InvalidInput:
 
 def stored(db: Connection, person: str | None, kind: Kind, url: str | None) -> Row[Any] | None:
     """Each holder has one provider of a kind, except that compatible servers are told apart by URL."""
-    query = select(providers).filter_by(person=person, kind=kind)
-    return db.execute(query.filter_by(url=url) if kind == COMPATIBLE else query).first()
+    rows = db.execute(_OF_KIND, {"person": person, "kind": kind}).all()
+    return next((row for row in rows if kind != COMPATIBLE or row.url == url), None)
 
 
 def account_of(services: Services, row: Row[Any]) -> Account:

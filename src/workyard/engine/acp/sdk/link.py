@@ -138,7 +138,7 @@ class Link:
             await self._duplex.close()
 
     async def _twice(self, method: str, /, **params: Any) -> Any:
-        """OpenCode asks its own server, and fails if that closes an idle connection at the same moment."""
+        """An engine that is still starting can fail once, and opening a session again does no harm."""
         with suppress(Declined):
             return await self._request(method, **params)
         return await self._request(method, **params)
