@@ -1,38 +1,40 @@
 """Workers on PostgreSQL: throughput with one and with two, what limits it, and how late a token crosses.
 
-    scripts/with-env python -m benchmarks.workers [RUNS]
-
 Two servers take no runs, and each worker has 8 slots. A run is two model requests around a shell command that
-writes a file, with the sandbox, snapshots and synced commits on. There are 100 runs with a model that answers
-at once, and three for each slot with one that takes 2 seconds. The clock runs from the end of a pause to the
-last run's end. PostgreSQL is on the same machine, over TCP, and its write lock is sampled 20 times a second.
+writes a file, with the sandbox, snapshots and synced commits on. The clock runs until 100 runs have ended
+with a model that answers at once, and three for each slot with one that takes 2 seconds. At a larger scale,
+that many more wait in the queue behind them. PostgreSQL is on the same machine, over TCP, and its write lock
+is sampled 20 times a second.
 """
 
 import json
-import os
 import re
 import signal
 import socket
-import sys
 import tempfile
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean
 
 import httpx2
 import psycopg
 
+from benchmarks.figures import Figure
+from benchmarks.stage import cpu_seconds, new_yard
 from tests.support.cluster import Cluster, Worker
-from tests.support.postgres import PostgresServer, sql
-from tests.support.scripted import ScriptedModel, call, hang, say
-from tests.support.yard import Yard, eventually
+from tests.support.postgres import PostgresServer
+from tests.support.scripted import call, hang, say
+from tests.support.scripted.server import Script
+from tests.support.yard import eventually
 
-SLOTS, CROSSINGS, SLOW_SECONDS = 8, 9, 2
+RUNS, SLOTS, CROSSINGS, SLOW_SECONDS = 100, 8, 9, 2
 
 _LOOK = """SELECT
-    (SELECT count(*) FROM runs WHERE phase != 'ended'),
+    (SELECT count(*) FROM runs WHERE phase = 'ended'),
     (SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND granted AND classid = 0),
     (SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()) - 1"""
 
@@ -50,54 +52,52 @@ def synced_postgres() -> Iterator[PostgresServer]:
 
 
 @contextmanager
-def cluster_of(postgres: PostgresServer, model: ScriptedModel) -> Iterator[Cluster]:
-    with tempfile.TemporaryDirectory() as folder:
-        sql(postgres.url("postgres"), f"CREATE DATABASE {(name := f'bench_{time.time_ns()}')}")
-        yard = Yard(Path(folder), model)
-        yard.env["WORKYARD_DATABASE_URL"] = postgres.url(name)
+def new_cluster(script: Script) -> Iterator[Cluster]:
+    with synced_postgres() as postgres, new_yard(script) as yard:
+        yard.env["WORKYARD_DATABASE_URL"] = postgres.url("postgres")
         with Cluster(yard) as cluster:
             yield cluster
 
 
-def script(request):
+def script(slow: threading.Event, request):
     if "Hang" in request.text:
         return hang()
     if "Talk" in request.text:
         time.sleep(0.5)  # for the reader to begin following
         return say(f"<{time.monotonic()}>") + hang()
-    time.sleep(SLOW_SECONDS * ("Slow" in request.text))
+    time.sleep(SLOW_SECONDS * slow.is_set())
     return say("Done.") if request.results else call("shell", command="echo done > result")
 
 
-def cpu_seconds(processes: list) -> float:
-    """With that of the children that they have waited for."""
-    stats = (Path(f"/proc/{each.process.pid}/stat").read_text().rpartition(")")[2] for each in processes)
-    return sum(int(ticks) for stat in stats for ticks in stat.split()[11:15]) / os.sysconf("SC_CLK_TCK")
+def fill_queue(cluster: Cluster, runs: int) -> None:
+    [(waiting,)] = cluster.yard.sql("SELECT count(*) FROM runs WHERE phase != 'ended'")
+    if waiting < runs:
+        cluster.set_queue(paused=True)
+        for number in range(runs - waiting):
+            cluster.assign(f"Job {number}")
 
 
-def throughput(cluster: Cluster, servers: list, workers: list, pace: str, runs: int) -> None:
-    cluster.set_queue(paused=True)
-    for number in range(runs):
-        cluster.assign(f"{pace} job {number}", through=servers[number % 2])
+def throughput(cluster: Cluster, workers: list[Worker], runs: int, pace: str) -> list[Figure]:
+    fill_queue(cluster, runs)
+    pids, looks = [worker.process.pid for worker in workers], []
     with psycopg.connect(cluster.yard.env["WORKYARD_DATABASE_URL"], autocommit=True) as db:
-        before, began, looks = (cpu_seconds(workers), cpu_seconds(servers)), time.monotonic(), []
+        wanted, worked, began = db.execute(_LOOK).fetchone()[0] + runs, cpu_seconds(*pids), time.monotonic()
         cluster.set_queue(paused=False)
-        while (look := db.execute(_LOOK).fetchone())[0]:
+        while (look := db.execute(_LOOK).fetchone())[0] < wanted:
             looks.append(look)
             time.sleep(0.05)
-        seconds = time.monotonic() - began
-        assert db.execute("SELECT DISTINCT outcome FROM runs").fetchall() == [("done",)]
-    worked, served = cpu_seconds(workers) - before[0], cpu_seconds(servers) - before[1]
-    held = mean(bool(look[1]) for look in looks)
-    print(
-        f"{len(workers)} worker(s), a {pace.lower()} model: {60 * runs / seconds:.0f} runs a minute; "
-        f"CPU a run {1e3 * worked / runs:.0f} ms in workers, {1e3 * served / runs:.0f} ms in servers; "
-        f"write lock held {held:.0%} of the time, {1e3 * held * seconds / runs:.0f} ms a run; "
-        f"at most {max(look[2] for look in looks)} connections"
-    )
+        seconds, worked = time.monotonic() - began, cpu_seconds(*pids) - worked
+        assert db.execute("SELECT DISTINCT outcome FROM runs WHERE phase = 'ended'").fetchall() == [("done",)]
+    case = f"{('One worker', 'Two workers')[len(workers) - 1]}, {pace} model"
+    return [
+        Figure(f"{case}: runs a minute", 60 * runs / seconds),
+        Figure(f"{case}: workers' CPU a run", 1e3 * worked / runs, "ms"),
+        Figure(f"{case}: write lock held", 100 * mean(bool(look[1]) for look in looks), "%"),
+        Figure(f"{case}: most connections", max(look[2] for look in looks)),
+    ]
 
 
-def crossing(cluster: Cluster) -> None:
+def crossing(cluster: Cluster) -> Figure:
     owner, delays = cluster.owner, []
     for _ in range(CROSSINGS):
         run = cluster.assign("Talk")
@@ -105,14 +105,14 @@ def crossing(cluster: Cluster) -> None:
         with owner.stream("GET", "/stream", params={"follow": f"{run}:0"}) as response:
             notices = (json.loads(event.data) for event in httpx2.EventSource(response))
             delta = next(notice for notice in notices if notice["kind"] == "delta")
-        delays.append(time.monotonic() - float(re.findall(r"[\d.]+", delta["text"])[0]))
+        delays.append(1e3 * (time.monotonic() - float(re.findall(r"[\d.]+", delta["text"])[0])))
         owner.ok("POST", f"/runs/{run}/stop")
         cluster.ended(run)
-    print(f"A token, from the model through a worker and a server: median {1e3 * median(delays):.0f} ms")
+    return Figure.of("A token, from the model through a worker and a server", delays, "ms")
 
 
-def takeover(cluster: Cluster, workers: list[Worker], ending: signal.Signals) -> Worker:
-    """Returns the worker that it has ended."""
+def takeover(cluster: Cluster, workers: list[Worker], ending: signal.Signals) -> Figure:
+    """Until another worker asks the model. The one that it ends is started again."""
     hanging = cluster.yard.model.hanging
     hanging.clear()
     run = cluster.assign("Hang")
@@ -122,33 +122,30 @@ def takeover(cluster: Cluster, workers: list[Worker], ending: signal.Signals) ->
     leaving.process.send_signal(ending)
     began = time.monotonic()
     hanging.wait()
-    print(f"After {ending.name}, another worker asks the model in {time.monotonic() - began:.1f} s")
+    seconds = time.monotonic() - began
     leaving.stop()
     cluster.owner.ok("POST", f"/runs/{run}/stop")
     cluster.ended(run)
-    return leaving
+    leaving.start()
+    return Figure(f"Takeover after {ending.name}", seconds, "s")
 
 
-def main() -> None:
-    runs = int(sys.argv[1]) if sys.argv[1:] else 100
-    with (
-        synced_postgres() as postgres,
-        ScriptedModel(script) as model,
-        cluster_of(postgres, model) as cluster,
-    ):
-        servers, workers = [cluster.server("--no-runs") for _ in range(2)], []
+def measure(scale: int) -> Iterator[Figure]:
+    slow, workers = threading.Event(), []
+    with new_cluster(partial(script, slow)) as cluster:
+        for _ in range(2):
+            cluster.server("--no-runs")
         cluster.set_queue(slots=SLOTS)
+        yield Figure("Runs in the queue", RUNS * scale)
+        fill_queue(cluster, RUNS * scale if scale > 1 else 0)
         while len(workers) < 2:
             workers.append(cluster.worker())
-            for run in [cluster.assign("Load the SDK") for _ in range(SLOTS * len(workers))]:
-                cluster.ended(run)
-            throughput(cluster, servers, workers, "Quick", runs)
-            throughput(cluster, servers, workers, "Slow", 3 * SLOTS * len(workers))
-        crossing(cluster)
-        for ending in (signal.SIGTERM, signal.SIGKILL):
-            takeover(cluster, workers, ending).start()
-        takeover(cluster, workers, signal.SIGSTOP)
-
-
-if __name__ == "__main__":
-    main()
+            slow.clear()
+            throughput(cluster, workers, SLOTS * len(workers), "cold")
+            yield from throughput(cluster, workers, RUNS, "an instant")
+            slow.set()
+            yield from throughput(cluster, workers, 3 * SLOTS * len(workers), f"a {SLOW_SECONDS} s")
+        if scale == 1:  # these need an empty queue
+            yield crossing(cluster)
+            for ending in (signal.SIGTERM, signal.SIGKILL, signal.SIGSTOP):
+                yield takeover(cluster, workers, ending)

@@ -23,7 +23,8 @@ def run_on(world, *script, until="ended_at", **new):
     world.model.then(*script)
     new = {"task": world.task, "computer": world.laptop.id} | new
     run = world.author.ok("POST", f"/projects/{world.project}/runs", new)["id"]
-    return eventually(lambda: (found := world.author.ok("GET", f"/runs/{run}"))[until] and found)
+    eventually(lambda: world.server.yard.sql(f"SELECT {until} FROM runs WHERE id = '{run}'") != [(None,)])
+    return world.author.ok("GET", f"/runs/{run}")
 
 
 def work(world):
@@ -58,7 +59,7 @@ def work(world):
     world.chat = author.at_rest(author.ok("POST", f"/agents/{world.agent}/conversations", new)["id"])
     author.ok("PATCH", f"/conversations/{world.chat['id']}", {"options": {"guard": "safe"}})
     world.waiting = run_on(
-        world, call("shell", command=f"touch {CANARY}"), until="decisions", mode="ask", **here
+        world, call("shell", command=f"touch {CANARY}"), until="waiting_since", mode="ask", **here
     )
 
 

@@ -77,7 +77,10 @@ class Cluster(ExitStack):
         return self.owner.ok("GET", f"/runs/{run}")
 
     def ended(self, run):
-        return eventually(lambda: (found := self.run(run))["ended_at"] and found)
+        """Asking a server again and again would take the processor from the work."""
+        with self.yard.database() as db:
+            eventually(lambda: db.execute("SELECT ended_at FROM runs WHERE id = %s", [run]).fetchone()[0])
+        return self.run(run)
 
     def runs_by_process(self):
         return {each["id"]: each["runs"] for each in self.owner.ok("GET", "/processes")}
