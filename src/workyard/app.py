@@ -48,7 +48,7 @@ from workyard.models.providers import open_model
 from workyard.operations import ROUTES, Caller, Function, Route
 from workyard.packages.copies import Copies
 from workyard.packages.distributions import Distributions
-from workyard.packages.servers import give_installed_servers
+from workyard.packages.servers import give_installed_servers, unpack
 from workyard.packages.shipped import shipped
 from workyard.projects.people import create_operator, find_operator
 from workyard.runs.assigning.tool import assign_tools
@@ -151,7 +151,11 @@ async def open_app(
                 await stack.enter_async_context(following_others(runtime))
             finally:
                 stack.push_async_callback(runtime.close)
-            async with keeping_terminals(runtime), keeping_connections(runtime), waiting_for_apps(runtime):
+            async with (
+                keeping_terminals(runtime),
+                keeping_connections(runtime, unpack),
+                waiting_for_apps(runtime),
+            ):
                 yield runtime, Caller(person, operator=True, surface="cli", environ=environ)
 
 

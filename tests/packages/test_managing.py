@@ -1,3 +1,4 @@
+import shutil
 from functools import partial
 from pathlib import Path
 from unittest.mock import AsyncMock
@@ -139,6 +140,7 @@ async def test_the_example_works_in_the_sandbox_and_is_switched_with_its_server(
     [server] = await servers(works)
     assert server.place == "sandbox"
 
+    shutil.rmtree(works.yard.home / "work" / "packages")  # as on a worker, or after a restore
     chat = await chats.begin(
         call("measure_prose", text="We met in order to talk. It went well."),
         call("skill", name="plain-edit"),

@@ -7,7 +7,7 @@ import pytest
 from tests.support.scripted import call, say
 from workyard.agents.picks import picks_of
 from workyard.agents.studio import NewAgents, create_agents
-from workyard.conversations.equipping.capabilities import SourcePick, get_capabilities, pick_tool_source
+from workyard.conversations.equipping.capabilities import ToolSourcePick, get_capabilities, set_tool_source
 from workyard.conversations.forks.forking import NewFork, fork_conversation
 from workyard.conversations.options import Options
 from workyard.conversations.talk import ConversationChange, update_conversation
@@ -59,7 +59,7 @@ def installed(tmp_path, monkeypatch):
 
 
 async def pick(chats, tool, source):
-    changed = await chats.works(pick_tool_source, chats.agent, tool, SourcePick(source=source))
+    changed = await chats.works(set_tool_source, chats.agent, tool, ToolSourcePick(source=source))
     return next(row for row in changed.tools if row.name == tool)
 
 

@@ -26,7 +26,7 @@ class Declared:
     """Its key in the manifest."""
     spec: McpServerSpec
     folder: str
-    """The package's, where its command starts."""
+    """The name of the package's unpacked copy, where its command starts."""
     installed: bool
     """By the operator. Otherwise its command runs only in the sandbox, and its URL must be public."""
     feature: Feature | None = None

@@ -27,6 +27,11 @@ _UNPACK = (
 )
 
 
+def shelf_of(services: Services) -> Path:
+    """Where packages are unpacked, since a command cannot start in a database."""
+    return services.settings.home / "work" / "packages"
+
+
 @asynccontextmanager
 async def launched(
     services: Services, server: Server, spec: McpServerSpec, computer: Computer | None
@@ -45,7 +50,7 @@ async def launched(
                 "The operator can install the package instead."
             )
         copy = f"{computer.boundary.scratch}/{new_id('package')}"
-        archive = await asyncio.to_thread(_packed, server.declaration.folder)
+        archive = await asyncio.to_thread(_packed, shelf_of(services) / server.declaration.folder)
         await computer.files.store(f"{copy}.tar", archive, overwrite=False)
         variables = spec.env | {"WORKYARD_WORKSPACE": computer.boundary.root}
         duplex = await computer.processes.converse(
@@ -59,7 +64,7 @@ def _on_host(
     services: Services, server: Server, spec: McpServerSpec, argv: list[str]
 ) -> AbstractAsyncContextManager[Duplex]:
     variables = host_environment(services.environ, server.search_path)
-    start = server.declaration.folder if server.declaration else variables["HOME"]
+    start = shelf_of(services) / server.declaration.folder if server.declaration else variables["HOME"]
     folder = os.path.join(start, os.path.expanduser(spec.cwd or ""))
     return on_host([os.path.expanduser(argv[0]), *argv[1:]], folder, variables | spec.env)
 
@@ -89,9 +94,9 @@ async def _empty_computer(services: Services) -> AsyncIterator[Computer]:
         yield computer
 
 
-def _packed(folder: str) -> bytes:
+def _packed(folder: Path) -> bytes:
     """No sandbox sees where packages are kept, so it gets a copy."""
     with tarfile.open(fileobj=(archive := io.BytesIO()), mode="w") as tar:
-        for path in Path(folder).iterdir():
+        for path in folder.iterdir():
             tar.add(path, path.name)
     return archive.getvalue()

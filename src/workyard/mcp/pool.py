@@ -1,7 +1,7 @@
 """This process's connections to MCP servers. Each starts when it is needed, and ends when it is idle."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from importlib import import_module
@@ -17,14 +17,17 @@ from workyard.tools.tool import Scene
 if TYPE_CHECKING:
     from workyard.mcp.sdk.session import Session
 
+Unpack = Callable[[Runtime, str], Awaitable[None]]
+"""Puts the package folder of that name on the shelf, unless it is there."""
+
 _pools: dict[Runtime, "Pool"] = {}
 
 
 class Pool:
     """People never share a connection, and so neither its state, its sign-in nor its questions."""
 
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
+    def __init__(self, runtime: Runtime, unpack: Unpack) -> None:
+        self._runtime, self._unpack = runtime, unpack
         self._sessions: dict[tuple[str, str, int], Session] = {}
         self._ending: set[Session] = set()
 
@@ -36,6 +39,8 @@ class Pool:
         found = await self._runtime.database.read(partial(stored_server, server=server))
         if found is None or not found.enabled:
             raise WorkyardError("This MCP server has been removed or switched off.")
+        if found.declaration and found.place != "url":
+            await self._unpack(self._runtime, found.declaration.folder)
         await load_sdk()
         from workyard.mcp.sdk.calls import calling
 
@@ -84,8 +89,8 @@ async def read_resource(runtime: Runtime, server: str, person: str, uri: str) ->
 
 
 @asynccontextmanager
-async def keeping_connections(runtime: Runtime) -> AsyncIterator[None]:
-    _pools[runtime] = Pool(runtime)
+async def keeping_connections(runtime: Runtime, unpack: Unpack) -> AsyncIterator[None]:
+    _pools[runtime] = Pool(runtime, unpack)
     try:
         yield
     finally:

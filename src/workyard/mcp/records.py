@@ -28,6 +28,7 @@ class Declaration(Value):
 
     package: str
     folder: str
+    """The name of its unpacked copy, on the shelf of whichever machine starts its command."""
     feature: Feature | None = None
     digest: str
     on: bool = True

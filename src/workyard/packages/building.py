@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from workyard.errors import InvalidInput
-from workyard.mcp.spec import ServerSpec
+from workyard.mcp.spec import McpServerSpec
 from workyard.packages.manifest import FILE, Manifest, fault, plain_path, read_manifest, text_of
 from workyard.skills import reading
 from workyard.skills.fields import MAX_SKILL_BYTES
@@ -30,7 +30,7 @@ Read = Callable[[str], bytes | None]
 @dataclass(frozen=True)
 class Built:
     package: Package
-    servers: Mapping[str, ServerSpec]
+    servers: Mapping[str, McpServerSpec]
 
 
 def build(read: Read, trust: Trust, tool_named: Callable[[str], Tool] | None = None) -> Built:

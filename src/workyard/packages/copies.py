@@ -24,7 +24,7 @@ _IN_PROJECT = (
 MAX_CACHED = 500
 
 
-class Origin(Value):
+class PackageOrigin(Value):
     """The folder that it is reloaded from."""
 
     workspace: str | None = None

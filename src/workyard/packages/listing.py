@@ -12,7 +12,7 @@ from workyard.conversations.rights import find_conversation
 from workyard.conversations.runtime import Runtime
 from workyard.errors import InvalidInput, NotFound
 from workyard.operations import Caller, Services, operation
-from workyard.packages.copies import Origin, rows_in, trust_of
+from workyard.packages.copies import PackageOrigin, rows_in, trust_of
 from workyard.packages.manifest import manifest_schema
 from workyard.projects.roles import Member, member_of, memberships
 from workyard.skills.finding import skills_in_packages
@@ -24,16 +24,16 @@ from workyard.words import Feature, Trust
 PackageAction = Literal["reload", "switch", "remove"]
 
 
-class Contribution(Value):
+class PackageContribution(Value):
     name: str
     description: str
 
 
-class Contributions(Value):
-    tools: list[Contribution]
+class PackageContributions(Value):
+    tools: list[PackageContribution]
     """With those of its MCP servers."""
-    skills: list[Contribution]
-    personas: list[Contribution]
+    skills: list[PackageContribution]
+    personas: list[PackageContribution]
     rules: str
     documents: list[str]
     servers: list[str]
@@ -51,14 +51,14 @@ class PackageSummary(Value):
     kind: Literal["folder", "python", "mcp"]
     trust: Trust
     problem: str | None
-    contributes: Contributions
+    contributes: PackageContributions
 
 
 class ProjectPackage(PackageSummary):
     requires: Feature | None
     enabled: bool
     """One that is switched off contributes nothing to anyone."""
-    origin: Origin | None
+    origin: PackageOrigin | None
     """For those who may reload it."""
     can: list[PackageAction]
     """An MCP server has operations of its own."""
@@ -157,7 +157,7 @@ def summary_of(
         kind=package.kind,
         trust=package.trust,
         problem="\n".join(filter(None, problems)) or None,
-        contributes=Contributions(
+        contributes=PackageContributions(
             tools=_named(filter(has, tools)),
             skills=_named(skills_in_packages([package])),
             personas=_named(package.personas),
@@ -186,9 +186,9 @@ def _summary(
     return summary
 
 
-def _named(things: Iterable[Any]) -> list[Contribution]:
-    return [Contribution(name=each.name, description=each.description) for each in things]
+def _named(things: Iterable[Any]) -> list[PackageContribution]:
+    return [PackageContribution(name=each.name, description=each.description) for each in things]
 
 
-def _equips(gives: Contributions) -> bool:
+def _equips(gives: PackageContributions) -> bool:
     return bool(gives.tools or gives.skills or gives.personas or gives.rules or gives.documents)

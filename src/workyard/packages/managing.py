@@ -14,7 +14,7 @@ from workyard.errors import Conflict, InvalidInput, NotFound, WorkyardError
 from workyard.mcp.declared import restart
 from workyard.operations import Body, Caller, operation
 from workyard.packages.building import Built, build
-from workyard.packages.copies import Origin, revision_of, rows_in, store_files
+from workyard.packages.copies import PackageOrigin, revision_of, rows_in, store_files
 from workyard.packages.gathering import MAX_PACKAGE_BYTES, from_folder, from_zip
 from workyard.packages.listing import ProjectPackage, find_package, packages_of
 from workyard.packages.manifest import fault
@@ -50,7 +50,7 @@ class PackageChange(Body):
 async def add_package(runtime: Runtime, caller: Caller, project: str, body: NewPackage) -> ProjectPackage:
     """Copy a workspace's folder into the project. Its commands run only in the sandbox."""
     await runtime.database.read(lambda db: member_of(db, caller, project, "manage_packages"))
-    origin = Origin(workspace=body.workspace, path=body.path)
+    origin = PackageOrigin(workspace=body.workspace, path=body.path)
     return await _add(runtime, caller, project, await _gather(runtime, caller, project, origin), origin)
 
 
@@ -71,7 +71,7 @@ async def install_package(
     """For the operator: copy a folder for every project. Its commands run on this machine, unconfined."""
     require_operator(caller)
     await runtime.database.read(lambda db: member_of(db, caller, project))
-    origin = Origin(path=real_folder(body.folder))
+    origin = PackageOrigin(path=real_folder(body.folder))
     files = await _gather(runtime, caller, project, origin)
     return await _add(runtime, caller, project, files, origin, installed=True)
 
@@ -81,7 +81,7 @@ async def reload_package(runtime: Runtime, caller: Caller, project: str, package
     """Copy its folder again. If that fails, the old copy stays in use, and the failure is its problem."""
     row = await runtime.database.read(lambda db: find_package(db, caller, project, package, "reload"))
     try:
-        files = await _gather(runtime, caller, project, Origin.model_validate(row.origin))
+        files = await _gather(runtime, caller, project, PackageOrigin.model_validate(row.origin))
         if (new := (await asyncio.to_thread(vetted, files)).package).name != row.name:
             raise fault("name", f"it was {row.name}. To rename a package, remove it and add it again")
     except WorkyardError as error:
@@ -137,7 +137,7 @@ def vetted(files: Mapping[str, bytes]) -> Built:
     return built
 
 
-async def _gather(runtime: Runtime, caller: Caller, project: str, origin: Origin) -> dict[str, bytes]:
+async def _gather(runtime: Runtime, caller: Caller, project: str, origin: PackageOrigin) -> dict[str, bytes]:
     computer, root, path = runtime.computer, origin.path, ""
     if workspace := origin.workspace:
         found = await runtime.database.read(lambda db: find_workspace(db, caller, workspace, "read"))
@@ -152,7 +152,7 @@ async def _add(
     caller: Caller,
     project: str,
     files: Mapping[str, bytes],
-    origin: Origin | None,
+    origin: PackageOrigin | None,
     *,
     installed: bool = False,
     replace: bool = False,

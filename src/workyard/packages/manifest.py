@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, Validat
 from pydantic_core import ErrorDetails
 
 from workyard.errors import InvalidInput, TooLarge
-from workyard.mcp.spec import ServerName, ServerSpec
+from workyard.mcp.spec import McpServerSpec, ServerName
 from workyard.operations import Body
 from workyard.projects.fields import one_plain_line
 from workyard.skills.fields import unwrapped
@@ -109,7 +109,7 @@ class Manifest(Table):
     tools: tuple[ToolName, ...] = Field(default=(), max_length=MAX_OF_A_KIND)
     """Only in a Python distribution: functions of its entry point's module."""
     personas: dict[Name, PersonaTable] = Field(default={}, max_length=MAX_OF_A_KIND)
-    servers: dict[ServerName, ServerSpec] = Field(default={}, max_length=10)
+    servers: dict[ServerName, McpServerSpec] = Field(default={}, max_length=10)
     """MCP servers. A command starts in the package's folder."""
     widgets: dict[Name, WidgetTable] = Field(default={}, max_length=10)
     dock: tuple[DockTable, ...] = Field(default=(), max_length=10)
@@ -181,7 +181,7 @@ def _unknown(key: str, *, is_top: bool) -> str:
     if not is_top and key in Manifest.model_fields:
         return "there is no such key in this table. The package's own keys come before the first [table]"
     tables: list[type[Body]] = (
-        [Manifest] if is_top else [PersonaTable, ServerSpec, WidgetTable, DockTable, CardTable]
+        [Manifest] if is_top else [PersonaTable, McpServerSpec, WidgetTable, DockTable, CardTable]
     )
     near = get_close_matches(
         key.lower(), {name for table in tables for name in table.model_fields} - {key}, 1
