@@ -212,6 +212,7 @@ def test_a_hostile_package_gets_nothing(server, yard, page, site, listener):  # 
     # One that the person walks away from has its goodbye too. One that no longer answers goes all the same.
     yard.model.then(call("show", n="last"), say("The last."))
     server.owner.ok("POST", f"/conversations/{conversation}/messages", {"text": "Another"})
+    scroll(page, END)
     expect(timeline(page).get_by_text("The last.")).to_be_in_viewport()
     last = region(page, "App from gadget:box").last
     eventually(lambda: run(last, "() => window.heard?.length > 1"))

@@ -117,10 +117,11 @@ async def test_work_is_handed_only_to_an_agent_that_has_no_more(works, boss):
     assert facts["Git level"] == "Local"
 
 
-async def test_a_prompt_change_is_shown_as_a_diff_and_refused_if_the_prompt_changed_since(works, boss):
+async def test_a_prompt_change_is_shown_exactly_and_refused_if_the_prompt_changed_since(works, boss):
     edit = call("edit_prompt", old="English", new="French")
     talk = await chat(works, boss, edit, guard="balanced")
-    assert "-Answer in English.\n+Answer in French." in (await talk.asked()).subject.facts[0].text
+    shown = [(fact.label, fact.text) for fact in (await talk.asked()).subject.facts]
+    assert shown[:2] == [("Removes", "English"), ("In its place", "French")]
     await works(update_agent, boss.id, AgentChange(prompt=f"Be kind.\n{PROMPT}"))
     await talk.approve()
     [(outcome, text)] = await talk.results()

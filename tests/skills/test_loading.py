@@ -21,7 +21,7 @@ from workyard.skills.writing import (
     create_agent_skill,
     create_project_skill,
     get_skill,
-    update_skill,
+    set_skill,
 )
 from workyard.tasks.records import NewTask
 from workyard.tasks.skills import create_task_skill
@@ -201,7 +201,7 @@ async def test_a_brief_loads_linked_skills_and_a_follow_up_only_those_that_chang
         assert note in brief.text
     assert "spare" not in [skill.name for skill in (await works(get_capabilities, agent)).skills]
 
-    await works(update_skill, own.id, SkillChange(**dict(text("review", "Newer.")), version=1))
+    await works(set_skill, own.id, SkillChange(**dict(text("review", "Newer.")), version=1))
     follow_up = (await events(works, await works.finish(continues=run.id), MessageSent))[-1]
     assert follow_up.skills == (LoadedSkill(name="review", text="Newer."),)
 
@@ -224,7 +224,7 @@ async def test_an_agent_saves_a_skill_with_the_permission_an_editor_and_approval
     for body, title in ("Be brief.", "Save"), ("Be briefer.", "Replace"):
         chat = await begin(works, agent, save(body), call("skill", name="notes"))
         [asked] = await soon(lambda chat=chat: events(works, chat, DecisionRequested))
-        assert (asked.subject.title, asked.subject.facts[1].text) == (f"{title} the skill notes", body)
+        assert (asked.subject.title, asked.subject.facts[1].text) == (f"{title} the skill “notes”", body)
         await works(answer_decision, asked.decision, DecisionAnswer(answer="approved"))
         assert await results(works, chat) == [("ok", "Saved the skill notes."), ("ok", body)]
     [skill] = (await works(get_capabilities, agent)).skills

@@ -86,7 +86,7 @@ GUARD: dict[str, tuple[Action, Action, Action, str]] = {
     "merge": ("ask", "ask", "run", "It merges {}, which undo does not reach."),
     "write-outside": ("ask", "ask", "run", "It writes {}, outside the workspace, where undo does not reach."),
     "unconfined-command": ("ask", "ask", "run", "The command runs unconfined, and may do more than read."),
-    "arrange": ("ask", "ask", "run", "It {}, which goes on outside this conversation."),
+    "arrange": ("ask", "ask", "run", "It {}, which lasts beyond this conversation."),
     "arrange-shared": ("ask", "ask", "refuse", "It {} with one person's rights, and others have a say here."),
     "unlisted-host": ("ask", "ask", "refuse", "{} is not on the network list."),
     "approve-commit": ("ask", "ask", "refuse", "A person is to approve each commit."),

@@ -122,6 +122,6 @@ def _subject(new: SkillText, old: WrittenSkill | None) -> ActSubject:
     if old:
         facts["It replaces"] = f"{old.description}\n\n{old.instructions}"
     return ActSubject(
-        title=f"{'Replace' if old else 'Save'} the skill {new.name}",
+        title=f"{'Replace' if old else 'Save'} the skill “{new.name}”",
         facts=tuple(Fact(label=label, text=text) for label, text in facts.items()),
     )

@@ -46,7 +46,7 @@ async def get_skill(services: Services, caller: Caller, skill: str) -> WrittenSk
 
 
 @operation("PUT", "/skills/{skill}", max_body_bytes=MAX_BODY_BYTES)
-async def update_skill(services: Services, caller: Caller, skill: str, body: SkillChange) -> WrittenSkill:
+async def set_skill(services: Services, caller: Caller, skill: str, body: SkillChange) -> WrittenSkill:
     """A conversation that has loaded it keeps what it was given."""
     return await saved(services, lambda db: rewrite_skill(db, caller, skill, body, body.version))
 

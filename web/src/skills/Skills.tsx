@@ -26,7 +26,7 @@ export function Skills({ capabilities }: { capabilities: Capabilities }) {
   return (
     <Section
       title="Skills"
-      description="Instructions that the agent loads when they fit the work, or when a message begins with /name."
+      description="Instructions that the agent loads when they fit the work, or when a message has /name in it."
       action={write}
     >
       <Notice className="m-2" actions={<Button onClick={refreshSkills}>Retry</Button>}>

@@ -12,7 +12,6 @@ from workyard.agents.roster import Agent, find_agent, prompt_of
 from workyard.agents.secrets import refuse_secrets
 from workyard.agents.studio import MAX_PROMPT_CHARS
 from workyard.agents.tables import agents
-from workyard.computer.diffs import compare
 from workyard.conversations.rights import author_of
 from workyard.conversations.runtime import Runtime
 from workyard.errors import Conflict, InvalidInput, NotFound
@@ -48,11 +47,11 @@ def self_tools(runtime: Runtime) -> tuple[Tool, ...]:
         agent = await runtime.database.read(lambda db: _editable(db, caller, scene.start.agent))
         before = agent.prompt or agent.shipped_prompt
         after = await asyncio.to_thread(_edited, before, given)
-        diff = compare("prompt", f"{before}\n".encode(), f"{after}\n".encode(), whole=True).diff
         facts = {
-            "Change": diff or "",
-            "Based on": f"Version {hashlib.sha256(before.encode()).hexdigest()[:8]} of the prompt",
-            "Upgrades": "" if agent.prompt else "The prompt becomes custom, and no longer follows them",
+            "Removes": given.old,
+            "In its place" if given.old else "Adds": given.new,
+            "Applies to": f"The prompt as it is now ({hashlib.sha256(before.encode()).hexdigest()[:8]})",
+            "From then on": "" if agent.prompt else "It is custom, and Workyard's upgrades leave it alone",
         }
         subject = act_subject(f"Change the prompt of “{agent.name}”", facts)
         if scene.approved not in (None, subject):
