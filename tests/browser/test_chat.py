@@ -233,12 +233,12 @@ def test_a_chosen_folder_and_access_hold_and_a_refusal_leads_to_a_fork(server, y
     send(page, "Write a note")
 
     expect(mark(card(page, "Write note.txt"), "Refused")).to_be_visible()
-    expect(button(page, "Access: Read-only")).to_be_visible()
+    expect(button(page, f"Access: Read-only, in {folder.name}")).to_be_visible()
     button(page, "Go on with more access").click()
     expect(page.get_by_role("dialog").get_by_role("definition")).to_have_text(["Workspace"])
     button(page, "Go on in a fork").click()
     expect(card(page, "Reply")).to_have_text(["I cannot.", "Written."])
-    expect(button(page, "Access: Workspace")).to_be_visible()
+    expect(button(page, f"Access: Workspace, in {folder.name}")).to_be_visible()
     assert (folder / "note.txt").read_text() == "hello\n"
 
 

@@ -123,6 +123,8 @@ def test_completion_follows_the_caret(server, page, chat, axe):
     )
     assert [skill["name"] for skill in message["skills"]] == ["review"]
 
+    page.keyboard.type("Go on")
+    press(page, "ArrowLeft", "ArrowLeft")
     page.keyboard.type("/gua")
     expect(options).to_have_count(1)
     press(page, "Enter")
@@ -130,7 +132,17 @@ def test_completion_follows_the_caret(server, page, chat, axe):
     expect(options).to_have_text(["auto"])
     press(page, "Enter")
     expect(button(page, "Guard: Auto")).to_be_visible()
-    expect(box).to_be_empty()
+    expect(box).to_have_text("Go on")
+    page.keyboard.type("/goa")
+    expect(options).to_have_count(1)
+    press(page, "Tab")
+    page.keyboard.type("Ship it")
+    expect(options).to_contain_text(["/goal Ship it"])
+    press(page, "Enter")
+    expect(timeline(page)).to_contain_text("set the goal: Ship it")
+    expect(box).to_have_text("Go on")
+    page.keyboard.type("as /goal says ")
+    assert sent(page, server, chat)["text"] == "Go as /goal says on"
 
 
 def test_nothing_is_lost_as_the_editor_arrives_and_an_input_methods_enter_is_its_own(server, page, chat):
@@ -228,6 +240,10 @@ def test_files_are_chosen_dropped_and_pasted_at_the_caret_in_order(server, page,
         )
     expect(page.get_by_role("status").filter(has_text="huge.png")).to_contain_text("over 25 MB")
     expect(box).to_contain_text("d.txt")
+    expect(box.locator("[aria-busy=true]")).to_have_count(0)
+    page.reload()
+    editor_is_up(page)
+    expect(box).to_be_focused()
 
     message = sent(page, server, chat)
     assert message["text"] == "See [a.txt]  [c.txt] [image.png] [d.txt] here"

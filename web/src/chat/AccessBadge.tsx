@@ -1,3 +1,4 @@
+import { clsx } from "clsx";
 import type { Conversation, Terminal } from "@/api/schema";
 import { Badge } from "@/ui/Badge";
 import { Popover } from "@/ui/Popover";
@@ -11,6 +12,7 @@ export function AccessBadge({ of }: { of: Conversation | Terminal }) {
   const label = LEVEL_WORDS.profile[access.profile];
   const exposed = access.profile === "unconfined" || enforcement?.backend === "none";
   const terms = [
+    ...(inChat ? [{ name: "Workspace", value: of.workspace_name }] : []),
     { name: "Folder", value: root },
     ...(inChat ? [{ name: "Computer", value: of.computer.name }] : []),
     ...(enforcement ? [{ name: "Sandbox", value: BACKEND_WORDS[enforcement.backend] }] : []),
@@ -24,11 +26,16 @@ export function AccessBadge({ of }: { of: Conversation | Terminal }) {
       trigger={
         <button
           type="button"
-          aria-label={`${inChat ? "Access" : "Terminal access"}: ${label}`}
+          aria-label={inChat ? `Access: ${label}, in ${of.workspace_name}` : `Terminal access: ${label}`}
           className="flex h-7 shrink-0 items-center rounded-md px-1"
         >
           <Badge tone={exposed ? "warning" : "neutral"} icon={PROFILE_ICONS[access.profile]}>
-            <span className={inChat && !exposed ? "@max-md:hidden" : undefined}>{label}</span>
+            {inChat && <span className="max-w-32 truncate @max-md:hidden">{of.workspace_name}</span>}
+            {(!inChat || access.profile !== "workspace") && (
+              <span className={clsx(inChat && "font-normal", inChat && !exposed && "@max-md:hidden")}>
+                {label}
+              </span>
+            )}
           </Badge>
         </button>
       }

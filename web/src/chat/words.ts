@@ -1,7 +1,8 @@
 import type { Usage } from "@/api/schema";
 
+/** Loading a locale takes a frame, which a page with only small numbers is spared. */
 export const counted = (count: number, noun: string, plural = `${noun}s`) =>
-  `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
+  `${count < 1000 ? count : count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
 
 export function duration(seconds: number) {
   if (seconds < 10) return `${Math.max(Number(seconds.toFixed(1)), 0.1)} s`;

@@ -1,8 +1,7 @@
 import type { ModelFacts, Price } from "@/api/schema";
 
-const TOKENS = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
-
-export const inTokens = (count: number) => TOKENS.format(count);
+export const inTokens = (count: number) =>
+  count.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 3 });
 
 const dollars = (amount: number) =>
   `$${Number.isInteger(amount) || amount < 0.1 ? Number(amount.toPrecision(3)) : amount.toFixed(2)}`;

@@ -4,6 +4,7 @@ import type { Image } from "@/api/schema";
 import { formatSize } from "@/files/sizes";
 import { partsOf } from "@/runs/sheet/brief";
 import { useSession } from "@/shell/session";
+import { moment } from "@/ui/dates";
 import { ForkButton } from "../history/ForkButton";
 import type { MessageRow } from "../timeline/rows";
 import { useOpened, useScene } from "../timeline/scene";
@@ -29,7 +30,7 @@ export function Message({ row: { key, event, waiting } }: { row: MessageRow }) {
       {!mine && <p className="px-1 text-muted text-xs">{nameOf(event.by)}</p>}
       <Enclosed event={event} />
       <div
-        title={new Date(event.at).toLocaleString()}
+        onPointerEnter={({ currentTarget }) => currentTarget.setAttribute("title", moment(event.at))}
         className="max-w-[85%] rounded-xl bg-selected px-3.5 py-2"
       >
         <p

@@ -14,7 +14,7 @@ export function Chip({
     <button
       type="button"
       {...rest}
-      className={clsx(buttonClass({ variant: "ghost", size: "sm" }), "max-w-full", className)}
+      className={clsx(buttonClass({ variant: "ghost", size: "sm" }), "min-w-0 max-w-full", className)}
     >
       <Icon className="size-3.5!" />
       <span className="truncate">{children}</span>

@@ -20,6 +20,8 @@ import { useDrop, useIntake } from "./useIntake";
 /** On a touch screen Enter makes a new line, and focus would raise the keyboard over what there is to read. */
 const hasKeyboard = () => !matchMedia("(pointer: coarse)").matches;
 
+type HandOver = Pick<Call, "typed" | "rest"> & { act: () => unknown; sends?: boolean };
+
 type ComposerProps = {
   place: Place;
   placeholder: string;
@@ -61,18 +63,18 @@ export function Composer({
   const mutationKey = ["hand over", place.conversation ?? place.agent];
   const handOver = useMutation({
     mutationKey,
-    mutationFn: async ({ act }: { typed: Draft; act: () => unknown; sends?: boolean }) => act(),
+    mutationFn: async ({ act }: HandOver) => act(),
     onMutate: () => kept.warning.set(null),
-    async onSuccess(begun, { typed, sends }) {
-      await kept.editBetweenWords((now) => swap(now, typed, plain("")));
+    async onSuccess(begun, { typed, rest = plain(""), sends }) {
+      await kept.editBetweenWords((now) => swap(now, typed, rest));
       if (sends && typeof begun === "string") moveDraft(kept, keptDraft(me, begun));
     },
     meta: { inline: true },
   });
   // A second Enter can come before `isPending` is drawn.
   const isFree = () => !cache.isMutating({ mutationKey });
-  function run({ command, argument, typed }: Call) {
-    if (isFree()) handOver.mutate({ typed, act: () => command.run(argument) });
+  function run({ command, argument, ...call }: Call) {
+    if (isFree()) handOver.mutate({ ...call, act: () => command.run(argument) });
   }
   function submit(steer = false) {
     const typed = kept.get();
@@ -176,6 +178,8 @@ export function Composer({
                   icon={CornerUpRight}
                   disabled={empty || handOver.isPending}
                   onClick={() => onPress(true)}
+                  // It would take a second row, and a queued message can be steered from the Queue.
+                  className="@max-md:hidden"
                 >
                   <span className="@max-2xl:sr-only">Steer</span>
                 </Button>

@@ -15,7 +15,7 @@ export type Place = {
 /** The model that is picked before the first message. After it, Polish asks the conversation's. */
 export type Picked = RoughDraft["options"];
 
-/** What `/name` at the start of a draft does in place of sending it. */
+/** What `/name` does when it is picked, or when a draft that begins with it is sent. */
 export type Command = {
   name: string;
   hint: string;

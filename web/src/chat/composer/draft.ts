@@ -48,6 +48,12 @@ function replace(now: Writing, put: Draft, from: number, to: number): Writing {
   return { ...insert(now, put, from, to), from: moved(now.from), to: moved(now.to) };
 }
 
+/** The start of a draft, with the chips that stand in it. */
+export const upTo = ({ text, chips }: Draft, end: number): Draft => ({
+  text: text.slice(0, end),
+  chips: chips.slice(0, marksIn(text.slice(0, end))),
+});
+
 export const startsWith = (draft: Draft, start: Draft) =>
   draft.text.startsWith(start.text) && start.chips.every((chip, index) => chip === draft.chips[index]);
 
@@ -62,7 +68,7 @@ export function without(now: Writing, chip: Chip): Writing {
 }
 
 /** The text, with each chip as `words` has it. */
-export function spelled({ text }: Draft, words: string[]) {
+export function spelled({ text }: Pick<Draft, "text">, words: string[]) {
   let index = 0;
   return text.replaceAll(MARK, () => words[index++] ?? "");
 }

@@ -1,28 +1,25 @@
 import { createStore } from "@/ui/store";
-import { readStored, writeQuietly } from "@/ui/stored";
-import { atEnd, insert, labelOf, plain, type Writing } from "./draft";
+import { atEnd, insert, plain, type Writing } from "./draft";
 import { composed } from "./ime";
-
-/** The browser's storage is small. Chips can be far larger than it, so only their labels go there. */
-const MAX_STORED_CHARS = 500_000;
+import { restored, store } from "./storing";
 
 const contentOf = ({ text }: Writing) => (text.trim() ? "words" : text ? "space" : "nothing");
 
 function restore(key: string) {
-  const writing = createStore(atEnd(plain(readStored(key) ?? "")));
+  const { draft, dropped } = restored(key);
+  const writing = createStore(atEnd(draft));
   /** For those that need no more than this, and so should not be drawn again at each keystroke. */
   const content = createStore(contentOf(writing.get()));
-  const dropped = readStored(`${key}.chips`);
-  const warning = createStore(dropped && `A reload dropped this from your draft: ${dropped}.`);
+  const warning = createStore(
+    dropped.length > 0 ? `A reload dropped this from your draft: ${dropped.join("; ")}.` : null,
+  );
 
   function set(next: Writing) {
     const edited = next.text !== writing.get().text || next.chips.length > 0;
     writing.set(next);
     if (!edited) return;
     content.set(contentOf(next));
-    const { text } = plain(next.text);
-    writeQuietly(key, text && text.length <= MAX_STORED_CHARS ? text : null);
-    writeQuietly(`${key}.chips`, next.chips.map(labelOf).join("; ") || null);
+    store(key, writing.get);
   }
   const edit = (change: (now: Writing) => Writing) => set(change(writing.get()));
 
@@ -39,7 +36,7 @@ const kept = new Map<string, Kept>();
 
 /** `place` is a conversation or, before the first message, an agent. */
 export function keptDraft(person: string, place: string) {
-  const key = `draft.${person}.${place}`;
+  const key = `drafts.${person}.${place}`;
   const draft = kept.get(key) ?? restore(key);
   kept.set(key, draft);
   return draft;

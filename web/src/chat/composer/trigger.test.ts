@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { MARK } from "./draft";
 import { ranked, triggerAt } from "./trigger";
 
-const at = (marked: string) => triggerAt(marked.replace("|", ""), marked.indexOf("|"));
+const at = (marked: string) => triggerAt(marked.replace("|", ""), marked.indexOf("|"), ["model", "goal"]);
 
 test.each([
   ["@|", { kind: "mention", start: 0, query: "" }],
@@ -10,10 +10,14 @@ test.each([
   ["see @re|now", { kind: "mention", start: 4, query: "re" }],
   ["one\n(@a|)", { kind: "mention", start: 5, query: "a" }],
   [`${MARK}@a|`, { kind: "mention", start: 1, query: "a" }],
-  ["/mo|", { kind: "name", start: 0, query: "mo", leading: true }],
-  ["then /rev| it", { kind: "name", start: 5, query: "rev", leading: false }],
-  ["/model |", { kind: "argument", command: "model", start: 7, query: "" }],
-  ["/model a/b c|", { kind: "argument", command: "model", start: 7, query: "a/b c" }],
+  ["/mo|", { kind: "name", start: 0, query: "mo" }],
+  ["then /rev| it", { kind: "name", start: 5, query: "rev" }],
+  ["/model |", { kind: "argument", command: "model", commandAt: 0, start: 7, query: "" }],
+  ["/model a/b c|", { kind: "argument", command: "model", commandAt: 0, start: 7, query: "a/b c" }],
+  [
+    "one\ntwo /goal see /usr now|",
+    { kind: "argument", command: "goal", commandAt: 8, start: 14, query: "see /usr now" },
+  ],
   ["/goal fix @a|", { kind: "mention", start: 10, query: "a" }],
 ])("%j is completed", (text, trigger) => {
   expect(at(text)).toEqual(trigger);
@@ -34,6 +38,8 @@ test.each([
   "https://example.com/@so|",
   "https://example.com/?next=/lo|",
   "/model x\ny|",
+  "a/model x|",
+  "/other x|",
   `${"x".repeat(2000)}@${"y".repeat(999)}|`,
 ])("%j is not", (text) => {
   expect(at(text)).toBeUndefined();

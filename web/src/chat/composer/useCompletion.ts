@@ -2,15 +2,15 @@ import { type KeyboardEvent, type RefObject, useId, useState } from "react";
 import { api, unwrap } from "@/api/client";
 import type { McpPrompt, McpResource } from "@/api/schema";
 import type { Command, Place } from "./contract";
-import { type Draft, insert, MARK, plain } from "./draft";
+import { type Draft, insert, MARK, plain, upTo } from "./draft";
 import type { Kept } from "./drafts";
 import { isForInputMethod } from "./ime";
 import { triggerAt } from "./trigger";
 import { fileChip } from "./useIntake";
 import { type Match, useMatches } from "./useMatches";
 
-/** `typed` is the start of the draft that asked for it, and goes once it has run. */
-export type Call = { command: Command; argument: string; typed: Draft };
+/** `typed` is the draft up to the end of what asked for it. Once it has run, only `rest` stays of that. */
+export type Call = { command: Command; argument: string; typed: Draft; rest?: Draft };
 
 export type Completion = ReturnType<typeof useCompletion>;
 
@@ -31,18 +31,24 @@ function resourceChip(kept: Kept, { server, uri, name, media_type }: McpResource
 }
 
 export function useCompletion(kept: Kept, { place, commands, run }: Completing) {
-  const { text, from, to } = kept.useValue();
+  const writing = kept.useValue();
+  const { text, from, to } = writing;
   const id = useId();
   const [focused, setFocused] = useState(false);
   const [closedAt, setClosedAt] = useState<number>();
   const [moved, setMoved] = useState({ typed: "", index: 0 });
+  /** Where a command was picked in mid-sentence. One that was only typed there may be part of the message. */
+  const [pickedAt, setPickedAt] = useState<number>();
   /** A prompt whose form is open, and the typed run that it will replace. */
   const [filling, setFilling] = useState<{ prompt: McpPrompt; from: number; to: number }>();
 
-  const found = from === to ? triggerAt(text, to) : undefined;
+  const takingArguments = commands.flatMap(({ name, takes }) => (takes ? name : []));
+  const found = from === to ? triggerAt(text, to, takingArguments) : undefined;
+  const calledAt = found?.kind === "argument" ? found.commandAt : found?.start;
+  if (pickedAt !== undefined && text[pickedAt] !== "/") setPickedAt(undefined);
   if (closedAt !== undefined && closedAt !== found?.start) setClosedAt(undefined);
   const trigger = focused && closedAt === undefined ? found : undefined;
-  const { matches, error } = useMatches(trigger, place, commands);
+  const { matches, error } = useMatches(trigger, place, commands, calledAt === pickedAt);
 
   const typed = trigger ? text.slice(trigger.start, to) : "";
   if (moved.typed !== typed) setMoved({ typed, index: 0 });
@@ -54,7 +60,8 @@ export function useCompletion(kept: Kept, { place, commands, run }: Completing) 
     if (!trigger) return;
     if (match.runs) {
       close();
-      return run({ ...match.runs, typed: plain(text.slice(0, to)) });
+      const end = text[to] === " " ? to + 1 : to;
+      return run({ ...match.runs, typed: upTo(writing, end), rest: upTo(writing, calledAt ?? 0) });
     }
     if (match.prompt) return setFilling({ prompt: match.prompt, from: trigger.start, to });
     const space = match.partial ? "" : " ";
@@ -65,6 +72,7 @@ export function useCompletion(kept: Kept, { place, commands, run }: Completing) 
       ? { text: MARK + space, chips: [resourceChip(kept, match.resource)] }
       : plain(lead + match.text + space);
     kept.edit((now) => insert(now, put, trigger.start, end));
+    if (trigger.kind === "name" && trigger.start > 0) setPickedAt(trigger.start + lead.length);
   }
 
   function endPrompt(filled?: Draft) {
@@ -83,7 +91,8 @@ export function useCompletion(kept: Kept, { place, commands, run }: Completing) 
     event.stopPropagation();
   }
 
-  const ghost = active && ghostOf(active.text, typed) + (text[to]?.trim() ? " " : "");
+  const faint = active && !active.whole && ghostOf(active.text, typed);
+  const ghost = faint && faint + (text[to]?.trim() ? " " : "");
   const attributes = {
     "aria-controls": active && id,
     "aria-activedescendant": active && `${id}-${index}`,

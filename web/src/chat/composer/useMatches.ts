@@ -13,6 +13,8 @@ export type Match = {
   hint?: string;
   /** There is more to complete, so no space follows it. */
   partial?: boolean;
+  /** It is all typed already. */
+  whole?: boolean;
   /** Picking it runs this, and writes nothing. */
   runs?: { command: Command; argument: string };
   /** Picking it attaches a copy of this. */
@@ -51,6 +53,7 @@ export function useMatches(
   trigger: Trigger | undefined,
   { agent, off, ...where }: Place,
   commands: Command[],
+  commandWasPicked: boolean,
 ) {
   const path = { agent };
   const place = where.conversation ? { conversation: where.conversation } : where;
@@ -86,7 +89,7 @@ export function useMatches(
         return [...files.map(mention), ...(due ? [] : resources).map(attaching)];
       }
       case "name": {
-        const offered = (trigger.leading ? commands : []).map((command) => ({
+        const offered = commands.map((command) => ({
           text: `/${command.name}`,
           icon: SquareSlash,
           hint: command.hint,
@@ -102,7 +105,13 @@ export function useMatches(
       }
       case "argument": {
         const command = commands.find(({ name }) => name === trigger.command);
-        if (!command?.choices) return [];
+        if (!command) return [];
+        if (!command.choices) {
+          const argument = trigger.query.trim();
+          const text = `/${command.name} ${argument}`;
+          const runs = { command, argument };
+          return commandWasPicked ? [{ text, icon: SquareSlash, hint: command.hint, whole: true, runs }] : [];
+        }
         return ranked(command.choices, trigger.query, String).map((text) => ({
           text,
           runs: { command, argument: text },

@@ -1,3 +1,4 @@
+import { clsx } from "clsx";
 import { lazy, Suspense } from "react";
 import type { ConversationContext } from "@/api/schema";
 import { buttonClass } from "@/ui/Button";
@@ -9,11 +10,11 @@ const MeterPanel = lazy(async () => ({ default: (await import("./MeterPanel")).M
 
 /** Of the threshold. */
 const NEARLY = 0.9;
-const RING = { cx: 8, cy: 8, r: 6, fill: "none", strokeWidth: 2.5, pathLength: 1 };
 
 export function Meter({ id, context }: { id: string; context: ConversationContext }) {
   const used = Math.min(context.tokens / context.context_window, 1);
   const { threshold } = context.terms;
+  const nearly = used >= NEARLY * threshold;
   return (
     <Popover
       label="Context"
@@ -23,18 +24,17 @@ export function Meter({ id, context }: { id: string; context: ConversationContex
         <button
           type="button"
           aria-label={`Context: ${percent(used)} used`}
+          title="Context used"
           className={buttonClass({ variant: "ghost", size: "sm" })}
         >
-          <svg viewBox="0 0 16 16" aria-hidden className="size-4 -rotate-90">
-            <circle {...RING} className="stroke-line-strong" />
-            <circle
-              {...RING}
-              strokeDasharray={`${used} 1`}
-              className={used < NEARLY * threshold ? "stroke-accent" : "stroke-warning"}
+          <span className="relative h-1 w-6 rounded-full bg-line-strong @max-md:hidden">
+            <span
+              className={clsx("block h-full min-w-1 rounded-full", nearly ? "bg-warning" : "bg-accent")}
+              style={{ width: percent(used) }}
             />
-            <path d="M12 8h4" transform={`rotate(${threshold * 360} 8 8)`} className="stroke-ink" />
-          </svg>
-          <span className="tabular-nums @max-md:hidden">{percent(used)}</span>
+            <span className="absolute -inset-y-0.5 w-px bg-muted" style={{ left: percent(threshold) }} />
+          </span>
+          <span className={clsx("tabular-nums", nearly && "text-warning")}>{percent(used)}</span>
         </button>
       }
     >

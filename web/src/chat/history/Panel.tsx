@@ -51,14 +51,19 @@ export function Panel({ agent, current, onPick, onLeave, onClose }: PanelProps) 
   const [doomed, setDoomed] = useState<HistoryEntry>();
   const history = useInfiniteQuery(historyQuery(agent, filters));
   const { data, error } = history;
+  function filter(next: Filters) {
+    // The query would be sent only once the page had been drawn again.
+    void cache.prefetchInfiniteQuery(historyQuery(agent, next));
+    setFilters(next);
+  }
   const widen = filters.period !== "all" && (
-    <Button size="sm" onClick={() => setFilters({ ...filters, period: "all" })}>
+    <Button size="sm" onClick={() => filter({ ...filters, period: "all" })}>
       {filters.search ? "Search all time" : "Show all time"}
     </Button>
   );
   return (
     <>
-      <FilterBar filters={filters} onChange={setFilters} onClose={onClose} />
+      <FilterBar filters={filters} onChange={filter} onClose={onClose} />
       <div aria-busy={history.isPlaceholderData} className="flex min-h-0 flex-1 flex-col overflow-y-auto p-1">
         {!data && (error ? <Failed error={error} onRetry={() => history.refetch()} /> : <Skeleton />)}
         {data && <Groups pages={data.pages} current={current} onPick={onPick} onDelete={setDoomed} />}

@@ -3,7 +3,11 @@ import { Check, Copy } from "lucide-react";
 import { lazy, memo, Suspense } from "react";
 import { IconButton } from "@/ui/Button";
 
-const Highlighted = lazy(async () => ({ default: (await import("./Highlighted")).Highlighted }));
+const Highlighted = lazy(async () => {
+  // Its grammars would hold up the frame that first shows the code.
+  await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+  return { default: (await import("./Highlighted")).Highlighted };
+});
 
 const MAX_HIGHLIGHTED_CHARS = 20_000;
 

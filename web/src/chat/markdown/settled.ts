@@ -1,5 +1,5 @@
-/** A code fence, or the blank line before a paragraph or a heading. */
-const LANDMARKS = /^ *(`{3,}|~{3,})|\n\n(?=[\p{L}#])/gmu;
+/** A code fence, or a blank line before what is neither indented nor, perhaps, an item of a list. */
+const LANDMARKS = /^ *(`{3,}|~{3,})|\n\n(?= ?(?:[^\s\d*+-]|[*+-]\S|\d+[^\d.)]))/gm;
 
 /** Cuts growing Markdown into pieces, of which all but the last are finished. */
 export function splitSettled(text: string) {
