@@ -64,14 +64,17 @@ async def enrol(records: Records, url: str, name: str | None, json: bool) -> Non
 
 async def standing(paired: Paired) -> tuple[dict[str, str | None], str]:
     """What the server now says of this computer, as JSON and in words."""
-    server, state = paired.server, PairingState(state="waiting")
+    server, said = paired.server, None
     with suppress(WorkyardError, TimeoutError):
-        state = await asyncio.wait_for(_state(server, paired.secret), GLANCE_SECONDS) or state
-    how, words = {
-        "confirmed": ("paired", f"Paired with {server} as {state.name}, by {state.owner}."),
-        "expired": ("revoked", f"The pairing with {server} was revoked."),
-    }.get(state.state, ("unreachable", f"Paired with {server}, which does not answer now."))
-    return {"server": server, "state": how, "name": state.name, "owner": state.owner}, words
+        said = await asyncio.wait_for(_state(server, paired.secret), GLANCE_SECONDS)
+    if said is None:
+        state, words = "unreachable", f"Paired with {server}, which does not answer now."
+    elif said.state == "confirmed":
+        state, words = "paired", f"Paired with {server} as {said.name}, by {said.owner}."
+    else:
+        state, words = "revoked", f"The pairing with {server} was revoked."
+    name, owner = (said.name, said.owner) if said else (None, None)
+    return {"server": server, "state": state, "name": name, "owner": owner}, words
 
 
 async def stay_connected(records: Records, json: bool) -> None:

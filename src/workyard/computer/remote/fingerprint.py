@@ -33,7 +33,7 @@ def _is_ours(annotation: Any) -> bool:
     return isinstance(annotation, type) and annotation.__module__.startswith("workyard.")
 
 
-def _members(owner: type) -> dict[str, Any]:
+def _members(owner: Any) -> dict[str, Any]:
     if issubclass(owner, BaseModel):
         return {name: field.annotation for name, field in owner.model_fields.items()}
     members = get_type_hints(owner)
