@@ -85,8 +85,16 @@ def test_an_owner_sets_up_the_platform_and_reads_its_audit_trail(server, model, 
     expect(page.get_by_role("row", name="scripted 12.3K 45 Unknown")).to_be_visible()
     axe(page)
     go(page, "Agents")
-    expect(page.get_by_role("heading", name="Agents")).to_be_visible()
-    page.go_back()
+    expect(page.get_by_role("button", name="Config of assistant")).to_be_visible()
+
+    go(page, "Network list")
+    page.get_by_label("Hosts").fill("localhost")
+    page.expected_errors.append("status of 400")
+    press(page, "Save")
+    expect(page.get_by_text("localhost is this machine")).to_be_visible()
+    page.get_by_label("Hosts").fill("https://Docs.Example/guide, *.example.com\n")
+    press(page, "Save")
+    expect(page.get_by_label("Hosts")).to_have_value("*.example.com\ndocs.example")
 
     go(page, "Platform audit")
     entries = page.get_by_role("region", name="Audit trail").get_by_role("listitem")
