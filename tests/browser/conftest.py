@@ -14,6 +14,13 @@ from tests.support.yard import PATIENCE_S
 AXE = Path(__file__).parents[2] / "web/node_modules/axe-core/axe.min.js"
 # Axe lets the page run between its rules, and would then judge a mixture of two screens.
 WITHOUT_PAUSES = "(run, ms) => (ms ? window.setTimeout(run, ms) : queueMicrotask(run))"
+SERIOUS_FINDINGS = """axe.run({
+  resultTypes: ["violations"],
+  runOnly: axe._audit.rules
+    .filter(({ enabled, tags }) => enabled && !tags.some((tag) => axe._audit.tagExclude.includes(tag)))
+    .filter(({ impact }) => impact === "serious" || impact === "critical")
+    .map(({ id }) => id),
+}).then((found) => found.violations)"""
 CHROMIUMS = ("chromium", "chromium-browser", "google-chrome")
 DESKTOP, PHONE = {"width": 1440, "height": 900}, {"width": 390, "height": 844}
 TIMEOUT_MS = PATIENCE_S * 1000 // 2
@@ -92,11 +99,9 @@ def axe():
         expect(page.get_by_role("status", name="Loading", exact=True)).to_have_count(0)
         if not page.evaluate("'axe' in window"):
             page.evaluate(f"void ((setTimeout) => {{ {AXE.read_text()}\n}})({WITHOUT_PAUSES})")
-        violations = page.evaluate("axe.run({resultTypes: ['violations']}).then((found) => found.violations)")
         serious = [
             f"{violation['id']}: {node['html']}\n{node['failureSummary']}"
-            for violation in violations
-            if violation["impact"] in ("serious", "critical")
+            for violation in page.evaluate(SERIOUS_FINDINGS)
             for node in violation["nodes"]
         ]
         assert not serious, "\n\n".join(serious)

@@ -57,6 +57,11 @@ def test_the_layout_is_kept_for_each_agent_and_a_phone_shows_one_widget(server, 
     assert phone.evaluate("document.documentElement.scrollWidth") == 390
     axe(phone)
 
+    upright = widget(phone, "Files").element_handle()
+    phone.set_viewport_size({"width": 844, "height": 390})
+    expect(widget(phone, "Chat").or_(phone.locator("[inert]"))).to_have_count(0)
+    assert upright.is_visible(), "turning the phone drew the widget anew"
+
 
 def test_the_keyboard_alone_changes_theme_and_project_and_signs_out(server, page, axe):
     assistant, switcher = server.assistant, page.get_by_role("button", name="Project:")
