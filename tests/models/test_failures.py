@@ -1,6 +1,7 @@
 import socket
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
+from traceback import format_exception
 
 import pytest
 
@@ -130,3 +131,27 @@ async def test_a_server_that_is_not_running_is_named():
             await model.reply(Request("", [UserMessage("Hello")]), print)
         await model.close()
     assert caught.value.kind == "connection"
+
+
+@pytest.mark.parametrize(
+    "echo",
+    [
+        chunks({"type": "error", "error": {"type": "api_error", "message": KEY}}),
+        chunks({"type": "response.failed", "response": {"error": {"code": "bad", "message": KEY}}}),
+        chunks({"type": "error", "code": KEY, "message": KEY}),
+        chunks({"type": "message_delta", "delta": KEY, "choices": KEY, "candidates": KEY}),
+        chunks(f"Bad key {KEY}"),
+        Failure(200, f"<p>Bad key {KEY}"),
+        Failure(400, {"detail": [{"input": f"{'x' * 380} {KEY}"}]}),
+    ],
+    ids=range(7),
+)
+async def test_however_a_server_echoes_the_key_the_failure_is_explained_without_it(serve, provider, echo):
+    error = await failure_of(serve(provider, echo if isinstance(echo, Failure) else cut(echo, cleanly=True)))
+    assert KEY[:5] not in "".join(format_exception(error))
+
+
+@pytest.mark.parametrize("endless", [say("a" * 60, "b" * 60, "c" * 60), call("shell", command="a" * 300)])
+async def test_a_reply_that_goes_on_and_on_is_given_up(serve, provider, endless, monkeypatch):
+    monkeypatch.setattr("workyard.models.adapter.MAX_REPLY_CHARS", 100)
+    assert "wrote over 100 characters" in str(await failure_of(serve(provider, endless)))

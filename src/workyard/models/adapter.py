@@ -13,12 +13,14 @@ from workyard.models import failures, incoming, outgoing
 from workyard.models.allowances import windows_in
 from workyard.models.catalog import find_listing, usage_of, window_of
 from workyard.models.endpoints import Endpoint
-from workyard.models.protocol import Delta, Reply, Request
+from workyard.models.protocol import Delta, ModelError, Reply, Request
 from workyard.values.content import UsageWindow
 from workyard.values.terms import ModelChoice
 
 Composed = tuple[list[ai.ModelMessage], list[ToolDefinition], ModelSettings]
 
+MAX_REPLY_CHARS = 2_000_000
+"""A small model on a server with no limit of its own can repeat itself for ever."""
 # Thinking counts against the output limit, and Anthropic takes no smaller budget for it.
 _LEAST_THINKING_TOKENS = 1024
 
@@ -51,12 +53,17 @@ class Adapter:
                 model_request_parameters=outgoing.parameters(request.system, tools),
                 instrument=False,
             ) as stream:
+                written = 0
                 async for event in stream:
+                    if (written := written + incoming.size(event)) > MAX_REPLY_CHARS:
+                        raise ModelError(
+                            "rejected", f"{self.name} wrote over {MAX_REPLY_CHARS:,} characters."
+                        )
                     if delta := incoming.delta(event):
                         on_delta(delta)
                 response = stream.get()
             incoming.check_whole(response)
-        except (AgentRunError, UserError) as error:
+        except (AgentRunError, UserError, *failures.MISSHAPEN) as error:
             explained = failures.explain(error, self._endpoint)
             explained.windows = self._windows
             raise explained from None  # since a server's own words can repeat the key

@@ -8,6 +8,8 @@ from workyard.models.endpoints import COMPATIBLE, Endpoint
 from workyard.models.incoming import wellformed
 from workyard.models.protocol import Failure, ModelError
 
+MISSHAPEN = (AttributeError, LookupError, TypeError, ValueError)
+"""The SDKs trust an event to have its protocol's shape, and fail so on one that has not."""
 _LONGEST_QUOTE = 400
 _TOO_LARGE = 413
 _WINDOW = re.compile(
@@ -78,7 +80,7 @@ def _diagnose(error: Exception, endpoint: Endpoint, *, overflowed: bool) -> tupl
             return "connection", f"The connection to {server} broke before the reply was complete."
         case ai.ModelRequestRejectedError() | ai.UserError() | ai.ContentFilterError():
             return "rejected", f"{model} cannot take this request."
-        case ai.UnexpectedModelBehavior():
+        case _ if isinstance(error, (ai.UnexpectedModelBehavior, *MISSHAPEN)):
             return (
                 "unavailable",
                 f"{server} sent no usable reply. Check that it is the address of a model API.",

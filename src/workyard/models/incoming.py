@@ -32,6 +32,14 @@ def delta(event: ai.ModelResponseStreamEvent) -> Delta | None:
     return None
 
 
+def size(event: ai.ModelResponseStreamEvent) -> int:
+    """How many characters it adds to the reply."""
+    match event:
+        case ai.PartDeltaEvent(delta=ai.ToolCallPartDelta(args_delta=str(more))):
+            return len(more)
+    return len(said.text) if (said := delta(event)) else 0
+
+
 def check_whole(response: ai.ModelResponse) -> None:
     """A stream can end in good order without its reply having done so, and half a call must never run."""
     model, stated = response.model_name or "", (response.provider_details or {}).get("finish_reason")
