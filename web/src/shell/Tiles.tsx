@@ -16,6 +16,7 @@ import { useDeclared } from "./declared";
 import { layoutQuery, saveLayout } from "./layout";
 import { linkToAgent, useRememberPlace } from "./places";
 import {
+  alsoOpening,
   inTilingOrder,
   type OwnWidget,
   PACKAGE_WIDGET_SIZE,
@@ -50,7 +51,7 @@ export function Tiles({ agent }: { agent: Agent }) {
   useRememberPlace(agent.project, agent.id, conversation);
   useEffect(() => {
     if (!phone && layout && wanted && !layout.open.includes(wanted))
-      saveLayout(agent.id, { open: [...layout.open, wanted] });
+      saveLayout(agent.id, { open: alsoOpening(layout.open, wanted, innerWidth) });
   }, [agent.id, phone, layout, wanted]);
   useEffect(() => {
     if (layout) saveLayout(agent.id, { conversation });

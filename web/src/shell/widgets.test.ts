@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Agent } from "@/api/schema";
-import { inTilingOrder, isOffered, parseLayout } from "./widgets";
+import { alsoOpening, inTilingOrder, isOffered, parseLayout } from "./widgets";
 
 test.each([
   null,
@@ -37,3 +37,11 @@ test.each([
 ])("with an agent to %j, the terminal is offered: %s", (can, offered) =>
   expect(isOffered("terminal", { can } as Agent)).toBe(offered),
 );
+
+test.each([
+  [2560, ["chat", "files", "calendar", "terminal"]],
+  [1440, ["chat", "calendar", "terminal"]],
+  [800, ["chat", "terminal"]],
+])("at %i px, the widgets that were opened first make way for another", (width, open) => {
+  expect(alsoOpening(["chat", "files", "calendar"], "terminal", width)).toEqual(open);
+});

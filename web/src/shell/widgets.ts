@@ -25,6 +25,17 @@ export function inTilingOrder(declared: WidgetName[]) {
   return [...own, ...declared.filter(isOfPackage)];
 }
 
+/** Less than this for each tile, and none of them is of much use. */
+const ROOMY_TILE_PX = 420;
+
+/** Those that were opened longest ago make way for a new one, but never the chat. */
+export function alsoOpening(open: WidgetName[], added: WidgetName, width: number) {
+  const all = [...open, added];
+  const surplus = all.length - Math.max(2, Math.floor(width / ROOMY_TILE_PX));
+  const leaving: WidgetName[] = open.filter((name) => name !== "chat").slice(0, Math.max(0, surplus));
+  return all.filter((name) => !leaving.includes(name));
+}
+
 /** What a URL can bring to the front. Config stands in the chat's tile. */
 export type View = WidgetName | "config";
 
