@@ -1,6 +1,7 @@
 """The events of a conversation's log. Their JSON is public, and what is stored must open for ever.
 
 A field may be added if it has a default. Any other change raises the type's `v`, and reads the old shape too.
+Either way the schema gets a new revision, by which older programs know to refuse the database.
 """
 
 from datetime import UTC, datetime

@@ -86,7 +86,7 @@ def test_a_file_that_cannot_be_restored_whole_is_refused_and_changes_nothing(yar
 
     file.write_bytes(whole)
     monkeypatch.setattr(Path, "rename", rename)
-    assert "nothing has changed" in yard("restore", file).err
+    assert "the data folder is as it was" in yard("restore", file).err
     assert (sorted(os.listdir(yard.home)), os.listdir(outside)) == (["state", "work"], [])
     assert titles(yard) == ["After", "Before"]
 

@@ -20,7 +20,8 @@ WHOLE_BYTES = 32_000_000
 """A file up to this size is read at once."""
 
 _NOT_KEPT = re.compile(
-    rf"{SCRATCH}|state/(workyard\.(db.*|postgres)|processes|(snapshots/)?[^/]+(\.lock|-wal|-shm))|work/(git|mcp)"
+    rf"{SCRATCH}|state/(workyard\.(db.*|postgres)|processes|(snapshots/)?[^/]+(\.lock|-wal|-shm))"
+    "|work/(git|mcp|packages)"
 )
 _SNAPSHOTS = re.compile(r"state/snapshots/\w+\.sqlite")
 

@@ -57,7 +57,7 @@ async def restore_backup(settings: Settings, file: Path) -> Restored:
                 raise  # `opened` explains it
             except (OSError, sqlite3.Error) as error:
                 raise WorkyardError(
-                    f"{file} could not be restored, so nothing has changed: {error}."
+                    f"{file} could not be restored, so the data folder is as it was: {error}."
                 ) from error
     return Restored(
         home=str(home), created_at=manifest.created_at, set_aside=aside, stopped=stopped, paused=paused

@@ -106,7 +106,10 @@ class Client:
             self._http = httpx2.Client(base_url=url, headers=headers, timeout=wire.TIMEOUT)
         else:
             address = self._opened.enter_context(address_of(load_settings(os.environ).socket))
-            transport, headers = httpx2.HTTPTransport(uds=address), wire.local_headers(os.environ)
+            transport, headers = (
+                httpx2.HTTPTransport(uds=address, verify=False),
+                wire.local_headers(os.environ),
+            )
             self._http = httpx2.Client(
                 transport=transport, base_url=wire.LOCAL_URL, headers=headers, timeout=wire.TIMEOUT
             )

@@ -1,1 +1,0 @@
-from tests.support.works import works  # noqa: F401
