@@ -1,6 +1,6 @@
 """What keeps a conversation from acting, though its own log would let it."""
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from workyard.agents.tables import agents
 from workyard.conversations.delegation.delegate_rows import root_of
@@ -16,7 +16,9 @@ _AT_WORK = (
     select(conversations.c.id, workspaces.c.root)
     .join(workspaces)
     .where(conversations.c.outcome.is_(None), conversations.c.origin == "run")
+    .where(workspaces.c.computer == bindparam("computer"))
 )
+_PAUSED = select(pauses).join(agents, agents.c.project == pauses.c.project).filter_by(id=bindparam("agent"))
 
 
 class Holds:
@@ -28,8 +30,7 @@ class Holds:
     async def paused(self) -> bool:
         if not self._in_run:
             return False
-        query = select(pauses).join(agents, agents.c.project == pauses.c.project)
-        return await self._database.read(lambda db: bool(db.scalar(query.filter_by(id=self._start.agent))))
+        return await self._database.read(lambda db: bool(db.scalar(_PAUSED, {"agent": self._start.agent})))
 
     async def folder_taken(self) -> str | None:
         if self._in_run:
@@ -39,7 +40,7 @@ class Holds:
 
 def folder_taken(db: Connection, computer: str, root: str) -> str | None:
     """In words, that a run has this folder, or one in or around it, until it ends."""
-    for run, folder in db.execute(_AT_WORK.where(workspaces.c.computer == computer)):
+    for run, folder in db.execute(_AT_WORK, {"computer": computer}):
         if is_within(root, folder) or is_within(folder, root):
             return (
                 f"The run {run} has this folder to itself until it ends, so nothing can be changed here now."

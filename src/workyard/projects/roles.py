@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from workyard.errors import InvalidInput, NotFound
 from workyard.operations import Caller
@@ -57,10 +57,17 @@ class Member:
         return [feature for feature in _LEAST_ROLE if self.has(feature)]
 
 
+_MEMBERSHIPS = (
+    select(members.c.project, members.c.role, people.c.operator)
+    .select_from(members.join(people).join(projects))
+    .where(members.c.person == bindparam("person"))
+    .order_by(projects.c.founding.desc(), projects.c.created_at)
+)
+
+
 def memberships(db: Connection, person: str) -> dict[str, Member]:
     """By project, the founding one first and then the oldest."""
-    query = select(members, people.c.operator).join(people).join(projects).where(members.c.person == person)
-    rows = db.execute(query.order_by(projects.c.founding.desc(), projects.c.created_at))
+    rows = db.execute(_MEMBERSHIPS, {"person": person})
     return {row.project: Member(person, row.project, row.role, row.operator) for row in rows}
 
 

@@ -35,6 +35,7 @@ _ADD = text("""
         unpriced_tokens = spending.unpriced_tokens + excluded.unpriced_tokens,
         usd = spending.usd + excluded.usd
 """)
+_LIMITS = select(spending_limits).filter_by(project=bindparam("project"))
 _PAYER = select(conversations.c.agent, conversations.c.author).where(conversations.c.id == bindparam("id"))
 
 
@@ -99,7 +100,7 @@ def limit_reached(db: Connection, project: str, person: str) -> str | None:
 def limits_in(db: Connection, project: str) -> dict[str, SpendingLimits]:
     """By holder."""
     found: dict[str, dict[str, float]] = {}
-    for row in db.execute(select(spending_limits).filter_by(project=project)):
+    for row in db.execute(_LIMITS, {"project": project}):
         found.setdefault(row.holder, {})[row.period] = row.usd
     return {holder: SpendingLimits(**amounts) for holder, amounts in found.items()}
 
