@@ -81,7 +81,7 @@ def _options(
 
 def main() -> None:
     # Starting up makes many objects and next to no garbage, and the default would scan them over and over.
-    gc.set_threshold(200_000)
+    gc.set_threshold(400_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

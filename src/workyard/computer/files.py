@@ -37,7 +37,6 @@ from workyard.computer.protocol import (
 )
 from workyard.computer.reading import read_file
 from workyard.computer.threads import run_to_end
-from workyard.computer.walking import walk
 from workyard.errors import Conflict, InvalidInput, NotFound, WorkyardError
 from workyard.policy.boundary import Boundary, is_within
 
@@ -77,6 +76,8 @@ class LocalFiles:
         return await run_to_end(lambda: self._entries(path, limit))
 
     async def paths(self, under: str) -> Found:
+        from workyard.computer.walking import walk  # slow to import, and seldom needed
+
         return await run_to_end(lambda: walk(self._boundary, under))
 
     async def fetch(self, path: str, limit: int) -> tuple[bytes, int]:

@@ -1,5 +1,9 @@
 """Sets up each provider's client. An SDK is imported only when its provider is used."""
 
+import gc
+import ssl
+from functools import cache
+
 import httpx2
 from pydantic_ai.settings import ModelSettings
 
@@ -16,12 +20,28 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 def connect(choice: ModelChoice, endpoint: Endpoint) -> Adapter:
     try:
-        host = httpx2.URL(endpoint.url).host
+        url = httpx2.URL(endpoint.url)
     except httpx2.InvalidURL as error:
         raise InvalidInput(f"The model's address {endpoint.url} cannot be used: {error}.") from None
     # HTTP_PROXY and its kin apply, except to this machine, which a proxy could not reach.
-    http = httpx2.AsyncClient(timeout=TIMEOUT, trust_env=host not in _LOOPBACK)
-    return _ADAPTERS[endpoint.provider](choice, endpoint, http)
+    afar = url.host not in _LOOPBACK
+    tls = _authorities(afar) if afar or url.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    http = httpx2.AsyncClient(timeout=TIMEOUT, trust_env=afar, verify=tls)
+    adapter = _ADAPTERS[endpoint.provider](choice, endpoint, http)
+    _spare_from_collection(endpoint.provider)
+    return adapter
+
+
+@cache
+def _authorities(trust_env: bool) -> ssl.SSLContext:
+    """Loading them takes as long as a step, and a megabyte for each conversation."""
+    return httpx2.create_ssl_context(trust_env=trust_env)
+
+
+@cache
+def _spare_from_collection(provider: str) -> None:
+    """An SDK is some 200,000 objects that stay for good, and each look through them is a pause."""
+    gc.freeze()
 
 
 def _anthropic(choice: ModelChoice, endpoint: Endpoint, http: httpx2.AsyncClient) -> Adapter:
