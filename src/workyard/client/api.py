@@ -11,7 +11,7 @@ from workyard.app import open_app
 from workyard.client import wire
 from workyard.conversations.cleaning import clean_if_due
 from workyard.conversations.runtime import Runtime, gives_work
-from workyard.conversations.stream import Appended, Notice, notices
+from workyard.conversations.stream import Appended, Heartbeat, Notice, notices
 from workyard.engine.journal import POLL_SECONDS
 from workyard.errors import WorkyardError
 from workyard.operations import Caller
@@ -104,7 +104,17 @@ class _InProcess:
             async for notice in source:
                 if isinstance(notice, Appended) and gives_work(notice.event):
                     self._runtime.deliveries.deliver(notice.event.conversation)
-                yield notice
+                if not (isinstance(notice, Heartbeat) and self._is_working_alone(conversation)):
+                    yield notice
+
+    def _is_working_alone(self, conversation: str | None) -> bool:
+        """A heartbeat has its follower read it all again, for nothing while this process makes every move."""
+        if conversation is None or self._runtime.serving or not self._runtime.has_open(conversation):
+            return False
+        journal = self._runtime.station(conversation).journal
+        if not (journal and journal.is_leased and (turn := journal.state.turn)):
+            return False
+        return not (turn.asked or turn.awaited or journal.state.in_background)
 
     def attend(self) -> None:
         self._runtime.serving = self._runtime.attended = True
