@@ -84,7 +84,7 @@ class Store:
         ref = hashlib.sha256(content).hexdigest()
         if not self.has(ref):
             for part, start in enumerate(range(0, len(content) or 1, PART_BYTES)):
-                data = zlib.compress(content[start : start + PART_BYTES], level=1)
+                data = _compressed(content[start : start + PART_BYTES])
                 self._db.execute("INSERT INTO objects VALUES (?, ?, ?)", (ref, part, data))
         return ref
 
@@ -158,6 +158,13 @@ class Store:
     def _size(self) -> int:
         query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
         return int(self._db.execute(query).fetchone()[0])
+
+
+def _compressed(part: bytes) -> bytes:
+    """With tables no larger than it needs: for a small file, the usual ones are most of the work."""
+    window = min(max(len(part).bit_length(), 9), zlib.MAX_WBITS)
+    compressor = zlib.compressobj(level=1, wbits=window, memLevel=window - 7)
+    return compressor.compress(part) + compressor.flush()
 
 
 def _encode(value: object) -> bytes:
