@@ -11,6 +11,7 @@ import typer.testing
 from hypothesis import HealthCheck, settings
 from hypothesis.internal.conjecture import providers
 
+from tests.support.compiling import share_compiled_statements
 from tests.support.postgres import kind_of_database, pytest_configure  # noqa: F401
 from tests.support.scripted import ScriptedModel
 from tests.support.server import Server
@@ -28,7 +29,8 @@ providers.is_local_module_file = lambda _: False
 
 Yard.forks = True
 typer.testing._get_command = cache(typer.testing._get_command)  # or it rebuilds the commands for each call
-gc.set_threshold(200_000)  # as `workyard` itself does
+gc.set_threshold(400_000)  # as `workyard` itself does
+share_compiled_statements()
 
 
 @pytest.hookimpl(wrapper=True, optionalhook=True)
