@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from dataclasses import astuple, replace
+from itertools import count
 from pathlib import Path
 from statistics import median
 
@@ -44,10 +45,10 @@ class Paced(tuple[str, ...]):
 
 
 def shell_steps(product: Product, steps: int) -> Script:
-    deadline = time.monotonic() + STEPPING_SECONDS
+    deadline, made = time.monotonic() + STEPPING_SECONDS, count()
 
     def script(request: Request) -> Reply:
-        done = len(results := request.results)
+        done, results = next(made), request.results
         assert not done or str(done + 399) in results[-1], f"{product.name} did not run it: {results[-1]}"
         if done == steps or (done > 1 and time.monotonic() > deadline):
             return say("Done.")

@@ -37,7 +37,7 @@ def install_peers() -> None:
 def _workyard(home: Path, url: str) -> Launch:
     """Its defaults: the sandbox, snapshots and synced commits are all on."""
     variables = {"WORKYARD_HOME": str(home / "data"), "WORKYARD_MODEL": "scripted", "WORKYARD_BASE_URL": url}
-    return [WORKYARD, "run", "Go", "--max-steps", "10000"], variables
+    return [WORKYARD, "run", "Go", "--max-steps", "10000", "--context-window", "10000000"], variables
 
 
 def _opencode(home: Path, url: str) -> Launch:

@@ -47,13 +47,17 @@ def family_cpu(pid: int) -> float:
 
 
 def trial(product: Product, home: Path, folder: Path, script: Script) -> Trial:
-    requests, cpu = [], []
+    requests, cpu, faults = [], [], []
 
     def answer(request: Request) -> Reply:
         if not request.tools:
             return say("Done.")
         cpu.append(family_cpu(child.pid))
-        reply = script(request)
+        try:
+            reply = script(request)
+        except AssertionError as fault:
+            faults.append(fault)
+            return say("Done.")
         if requests:
             request.raw, request.body = b"", {}  # together they would be gigabytes
         requests.append(request)
@@ -67,5 +71,6 @@ def trial(product: Product, home: Path, folder: Path, script: Script) -> Trial:
             argv, cwd=folder, env=environ, stdin=subprocess.DEVNULL, stdout=log, stderr=log
         )
         _, status, usage = os.wait4(child.pid, 0)
+    assert not faults, faults
     assert not status, f"{product.name} failed: {(home / 'output').read_text()[-500:]}"
     return Trial(started, requests, cpu, usage.ru_maxrss / 1024)
