@@ -34,7 +34,9 @@ class Remote:
         """A web URL loses its login. No error repeats the text, which may hold a password."""
         wrong = InvalidInput("Give a repository's URL, such as https://github.com/OWNER/NAME.git.")
         text = text.strip()
-        if len(text) > MAX_REMOTE_CHARS or not unquote(text).isprintable():
+        if len(text) > MAX_REMOTE_CHARS:
+            raise InvalidInput(f"A repository's address is at most {MAX_REMOTE_CHARS:,} characters.")
+        if not unquote(text).isprintable():
             raise wrong
         if text.startswith(("/", "file:///")):
             path = text if text.startswith("/") else unquote(text.removeprefix("file://"))

@@ -1,0 +1,1 @@
+from tests.support.team import new_team, team  # noqa: F401

@@ -1,0 +1,37 @@
+"""Each bound in the OpenAPI document holds."""
+
+import re
+
+from tests.support.schemas import inputs, operations
+from tests.support.team import refused
+
+
+async def test_a_field_just_past_its_bound_is_refused_with_that_bound(team, monkeypatch):
+    monkeypatch.setattr("workyard.server.bodies._MAX_FAULTS_TOLD", 10_000)
+    document, tried, bound = team.api.openapi(), set(), None
+
+    def just_past(schema):
+        nonlocal bound
+        if id(schema) in tried:
+            return
+        tried.add(id(schema))
+        if bound := schema.get("maxLength"):
+            yield "a" * (bound + 1)
+        elif bound := schema.get("maxItems"):
+            yield [1 if schema["items"].get("type") == "integer" else "a"] * (bound + 1)
+        elif bound := int(schema.get("maximum", 0)):
+            yield bound * 2
+
+    refusals = 0
+    for method, path, declared in operations(document):
+        for place, value in inputs(document, declared, just_past):
+            address = re.sub(
+                r"\{(\w+)\}",
+                lambda name, at=(value if place == "path" else {}): str(at.get(name[1], 1)),
+                path,
+            )
+            sent = {"query": {"params": value}, "body": {"json": value}, "path": {}}[place]
+            error = refused(await team.owner.request(method, f"http://localhost{address}", **sent), 400)
+            assert re.search(f"(at most|equal to) {bound}\\b", error), (path, str(value)[:80], error[:300])
+            refusals += 1
+    assert refusals > 100
