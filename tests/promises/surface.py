@@ -1,0 +1,114 @@
+"""All that is public. Each part but the OpenAPI document maps names to JSON Schemas of what they take."""
+
+import asyncio
+import inspect
+from dataclasses import is_dataclass
+from typing import Literal, get_args, get_origin
+
+import typer
+from pydantic import BaseModel
+
+import workyard
+from workyard import extension, types
+from workyard.app import open_app
+from workyard.cli.command import Exit
+from workyard.cli.main import app
+from workyard.hosting.project_tools import project_tools
+from workyard.packages.manifest import manifest_schema
+from workyard.server.api import describe_api
+from workyard.settings import Settings
+
+_WORDS = ("description", "summary", "title", "examples")
+_NAMED = ("properties", "$defs", "schemas")
+
+
+def snapshots(home):
+    """`home` is a folder for an empty installation."""
+    return {
+        "openapi": without_words(describe_api().openapi()) | {"info": {"title": "Workyard", "version": "1"}},
+        "cli": command_line(app),
+        "tools": asyncio.run(_tools(home)),
+        "manifest": {"workyard.toml": without_words(manifest_schema())},
+        "python": dict(_python()),
+    }
+
+
+def without_words(node, are_names=False):
+    if isinstance(node, list):
+        return [*map(without_words, node)]
+    if not isinstance(node, dict):
+        return node
+    return {
+        key: without_words(each, key in _NAMED and not are_names)
+        for key, each in node.items()
+        if are_names or key not in _WORDS
+    }
+
+
+def command_line(typer_app):
+    exits = {"exit codes": {"enum": [f"{code.value} {code.name.lower()}" for code in Exit]}}
+    variables = {"variables": {"enum": [f"WORKYARD_{name.upper()}" for name in Settings.model_fields]}}
+    return dict(_commands(typer.main.get_command(typer_app), "workyard")) | exits | variables
+
+
+def _commands(command, name):
+    """An argument goes by its place, and a flag by each of its spellings."""
+    takes, required, places = {}, [], iter(range(1, 99))
+    for each in command.params:
+        spellings = [*each.opts, *each.secondary_opts] if each.opts[0][0] == "-" else [f"#{next(places)}"]
+        kind = each.type_descriptor.annotation
+        kind = get_args(kind)[0] if get_origin(kind) is list else kind
+        schema = {
+            "type": "flag" if getattr(each, "is_flag", False) else "value",
+            "enum": [*get_args(kind)] if get_origin(kind) is Literal else None,
+            "format": kind.__name__ if kind in (int, float) else None,
+            "minimum": each.min,
+            "maximum": each.max,
+            "maxItems": None if each.multiple or each.nargs == -1 else 1,
+            "default": each.default if isinstance(each.default, str | int | float) else None,
+        }
+        stated = {key: value for key, value in schema.items() if value is not None}
+        takes |= dict.fromkeys(spellings, stated)
+        required += spellings[:1] * each.required
+    yield name, {"properties": takes, "required": required}
+    for word, inner in getattr(command, "commands", {}).items():
+        yield from _commands(inner, f"{name} {word}")
+
+
+async def _tools(home):
+    async with open_app(Settings(home=home), {}) as (runtime, _):
+        tools = [*(tool for package in runtime.packages for tool in package.tools), *project_tools(runtime)]
+        return {tool.name: without_words(tool.parameters) for tool in tools}
+
+
+def _python():
+    for name, member in vars(workyard.Client).items():
+        if name == "__init__" or not name.startswith("_"):
+            yield f"Client.{name}", parameters_of(member)
+    for module in (types, extension):
+        for name in module.__all__:
+            yield f"{module.__name__}.{name}", _shape_of(getattr(module, name))
+
+
+def _shape_of(thing):
+    """The OpenAPI document has the types of the models' fields."""
+    if isinstance(thing, type) and issubclass(thing, BaseModel):
+        return {"properties": {name: {} for name in thing.model_fields}}
+    if isinstance(thing, type) and issubclass(thing, Exception):
+        return {"enum": [base.__name__ for base in thing.__mro__]}
+    if is_dataclass(thing):
+        return {"properties": {name: {} for name in thing.__dataclass_fields__}}
+    return parameters_of(thing) if inspect.isfunction(thing) else {}
+
+
+def parameters_of(function):
+    """Each goes by its name and by its place."""
+    takes, required = {}, []
+    for place, each in enumerate(inspect.signature(function).parameters.values()):
+        if each.kind is not each.POSITIONAL_ONLY:
+            takes[each.name] = {}
+        if each.kind is not each.KEYWORD_ONLY:
+            takes[f"#{place}"] = {"const": None if each.kind is each.POSITIONAL_ONLY else each.name}
+        if each.default is each.empty:
+            required.append(each.name)
+    return {"properties": takes, "required": required}
