@@ -16,7 +16,7 @@ export const useNewSecret = () =>
 
 export function HookAddress({ workflow }: { workflow: Workflow }) {
   return (
-    <Field label="URL" hint="POST to it, signed as Standard Webhooks or GitHub does it.">
+    <Field label="URL" hint="It takes a POST with a GitHub or Standard Webhooks signature.">
       <Input
         readOnly
         value={new URL(workflow.hook_url ?? "", location.origin).href}

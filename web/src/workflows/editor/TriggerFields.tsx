@@ -1,5 +1,6 @@
 import { type ChangeEvent, useId } from "react";
 import { Field, Input } from "@/ui/Field";
+import { Notice } from "@/ui/Notice";
 import { Select } from "@/ui/Select";
 import { Tabs } from "@/ui/Tabs";
 import { Preview } from "./Preview";
@@ -108,11 +109,16 @@ export function TriggerFields({ value, onChange }: TriggerFieldsProps) {
       </>
     ),
     webhook: (
-      <p className="text-muted">
-        Each signed call starts a run, and the agent gets its body as quoted data. You are shown the URL and
-        the secret when you save. A body can still talk the agent round: if strangers write any of it, give
-        its runs no folder of yours and few tools.
-      </p>
+      <div className="space-y-2">
+        <p className="text-muted">
+          Each signed request starts a run, and the agent gets its body as quoted data. When you save, you are
+          shown the URL and the secret.
+        </p>
+        <Notice tone="warning">
+          Whoever writes the body may still mislead the agent. If that could be a stranger, give its runs no
+          folder of yours and few tools.
+        </Notice>
+      </div>
     ),
   };
   return (

@@ -4,7 +4,7 @@ import { CalendarX2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { ApiError } from "@/api/client";
 import type { Workflow } from "@/api/schema";
-import { budgetWords, chosenOf, MODES, NETWORKS, SANDBOXES } from "@/runs/assign/words";
+import { budgetWords, chosenOf, GIT_LEVELS, MODES, NETWORKS, SANDBOXES } from "@/runs/assign/words";
 import { Part } from "@/runs/sheet/Part";
 import { bareName, modesInWords } from "@/setup/models";
 import { Notice } from "@/ui/Notice";
@@ -82,18 +82,20 @@ function NextFires({ workflow: { next_fires, state } }: { workflow: Workflow }) 
 function Settings({ workflow }: { workflow: Workflow }) {
   const { agent_name, owner, profile, settings, tools_off, repository, folder, catch_up, hook_url } =
     workflow;
-  const terms = [
-    chosenOf(MODES, settings.mode),
-    chosenOf(SANDBOXES, settings.sandbox),
-    chosenOf(NETWORKS, settings.network),
+  const access = [
+    chosenOf(SANDBOXES, settings.sandbox)?.label,
+    chosenOf(NETWORKS, settings.network)?.label,
+    (repository || folder) && `Git: ${chosenOf(GIT_LEVELS, settings.git)?.label}`,
   ];
   const facts: Record<string, ReactNode> = {
     Agent: agent_name ?? "It has been deleted",
     "Runs as": owner.name,
+    "Run profile": profile,
     [settings.model?.engine ? "Engine" : "Model"]: settings.model
       ? [bareName(settings.model), ...modesInWords(settings.model)].join(" · ")
       : "Auto (medium tier)",
-    "Run profile": `${profile}: ${terms.map((term) => term?.label).join(" · ")}`,
+    Mode: chosenOf(MODES, settings.mode)?.label,
+    Access: access.filter(Boolean).join(" · "),
     "Works in": workflow.can.includes("inspect") && (repository ?? folder ?? "A scratch workspace"),
     Budget: budgetWords(workflow.budget),
     "Tools off": tools_off.length > 0 && <span className="font-mono text-xs">{tools_off.join(", ")}</span>,
