@@ -27,7 +27,7 @@ from workyard.models.call_fragments import CallFragments
 from workyard.models.endpoints import COMPATIBLE, Endpoint
 from workyard.models.merging import MergingDecoder
 from workyard.models.openai_client import OpenAIClient
-from workyard.models.protocol import Function, Message, Request
+from workyard.models.protocol import Function, Message, Request, ResultMessage
 from workyard.values.terms import ModelChoice
 
 _HISTORY = "encoded_history"
@@ -57,7 +57,7 @@ class ChatAdapter(Adapter):
             settings["openai_reasoning_effort"] = "none" if choice.effort == "off" else choice.effort
         model = _ChatModel(endpoint.model, provider=provider, profile=_PROFILE, settings=settings)
         super().__init__(choice, endpoint, http, model)
-        self._encoded: dict[outgoing.Group, bytes] = {}
+        self._history: tuple[list[Message], list[bytes]] = [], []
         self._functions: list[Function] = []
         self._tools: list[ChatCompletionToolParam] = []
 
@@ -70,13 +70,14 @@ class ChatAdapter(Adapter):
         return [], [], ModelSettings(extra_body=body)
 
     async def _encode(self, messages: Sequence[Message]) -> list[bytes]:
-        known = self._encoded
-        history = [
-            (group, known.get(group) or await self._model.encode(self._translate(group)))
-            for group in outgoing.groups(messages)
-        ]
-        self._encoded = dict(history)
-        return [encoded for _, encoded in history if encoded]
+        """A history that does not begin with the last one, up to the end of a group, is encoded afresh."""
+        known, encoded = self._history
+        new = list(messages[len(known) :])
+        if list(messages[: len(known)]) != known or (new and isinstance(new[0], ResultMessage)):
+            new, encoded = list(messages), []
+        more = [await self._model.encode(self._translate(group)) for group in outgoing.groups(new)]
+        self._history = list(messages), [*encoded, *filter(None, more)]
+        return self._history[1]
 
 
 class _ChatModel(OpenAIChatModel):
