@@ -83,7 +83,7 @@ class Journal:
         self._apply(await self._log.read(self.id, after=self.state.last.seq))
 
     async def until(self, ready: Callable[[], object]) -> None:
-        """Wait for something to hold. It is checked after each event and each poll."""
+        """Wait for something to hold. It is checked after each event and each pulse."""
         while not ready():
             if self._failure:
                 raise self._failure
@@ -99,7 +99,7 @@ class Journal:
         self._changed = asyncio.Event()
 
     async def _keep(self, lease: Lease) -> None:
-        renewed = polled = time.monotonic()
+        renewed = time.monotonic()
         try:
             while True:
                 self._leases.pulse()
@@ -107,9 +107,9 @@ class Journal:
                 if time.monotonic() - renewed > RENEW_EVERY.total_seconds():
                     await self._leases.renew(lease)
                     renewed = time.monotonic()
-                if time.monotonic() - polled > POLL_SECONDS:
+                if await self._log.length(self.id, every=POLL_SECONDS) > self.state.last.seq:
                     await self.catch_up()
-                    polled = time.monotonic()
+                self._apply([])
         except Exception as error:
             self._failure = error
             self._apply([])

@@ -79,16 +79,23 @@ class Hub:
     def __init__(self) -> None:
         self.drafts: dict[str, Draft] = {}
         self._watchers: set[Watcher] = set()
+        self._followers: dict[str, set[Watcher]] = {}
 
     @contextmanager
     def watch(
         self, conversations: Iterable[str], tab: Tab | None = None, *, own: bool = False
     ) -> Iterator[Watcher]:
         self._watchers.add(watcher := Watcher(frozenset(conversations), tab, own))
+        for conversation in watcher.following:
+            self._followers.setdefault(conversation, set()).add(watcher)
         try:
             yield watcher
         finally:
             self._watchers.remove(watcher)
+            for conversation in watcher.following:
+                self._followers[conversation].remove(watcher)
+                if not self._followers[conversation]:
+                    del self._followers[conversation]
 
     def changed(self, topic: Topic, project: str | None = None) -> None:
         """Call it after the commit. A project's members, or with none everyone, then read that topic again.
@@ -153,7 +160,6 @@ class Hub:
             watcher.drafted.add(conversation)
 
     def _following(self, conversation: str) -> Iterator[Watcher]:
-        for watcher in self._watchers:
-            if conversation in watcher.following:
-                watcher.wake.set()
-                yield watcher
+        for watcher in self._followers.get(conversation, ()):
+            watcher.wake.set()
+            yield watcher

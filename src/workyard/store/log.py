@@ -1,6 +1,7 @@
 """The append-only log of each conversation. An event is committed before anyone sees it."""
 
 import asyncio
+import time
 from collections.abc import Callable, Sequence
 from itertools import groupby
 
@@ -26,6 +27,7 @@ _CLAIM_SEQS = (
     .returning(logs.c.seq, logs.c.epoch)
 )
 _INSERT = insert(events)
+_LENGTHS = select(logs.c.id, logs.c.seq).where(logs.c.id.in_(bindparam("logs", expanding=True)))
 _AFTER = (
     select(events.c.json)
     .where(events.c.conversation == bindparam("log"), events.c.seq > bindparam("after"))
@@ -41,6 +43,18 @@ class Log:
         self._database = database
         self._summarize = summarize
         self._announce = announce
+        self._polled: set[str] = set()
+        self._polled_at = 0.0
+        self._lengths: dict[str, int] = {}
+
+    async def length(self, conversation: str, *, every: float) -> int:
+        """As last read, for whoever keeps asking. One read in so many seconds serves them all."""
+        self._polled.add(conversation)
+        if time.monotonic() - self._polled_at > every:
+            where, self._polled, self._polled_at = {"logs": [*self._polled]}, set(), time.monotonic()
+            rows = await self._database.read(lambda db: db.execute(_LENGTHS, where).all())
+            self._lengths = {row.id: row.seq for row in rows}
+        return self._lengths.get(conversation, 0)
 
     async def read(self, conversation: str, after: int = 0, limit: int = 2**62) -> list[Event]:
         where = {"log": conversation, "after": after, "limit": limit}
