@@ -1,14 +1,16 @@
+from functools import partial
+
 import pytest
 
 from tests.support.scripted import call, fail, say
 
 
-def talkative(request):
+def talkative(request, words=1_600):
     """About 2,000 tokens a turn, and none of it tool output, so that pruning cannot help."""
-    return say("word " * 1_600) if request.tools else say("NOTES")
+    return say("word " * words) if request.tools else say("NOTES")
 
 
-def converse(yard, turns):
+def converse(yard, turns, talkative=talkative):
     yard.model.then(*[talkative] * 50)
     conversation = yard.run(prompt="Never touch the vendor folder").conversation
     for turn in range(1, turns):
@@ -20,7 +22,7 @@ def converse(yard, turns):
 def test_a_16k_history_meets_an_8k_window_and_is_summarized_in_pieces(yard, dialect):
     if dialect != "chat":
         yard.use(dialect)
-    conversation = converse(yard, turns=8)
+    conversation = converse(yard, 2, partial(talkative, words=6_400))
     yard.model.window = 8_000
     done = yard.run("--continue", conversation, prompt="The latest")
 

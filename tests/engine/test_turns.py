@@ -96,9 +96,8 @@ def test_a_read_waits_for_the_write_before_it(yard):
     assert yard.model.requests[-1].results[1] == "1\tnew"
 
 
-@pytest.mark.parametrize(
-    ("bad", "told"),
-    [
+def test_a_bad_call_gets_a_readable_error_and_the_turn_goes_on(yard):
+    bad = [
         (call("shell", raw='{"command": '), "not a valid JSON object"),
         (call("shell", raw="[1]"), "not a valid JSON object"),
         (call("teleport", to="moon"), "Your tools are: fs_read"),
@@ -106,13 +105,12 @@ def test_a_read_waits_for_the_write_before_it(yard):
         (call("shell", command="ls", cwd="/"), "It takes: command, timeout_s, background"),
         (call("shell", command="a\0b"), "NUL"),
         (call("fs_read", path="a\0b"), "NUL"),
-    ],
-)
-def test_a_bad_call_gets_a_readable_error_and_the_turn_goes_on(yard, bad, told):
-    done = yard.run(script=[bad])
+    ]
+    done = yard.run(script=[reply for reply, _ in bad])
     assert done.code == 0
     assert not done.of("tool_started")
-    assert told in yard.model.requests[-1].results[0]
+    for (_, told), result in zip(bad, yard.model.requests[-1].results, strict=True):
+        assert told in result
 
 
 def test_whole_calls_with_no_id_at_one_index_both_run(yard):
