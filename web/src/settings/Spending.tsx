@@ -7,10 +7,11 @@ import { api, unwrap } from "@/api/client";
 import type { Spending as Report, SpendingLimits, SpentDollars } from "@/api/schema";
 import { useSession } from "@/shell/session";
 import { Button, IconButton } from "@/ui/Button";
-import { Dialog, DialogActions } from "@/ui/Dialog";
+import { Dialog } from "@/ui/Dialog";
 import { Field, Input } from "@/ui/Field";
 import { Form } from "@/ui/Form";
 import { Notice } from "@/ui/Notice";
+import { SaveActions } from "@/ui/SaveActions";
 import { Loaded } from "@/ui/States";
 import { dollars } from "./dollars";
 import { Section } from "./parts";
@@ -170,13 +171,7 @@ function LimitsDialog({ holder, onClose }: { holder: Holder; onClose: () => void
             );
           })}
         </div>
-        <Notice>{save.error?.message}</Notice>
-        <DialogActions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={save.isPending}>
-            Save
-          </Button>
-        </DialogActions>
+        <SaveActions saving={save} onCancel={onClose} />
       </Form>
     </Dialog>
   );

@@ -2,11 +2,11 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api } from "@/api/client";
 import type { Task, TaskLink } from "@/api/schema";
-import { Button } from "@/ui/Button";
-import { Dialog, DialogActions } from "@/ui/Dialog";
+import { Dialog } from "@/ui/Dialog";
 import { Field, Input } from "@/ui/Field";
 import { Form } from "@/ui/Form";
 import { Notice } from "@/ui/Notice";
+import { SaveActions } from "@/ui/SaveActions";
 import { Select } from "@/ui/Select";
 import { Loaded } from "@/ui/States";
 import { useDraft } from "@/ui/useDraft";
@@ -49,13 +49,7 @@ export function EditLinks({ task, onClose }: DialogProps) {
         <Field label="Source" hint="Where the work came from, such as an issue's page.">
           <Input {...bind("source")} type="url" placeholder="https://" />
         </Field>
-        <Notice>{change.error?.message}</Notice>
-        <DialogActions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={change.isPending}>
-            Save
-          </Button>
-        </DialogActions>
+        <SaveActions saving={change} onCancel={onClose} />
       </Form>
     </Dialog>
   );

@@ -3,11 +3,10 @@ import { useState } from "react";
 import type { Skill, Task } from "@/api/schema";
 import { taskSkillsQuery } from "@/skills/queries";
 import { sourceOf } from "@/skills/SkillRow";
-import { Button } from "@/ui/Button";
-import { Dialog, DialogActions } from "@/ui/Dialog";
+import { Dialog } from "@/ui/Dialog";
 import { Checkbox, Field, Input } from "@/ui/Field";
 import { Form } from "@/ui/Form";
-import { Notice } from "@/ui/Notice";
+import { SaveActions } from "@/ui/SaveActions";
 import { Loaded } from "@/ui/States";
 import { useChange } from "./queries";
 
@@ -60,13 +59,7 @@ export function LinkSkills({ task, onClose }: { task: Task; onClose: () => void 
             autoCapitalize="none"
           />
         </Field>
-        <Notice>{change.error?.message}</Notice>
-        <DialogActions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={change.isPending}>
-            Save
-          </Button>
-        </DialogActions>
+        <SaveActions saving={change} onCancel={onClose} />
       </Form>
     </Dialog>
   );

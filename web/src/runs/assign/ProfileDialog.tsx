@@ -7,11 +7,10 @@ import type { RunProfile } from "@/api/schema";
 import { computersQuery, SERVER } from "@/computers/queries";
 import { ModelPicker } from "@/setup/ModelPicker";
 import { useSession } from "@/shell/session";
-import { Button } from "@/ui/Button";
-import { Dialog, DialogActions } from "@/ui/Dialog";
+import { Dialog } from "@/ui/Dialog";
 import { Field, Input } from "@/ui/Field";
 import { Form } from "@/ui/Form";
-import { Notice } from "@/ui/Notice";
+import { SaveActions } from "@/ui/SaveActions";
 import { Loaded } from "@/ui/States";
 import type { ProfileSettings } from "./draft";
 import { AgentField, ChoiceField, COLUMNS, ModeField, SandboxField } from "./fields";
@@ -67,13 +66,7 @@ export function ProfileDialog({ title, profile, settings: first, onSaved, onClos
         {settings && (
           <ProfileFields value={settings} onChange={(part) => setSettings({ ...settings, ...part })} />
         )}
-        <Notice>{save.error?.message}</Notice>
-        <DialogActions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={save.isPending}>
-            Save
-          </Button>
-        </DialogActions>
+        <SaveActions saving={save} onCancel={onClose} />
       </Form>
     </Dialog>
   );
