@@ -181,7 +181,7 @@ async def forward(
         raise InvalidInput("Say which port to stop forwarding.")
     ports = await at.api(list_ports, conversation)
     if json or stop:
-        report(ports, f"Port {port} is no longer forwarded.", json)
+        report([{"id": p.port, **dict(p)} for p in ports], f"Port {port} is no longer forwarded.", json)
         return
     rows = (
         (str(p.port), "listening" if p.listening else "stopped", "forwarded" * p.forwarded) for p in ports

@@ -1,12 +1,9 @@
 import { clsx } from "clsx";
 import { X } from "lucide-react";
+import { keepInView } from "@/ui/keepInView";
 import { ArtifactLink } from "./ArtifactLink";
 import type { Desk } from "./desks";
 import { nameOf } from "./paths";
-
-function reveal(tab: HTMLElement | null) {
-  tab?.scrollIntoView({ block: "nearest", inline: "nearest" });
-}
 
 export function TabStrip({ desk, onClose }: { desk: Desk; onClose: (path: string) => void }) {
   const { workspace, open, active, unseen } = desk;
@@ -20,7 +17,7 @@ export function TabStrip({ desk, onClose }: { desk: Desk; onClose: (path: string
         {open.map((path) => (
           <li
             key={path}
-            ref={path === active ? reveal : undefined}
+            ref={path === active ? keepInView : undefined}
             className={clsx(
               "relative flex h-7 max-w-52 shrink-0 items-center rounded-md pr-0.5",
               path === active ? "bg-selected" : "text-muted hover:bg-hover",

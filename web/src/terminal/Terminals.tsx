@@ -6,6 +6,7 @@ import { refresh } from "@/api/cache";
 import { api, unwrap } from "@/api/client";
 import type { Agent, Terminal } from "@/api/schema";
 import { Button, IconButton } from "@/ui/Button";
+import { keepInView } from "@/ui/keepInView";
 import { Notice } from "@/ui/Notice";
 import { Empty, Loaded } from "@/ui/States";
 import { useStored } from "@/ui/stored";
@@ -50,7 +51,7 @@ export function Terminals({ agent, conversationId }: { agent: Agent; conversatio
         {all.map((terminal) => (
           <li
             key={terminal.id}
-            ref={terminal === current ? reveal : undefined}
+            ref={terminal === current ? keepInView : undefined}
             className={clsx(
               "flex h-7 shrink-0 items-center rounded-md pr-0.5",
               terminal === current ? "bg-selected" : "text-muted hover:bg-hover",
@@ -126,10 +127,6 @@ export function Terminals({ agent, conversationId }: { agent: Agent; conversatio
       {current && <Footer terminal={current} />}
     </Widget>
   );
-}
-
-function reveal(tab: HTMLElement | null) {
-  tab?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
 const nameOf = ({ number }: Terminal) => `Terminal ${number}`;
