@@ -4,7 +4,6 @@ import subprocess
 import sys
 from itertools import takewhile
 
-import pytest
 from typer.main import get_command
 
 from tests.support.folders import fill
@@ -52,9 +51,8 @@ def test_with_no_model_it_says_exactly_how_to_set_one_up(yard):
     assert "export WORKYARD_MODEL=anthropic:" in refused.err
 
 
-@pytest.mark.parametrize(
-    ("flags", "told"),
-    [
+def test_wrong_usage_names_its_cause_and_stores_nothing(yard):
+    for flags, told in [
         (["-C", "/no/such/folder"], "no folder /no/such/folder"),
         (["--add-dir", "/no/such/folder"], "no folder /no/such/folder"),
         (["--guard", "reckless"], "safe"),
@@ -68,20 +66,16 @@ def test_with_no_model_it_says_exactly_how_to_set_one_up(yard):
         (["--access", "read-only", "--outside", "read-write"], "ead-only"),
         (["--attach", "/no/such/file"], "no file /no/such/file"),
         (["--queue"], "--continue"),
-    ],
-)
-def test_wrong_usage_names_its_cause_and_stores_nothing(yard, flags, told):
-    refused = yard.run(*flags)
-    assert (refused.code, told in refused.err, "hunter2" in refused.err) == (2, True, False)
+    ]:
+        refused = yard.run(*flags)
+        assert (refused.code, told in refused.err, "hunter2" in refused.err) == (2, True, False), flags
     assert yard("conversations", "list", "--json").json == []
 
 
-@pytest.mark.parametrize(
-    "command", [["resume"], ["undo"], ["approve"], ["conversations", "show"], ["rules", "remove"]]
-)
-def test_an_unknown_id_says_where_to_look(yard, command):
-    failed = yard(*command, "x_1")
-    assert (failed.code, "See `workyard" in failed.err) == (1, True)
+def test_an_unknown_id_says_where_to_look(yard):
+    for command in [["resume"], ["undo"], ["approve"], ["conversations", "show"], ["rules", "remove"]]:
+        failed = yard(*command, "x_1")
+        assert (failed.code, "See `workyard" in failed.err) == (1, True), command
 
 
 def test_the_prompt_can_come_from_stdin_as_an_editor_saved_it(yard):

@@ -3,9 +3,10 @@
 import asyncio
 import time
 from contextlib import AsyncExitStack, asynccontextmanager
-from functools import cached_property
+from functools import cached_property, partial
 
 import pytest
+from rich.spinner import Spinner
 from textual import events
 from textual.keys import _character_to_key
 
@@ -61,6 +62,7 @@ class Person:
 def tui(yard, monkeypatch):
     monkeypatch.setattr("workyard.tui.request.PAUSE_SECONDS", 0.01)
     monkeypatch.setattr("workyard.tui.view.FRAME_SECONDS", 0.03)
+    monkeypatch.setattr("workyard.tui.view.Spinner", partial(Spinner, speed=0))  # each frame costs a reading
     monkeypatch.setattr("workyard.client.link.RETRY_SECONDS", 0.05)
 
     @asynccontextmanager
