@@ -50,6 +50,7 @@ def add_a_server_and_use_its_prompts_resources_and_tools(server, model, page, ax
     dialog.get_by_label("Value of variable 1").fill("canary-value")
     button(dialog, "Add").click()
     expect(row(page, "everything")).to_contain_text(re.compile("Working.*API_KEY.*stderr.*STDIO"))
+    expect(page.get_by_role("list", name="Tools of everything").locator("code").first).to_have_text("echo")
     expect(page.get_by_role("list", name="Tools of everything")).to_contain_text("get-sum")
     assert "canary-value" not in page.content()
     axe(page)

@@ -170,6 +170,10 @@ def _in_words(error: ErrorDetails) -> InvalidInput:
             why = 'must be a list, as in ["one", "two"]'
         case "dict_type" | "model_type":
             why = "must be a table"
+        case "int_parsing" | "int_type" | "int_from_float":
+            why = "must be a whole number"
+        case "bool_parsing" | "bool_type":
+            why = "must be true or false"
         case "string_type":
             why = "must be text, in quotes"
         case _:

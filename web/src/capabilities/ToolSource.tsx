@@ -1,9 +1,11 @@
 import { clsx } from "clsx";
+import { ChevronRight } from "lucide-react";
 import { useId } from "react";
 import type { ToolRow } from "@/api/schema";
 import { Badge } from "@/ui/Badge";
 import { Button } from "@/ui/Button";
 import { Switch } from "@/ui/Switch";
+import { Ticked } from "@/ui/Ticked";
 import { SourcePicker } from "./SourcePicker";
 import type { ToolChanges } from "./useToolChanges";
 
@@ -99,8 +101,11 @@ function Row({ agent, tool, on, changes, onReset }: RowProps) {
           )}
         </div>
         <details className="group text-muted text-xs">
-          <summary className="block cursor-pointer truncate wrap-anywhere hover:text-ink group-open:whitespace-pre-line">
-            {tool.description}
+          <summary className="flex cursor-pointer gap-1 hover:text-ink">
+            <ChevronRight aria-hidden className="mt-0.5 size-3 shrink-0 group-open:rotate-90" />
+            <span className="min-w-0 truncate wrap-anywhere group-open:whitespace-pre-line">
+              <Ticked text={tool.description} />
+            </span>
           </summary>
         </details>
         {tool.sources.length > 1 && <SourcePicker agent={agent} tool={tool} editable={changes !== null} />}

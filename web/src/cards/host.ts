@@ -21,6 +21,8 @@ const PROGRESS_MS = 15_000;
 /** The server holds an app to this as well. Here it spares the browser's connections. */
 const MAX_AT_ONCE = 8;
 
+/** TypeScript's own types lack it so far. */
+type Mover = { moveBefore: (node: Node, before: null) => void };
 type CallTool = NonNullable<AppBridge["oncalltool"]>;
 
 export type Showing = {
@@ -125,7 +127,7 @@ export class AppHost {
   leave() {
     if (this.closed || !this.initialized || !this.frame?.isConnected || !("moveBefore" in document)) return;
     const wings = document.body.appendChild(Object.assign(document.createElement("div"), { hidden: true }));
-    wings.moveBefore(this.frame, null);
+    (wings as typeof wings & Mover).moveBefore(this.frame, null);
     this.leaving = this.goodbye().finally(() => wings.remove());
   }
 

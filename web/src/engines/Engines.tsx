@@ -15,9 +15,9 @@ import { Field, Input } from "@/ui/Field";
 import { Form } from "@/ui/Form";
 import { Notice } from "@/ui/Notice";
 import { Loaded } from "@/ui/States";
+import { Ticked } from "@/ui/Ticked";
 import { checkEngine, distance, type Offer } from "./offers";
 import { enginesQuery } from "./queries";
-import { Ticked } from "./Ticked";
 import { Windows } from "./Windows";
 
 const STATES = {

@@ -1,8 +1,8 @@
 import { Link } from "@tanstack/react-router";
 import type { EngineDetails } from "@/api/schema";
+import { Ticked } from "@/ui/Ticked";
 import { distance } from "./offers";
 import { fixOf, standingOf } from "./queries";
-import { Ticked } from "./Ticked";
 
 /** The model picker's account of the engines that cannot run. */
 export function Unready({ engines, computer }: { engines: EngineDetails[]; computer?: string | null }) {

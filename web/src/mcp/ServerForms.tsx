@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { api, unwrap } from "@/api/client";
-import type { McpServer, ServerSpec } from "@/api/schema";
+import type { McpServer, McpServerSpec } from "@/api/schema";
 import { useSession } from "@/shell/session";
 import { Button } from "@/ui/Button";
 import { Dialog, DialogActions } from "@/ui/Dialog";
@@ -32,12 +32,12 @@ function specOf({
   clientSecret,
   scopes,
   unattended,
-}: Typed): ServerSpec {
+}: Typed): McpServerSpec {
   if (kind === "command") {
     const [command, ...args] = wordsOf(line);
     return { command, args, cwd: cwd.trim() || null, env: typedSecrets(secrets) };
   }
-  const oauth: ServerSpec["oauth"] = {
+  const oauth: McpServerSpec["oauth"] = {
     client_id: client.trim(),
     client_secret: clientSecret.trim() || null,
     scopes: scopes.match(/[^\s,]+/g),

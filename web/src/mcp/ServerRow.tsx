@@ -19,7 +19,7 @@ import { ChangeServer } from "./ServerForms";
 const PLACES = { host: "On this machine", sandbox: "In the sandbox", url: "Over HTTP" };
 
 export function ServerRow({ server }: { server: McpServer }) {
-  const { id, name, tools, prompts, resources, can } = server;
+  const { id, name, tools, prompt_count: prompts, resource_count: resources, can } = server;
   const turn = useMutation({
     mutationFn: (enabled: boolean) =>
       api.PATCH("/api/v1/mcp-servers/{server}", { ...at(id), body: { enabled } }),
@@ -159,12 +159,12 @@ function Actions({ server }: { server: McpServer }) {
   );
 }
 
-function Tool({ name, called, description, read_only, template, visibility }: McpTool) {
+function Tool({ name, offered_as, description, read_only, template, visibility }: McpTool) {
   return (
     <li className="px-3 py-1.5">
       <div className="flex flex-wrap items-center gap-x-2">
-        <code className="font-medium text-xs/5">{called}</code>
-        {called !== name && <span className="text-muted text-xs">The server calls it {name}</span>}
+        <code className="font-medium text-xs/5">{offered_as}</code>
+        {offered_as !== name && <span className="text-muted text-xs">The server calls it {name}</span>}
         {read_only && <Badge>Read-only</Badge>}
         {template && <Badge>Has an app</Badge>}
         {!visibility.includes("model") && <Badge>Only for its app</Badge>}

@@ -10,13 +10,13 @@ import type { ModelCheck } from "@/api/schema";
 import { optionsOf, readyOf, useAsking } from "@/engines/offers";
 import { enginesQuery } from "@/engines/queries";
 import { SignInNote } from "@/engines/SignInNote";
-import { Ticked } from "@/engines/Ticked";
 import { Unready } from "@/engines/Unready";
 import { Windows } from "@/engines/Windows";
 import { buttonClass } from "@/ui/Button";
 import { Notice } from "@/ui/Notice";
 import { Skeleton } from "@/ui/Spinner";
 import { Empty, Loaded } from "@/ui/States";
+import { Ticked } from "@/ui/Ticked";
 import { ModelList } from "./ModelList";
 import { ModelModes } from "./ModelModes";
 import {

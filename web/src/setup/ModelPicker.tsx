@@ -5,11 +5,11 @@ import { lazy, Suspense, useState } from "react";
 import { platformQuery } from "@/api/queries";
 import { enginesQuery, engineWords, fixOf } from "@/engines/queries";
 import { SignInNote } from "@/engines/SignInNote";
-import { Ticked } from "@/engines/Ticked";
 import { buttonClass } from "@/ui/Button";
 import { useField } from "@/ui/Field";
 import { Popover } from "@/ui/Popover";
 import { Skeleton } from "@/ui/Spinner";
+import { Ticked } from "@/ui/Ticked";
 import {
   bareName,
   checkQuery,
