@@ -98,24 +98,29 @@ async def test_a_distributions_tool_passes_the_gate_and_a_broken_one_stops_nothi
 
 async def test_one_name_is_shown_once_and_a_pick_is_per_agent(works, chats):
     [row] = [row for row in (await works(get_capabilities, chats.agent)).tools if row.name == "todos"]
-    assert (row.source, [source.name for source in row.sources]) == ("talk", ["talk", "alpha", "beta"])
-    with pytest.raises(InvalidInput, match="It comes from: talk, alpha, beta"):
+    assert (row.source, [source.name for source in row.sources]) == (
+        "planning",
+        ["planning", "alpha", "beta"],
+    )
+    with pytest.raises(InvalidInput, match="It comes from: planning, alpha, beta"):
         await pick(chats, "todos", "files")
 
     assert (await pick(chats, "todos", "beta")).description == "Our own list."
     assert await chats.results(await chats.begin(call("todos"))) == [("ok", "wy_beta")]
     assert chats.request.tools.count("todos") == 1
     [other] = await works(create_agents, works.project, NewAgents(agents=[{"name": "other"}]))
-    assert ("todos", "talk") in [(r.name, r.source) for r in (await works(get_capabilities, other.id)).tools]
+    assert ("todos", "planning") in [
+        (r.name, r.source) for r in (await works(get_capabilities, other.id)).tools
+    ]
 
-    await pick(chats, "todos", "talk")
+    await pick(chats, "todos", "planning")
     assert await works.runtime.database.read(lambda db: picks_of(db, chats.agent)) == {}
 
-    talk = next(each for each in works.runtime.packages if each.name == "talk")
-    works.runtime.packages.append(Package("vanishing", talk.tools, trust="project"))
+    planning = next(each for each in works.runtime.packages if each.name == "planning")
+    works.runtime.packages.append(Package("vanishing", planning.tools, trust="project"))
     assert (await pick(chats, "todos", "vanishing")).source == "vanishing"
     works.runtime.packages.pop()
-    assert ("todos", "talk") in [
+    assert ("todos", "planning") in [
         (r.name, r.source) for r in (await works(get_capabilities, chats.agent)).tools
     ]
 
@@ -181,9 +186,9 @@ async def test_delegates_forks_and_runs_follow_the_switches(works, chats):
 
     await switch(works, chat, surfaces=True)
     fork = await works(
-        fork_conversation, chat.id, NewFork(text="On", options=Options(packages={"talk": False}))
+        fork_conversation, chat.id, NewFork(text="On", options=Options(packages={"planning": False}))
     )
-    assert (await chats.at_rest(fork.id)).packages_off == ("talk", "web")
+    assert (await chats.at_rest(fork.id)).packages_off == ("planning", "web")
     assert {"ask", "web_fetch", "surface_open"} & set(chats.request.tools) == {"surface_open"}
 
     await chats.go_on(chat, call("assign_task", title="Later"))

@@ -10,6 +10,6 @@ from workyard.tools.web import web_fetch
 BUILT_IN = (
     Package("files", (fs_read, fs_write, fs_edit, fs_glob, fs_grep)),
     Package("shell", (shell, shell_job)),
-    Package("talk", (todos, ask)),
+    Package("planning", (todos, ask)),
     Package("web", (web_fetch,)),
 )

@@ -1,8 +1,8 @@
-import type { Contribution, Contributions } from "@/api/schema";
+import type { PackageContribution, PackageContributions } from "@/api/schema";
 
-const bare = (name: string): Contribution => ({ name, description: "" });
+const bare = (name: string): PackageContribution => ({ name, description: "" });
 
-export function Contributes({ of }: { of: Contributions }) {
+export function Contributes({ of }: { of: PackageContributions }) {
   const kinds = {
     Tools: of.tools,
     Skills: of.skills,

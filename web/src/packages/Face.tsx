@@ -23,7 +23,7 @@ const ICONS = new Map<string, LucideIcon>([
   ["shell", SquareTerminal],
   ["skills", BookOpen],
   ["surfaces", Shapes],
-  ["talk", MessageCircleQuestion],
+  ["planning", MessageCircleQuestion],
   ["tasks", ListTodo],
   ["web", Globe],
   ["workflows", CalendarClock],

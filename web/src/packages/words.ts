@@ -1,4 +1,4 @@
-import type { AgentPackage, Contributions } from "@/api/schema";
+import type { AgentPackage, PackageContributions } from "@/api/schema";
 import { counted } from "@/chat/words";
 
 export type Trust = AgentPackage["trust"];
@@ -20,7 +20,7 @@ export function byTrust<T extends { trust: Trust }>(packages: T[]) {
 }
 
 /** Such as "3 tools · 1 skill · rules". */
-export function tally({ tools, skills, personas, documents, widgets, cards, rules }: Contributions) {
+export function tally({ tools, skills, personas, documents, widgets, cards, rules }: PackageContributions) {
   const kinds = {
     tool: tools,
     skill: skills,
