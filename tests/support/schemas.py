@@ -8,7 +8,7 @@ def operations(document):
 
 
 def inputs(document, declared, values_for):
-    """Each is `path`, `query` or `body`, and what to send there. `values_for` is given each place's schema."""
+    """Each is `path`, `query` or `body`, and what to send there. `values_for` gets each place's schema."""
     for parameter in declared.get("parameters", ()):
         if parameter["in"] in ("path", "query"):
             for value in _values(document, parameter["schema"], values_for):

@@ -2,12 +2,13 @@
 
 import hashlib
 import secrets
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any, Literal
 
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
-from workyard.errors import NotSignedIn
+from workyard.errors import DiskFull, NotSignedIn
 from workyard.operations import Caller, Services, Surface
 from workyard.projects.tables import credentials, people
 from workyard.store.schema import new_id, now
@@ -68,5 +69,6 @@ async def caller_with(services: Services, kind: Kind, secret: str, surface: Surf
         )
     if kind == "token" and (found.used_at is None or now() - found.used_at > _NOTE_USE_EVERY):
         used = update(credentials).filter_by(id=found.id).values(used_at=now())
-        await services.database.write(lambda db: db.execute(used))
+        with suppress(DiskFull):  # reading needs no room
+            await services.database.write(lambda db: db.execute(used))
     return Caller(found.person, found.operator, surface, credential=found.id)

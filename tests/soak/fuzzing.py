@@ -1,0 +1,170 @@
+"""Sends generated requests to a furnished server. It runs in a cell, and so does the server."""
+
+import http.client
+import json
+import multiprocessing
+import os
+import random
+from collections import Counter, defaultdict
+from contextlib import closing, suppress
+from typing import NamedTuple
+from urllib.parse import quote, urlencode
+
+import hypothesis
+import schemathesis
+from argon2 import PasswordHasher
+from argon2.profiles import CHEAPEST
+from hypothesis.errors import Unsatisfiable
+from hypothesis.internal.conjecture import providers
+from schemathesis import GenerationMode
+from schemathesis.core import NotSet
+
+from tests.server.protection.test_every_route import furnished_server
+from tests.support import forks, postgres
+from tests.support.schemas import inputs, operations
+from tests.support.yard import PATIENCE_S, Yard
+from workyard.projects import passwords
+from workyard.server import api
+
+AWKWARD = {
+    "string": [
+        "a\0b",
+        "a\ud800",
+        "",
+        " ",
+        "x" * 5_000,
+        "../..",
+        "~x",
+        "%s{0}\\\n",
+        "http://[",
+        "http://\u2100:9999999",
+    ],
+    "date-time": ["0001-01-01T00:00+14:00", "9999-12-31T23:59-14:00"],
+    "integer": [2**31, 2**63, -(2**63) - 1, 10**400, -1, 0],
+    "number": [float("inf"), float("nan"), 1e308, 10**400, -1],
+    "object": [{"a\0\ud800": ["\0\ud800", float("nan"), 10**400]}, json.loads("[" * 300 + "]" * 300)],
+}
+"""What random examples of a schema seldom or never hold."""
+
+
+class Change(NamedTuple):
+    """What a request has in place of an operation's valid sample."""
+
+    path: dict = {}  # noqa: RUF012
+    query: dict = {}  # noqa: RUF012
+    body: object = NotSet()
+
+
+def fuzz(folder, databases, seed, examples, awkward):
+    """Returns the server errors, and how often each operation gave each status."""
+    passwords._hasher = lambda: PasswordHasher.from_parameters(CHEAPEST)
+    providers.is_local_module_file = lambda _: False
+    forks._FORKS, forks._Passed = multiprocessing.get_context("fork"), os.dup  # the fork server is outside
+    Yard.forks = True
+    document, errors, statuses = api.describe_api().openapi(), [], Counter()
+    changes = dict(_changes(document, seed, examples, awkward))
+    for kind, url in databases.items():
+        postgres.if_wanted = lambda url=url: url
+        (folder / kind).mkdir()
+        try:
+            with furnished_server(folder / kind) as world:
+                sending, changes = changes, defaultdict(list)
+                for name, change, request, status in _send_all(world, sending):
+                    statuses[name, status] += 1
+                    if status != 400:  # the next database would not even be asked
+                        changes[name].append(change)
+                    if status >= 500:
+                        errors.append(f"{kind}: {name}: {ascii(request)[:500]}")
+        except AssertionError as logged:
+            errors.append(f"{kind}: {logged}")
+    return errors, statuses
+
+
+def _changes(document, seed, examples, awkward):
+    chance = random.Random(seed)
+    for _, _, declared in operations(document):
+        declared.pop("security", None)  # or tokens would be generated
+    schema = schemathesis.openapi.from_dict(document)
+    schema.config.generation.codec = None  # which lets lone surrogates in
+    for _, _, declared in operations(document):
+        odd = [Change(**{place: value}) for place, value in inputs(document, declared, _awkward_values)]
+        made = _generated(schema.find_operation_by_id(declared["operationId"]), examples, seed)
+        yield declared["operationId"], [*chance.sample(odd, min(awkward, len(odd))), *made, Change()]
+
+
+def _generated(operation, examples, seed):
+    """Schemathesis's: those that fit the schema, and those that break it. Only a path has no real ids."""
+    changes, only_path = [], not (operation.body or operation.query)
+    for mode in [GenerationMode.POSITIVE] if only_path else GenerationMode:
+
+        @hypothesis.seed(seed)
+        @hypothesis.settings(
+            max_examples=examples,
+            phases=[hypothesis.Phase.generate],
+            database=None,
+            deadline=None,
+            suppress_health_check=list(hypothesis.HealthCheck),
+        )
+        @hypothesis.given(operation.as_strategy(mode))
+        def collect(case):
+            change = (
+                Change(case.path_parameters or {}) if only_path else Change({}, case.query or {}, case.body)
+            )
+            changes.append(change)
+
+        with suppress(Unsatisfiable):
+            collect()
+    return changes
+
+
+def _awkward_values(schema):
+    kind = schema.get("type", "object")
+    yield from AWKWARD.get(schema.get("format"), AWKWARD.get(kind, ()))
+    if isinstance(schema.get("additionalProperties"), dict):
+        yield from ({key: "a"} for key in AWKWARD["string"])
+
+
+def _send_all(world, changes):
+    """As the owner, in the samples' order, so that each thing is deleted only once it has been used."""
+    token = world.server.owner.ok("POST", "/tokens", {"name": "Fuzzing"})["token"]
+    headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+    with closing(http.client.HTTPConnection("127.0.0.1", world.server.port, timeout=PATIENCE_S)) as server:
+        for name, sample in world.samples.items():
+            for change in changes[name]:
+                server.request(*(request := _request(world, name, sample, change)), headers)
+                response = server.getresponse()
+                if name == "stream" or response.status >= 500 or response.status == 413:
+                    server.close()
+                else:
+                    response.read()
+                yield name, change, request, response.status
+
+
+def _request(world, name, sample, change):
+    route, ids = (
+        world.routes[name],
+        world.ids | {name: world.ids[meant] for name, meant in sample.ids.items()},
+    )
+    odd = change.path.items()
+    path = route.path.format(
+        **ids | {name: quote(str(value), "", errors="surrogatepass") for name, value in odd}
+    )
+    query = urlencode(_over(sample.query, change.query, ids), doseq=True, errors="surrogatepass")
+    body = sample.body if isinstance(change.body, NotSet) else _over(sample.body, change.body, ids)
+    body = getattr(body, "data", body)  # schemathesis wraps bytes
+    return (
+        route.method,
+        f"{path}?{query}",
+        body if isinstance(body, bytes | None) else json.dumps(body, default=repr),
+    )
+
+
+def _over(valid, generated, ids):
+    """A generated id would name nothing, so it gives way to a real one. An awkward one stays."""
+    if not (isinstance(valid, dict) and isinstance(generated, dict)):
+        return generated
+    merged = valid | {name: _over(valid.get(name), value, ids) for name, value in generated.items()}
+    made_up = (
+        name for name, value in generated.items() if isinstance(value, str) and value not in AWKWARD["string"]
+    )
+    return merged | {name: ids[name] for name in made_up if name in ids}

@@ -1,0 +1,98 @@
+"""A real server whose data folder is a small disk of its own, and gauges for what its process holds."""
+
+import errno
+import gc
+import os
+import signal
+import subprocess
+import sys
+from collections import Counter
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+
+from tests.soak.cells import cell, enter, seen_from
+from tests.support.forks import Forked
+from tests.support.yard import Yard, eventually
+
+DISK_BYTES = 256 * 2**20
+
+
+@contextmanager
+def yard_on_small_disk(folder, model):
+    (disk := folder / "disk").mkdir()
+    with cell("--dev-bind", "/", "/", "--size", DISK_BYTES, "--tmpfs", disk) as holder:
+        yield _SmallYard(folder, model, holder)
+
+
+class _SmallYard(Yard):
+    def __init__(self, folder, model, holder):
+        super().__init__(folder, model)
+        self.holder, self.home = holder, folder / "disk/data"
+        self.env["WORKYARD_HOME"] = str(self.home)
+
+    def spawn(self, *arguments, stderr=subprocess.PIPE):
+        prepare = partial(_prepare, self.holder, self.folder / "blocks")
+        return Forked(arguments, env=self.environ, stdout=subprocess.PIPE, stderr=stderr, prepare=prepare)
+
+    @contextmanager
+    def disk_full(self):
+        filler = seen_from(self.holder, self.folder / "disk/filler")
+        assert os.statvfs(filler.parent).f_blocks * os.statvfs(filler.parent).f_frsize == DISK_BYTES
+        try:
+            with filler.open("wb", buffering=0) as file:
+                while True:
+                    file.write(bytes(2**20))
+        except OSError as error:
+            if error.errno != errno.ENOSPC:
+                raise
+        yield
+        filler.unlink()
+
+    def processes(self):
+        """Whatever the servers have started, orphans included: each has this yard's home folder."""
+        found, mark = {}, os.fsencode(self.user)
+        for process in Path("/proc").glob("[0-9]*"):
+            with suppress(OSError):
+                if mark in (process / "environ").read_bytes():
+                    found[int(process.name)] = (process / "cmdline").read_bytes()
+        return found
+
+    def memory(self, server):
+        """Resident megabytes, and Python's allocated blocks after a collection."""
+        (report := self.folder / "blocks").write_text("")
+        server.process.send_signal(signal.SIGUSR1)
+        blocks = int(eventually(report.read_text))
+        pages = int(Path(f"/proc/{server.process.pid}/statm").read_text().split()[1])
+        return pages * os.sysconf("SC_PAGESIZE") // 2**20, blocks
+
+
+def children(server):
+    """Zombies too."""
+    threads = Path(f"/proc/{server.process.pid}/task").glob("*/children")
+    with suppress(OSError):  # a thread has ended
+        return [child for thread in threads for child in thread.read_text().split()]
+    return children(server)
+
+
+def descriptors(server):
+    """How many it has of each file, or of each kind that has no path."""
+    held = Counter()
+    for descriptor in Path(f"/proc/{server.process.pid}/fd").iterdir():
+        with suppress(FileNotFoundError):
+            held[os.readlink(descriptor).partition(":")[0]] += 1
+    return held
+
+
+def _prepare(holder, report):
+    """Minutes pass as seconds, and memory is counted when asked for."""
+    from workyard.conversations import runtime
+    from workyard.server import chores
+
+    def count(*_):
+        gc.collect()
+        report.write_text(str(sys.getallocatedblocks()))
+
+    enter(holder)
+    runtime.IDLE_SECONDS, chores.CHORES_EVERY_SECONDS = 1, 1
+    signal.signal(signal.SIGUSR1, count)
