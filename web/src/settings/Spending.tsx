@@ -6,7 +6,7 @@ import { refresh } from "@/api/cache";
 import { api, unwrap } from "@/api/client";
 import type { Spending as Report, SpendingLimits, SpentDollars } from "@/api/schema";
 import { useSession } from "@/shell/session";
-import { Button, IconButton } from "@/ui/Button";
+import { IconButton } from "@/ui/Button";
 import { Dialog } from "@/ui/Dialog";
 import { Field, Input } from "@/ui/Field";
 import { Form } from "@/ui/Form";
