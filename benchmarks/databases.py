@@ -37,7 +37,7 @@ async def use(yard: Yard, database: str) -> list[Figure]:
         for name, typed in SEARCHES.items():
             search = partial(list_history, runtime, operator, project, search=typed)
             times = [await timed(search) * 1000 for _ in range(REPEATS + 1)][1:]
-            figures.append(Figure.of(f"{database}: a search for {name}", times, "ms"))
+            figures.append(Figure.of(f"{database}, searching: {name.lower()}", times, "ms"))
 
         async def append(conversation: str, times: int) -> None:
             for _ in range(times):
