@@ -10,7 +10,7 @@ from tests.browser.settling import settled
 from tests.support.long_log import long_conversation
 from tests.support.scripted import ScriptedModel, call, hang, say, think
 from tests.support.server import Server
-from tests.support.yard import Yard, eventually, of_type
+from tests.support.yard import Yard, eventually
 
 # Returns the most that a row on screen ever moved by more or less than was scrolled.
 SCROLL_TO_THE_TOP = """async (box, pixels) => {
@@ -102,35 +102,6 @@ def test_hostile_markdown_stays_text_and_fetches_nothing(server, site, page):
     settled(page)
     assert timeline(page).locator("a").evaluate_all("all => all.map((a) => a.href)") == [f"{there}/b"] * 2
     assert [url for url in requested if not url.startswith(server.url)] == []
-
-
-def test_enter_in_a_composition_sends_nothing_and_a_draft_outlives_a_failure_and_a_reload(
-    server, model, page
-):
-    visit(page, server, conversation := start(server, say("Hello")))
-    server.owner.at_rest(conversation)
-    composer(page).focus()
-    keyboard = page.context.new_cdp_session(page)
-    keyboard.send("Input.imeSetComposition", {"text": "にほん", "selectionStart": 3, "selectionEnd": 3})
-    enter = {"type": "rawKeyDown", "key": "Enter", "code": "Enter"}
-    keyboard.send("Input.dispatchKeyEvent", enter | {"windowsVirtualKeyCode": 13})
-    keyboard.send("Input.insertText", {"text": "日本"})
-    keyboard.send("Input.dispatchKeyEvent", enter | {"windowsVirtualKeyCode": 229})  # Safari's order
-    composer(page).press("Shift+Enter")
-    composer(page).press_sequentially("ok")
-
-    page.expected_errors.append("net::ERR_FAILED")
-    page.route("**/messages", lambda route: route.abort(), times=1)
-    composer(page).press("Enter")
-    expect(page.get_by_role("alert")).to_contain_text("was not sent")
-    page.reload()
-    expect(composer(page)).to_have_text("日本\nok", use_inner_text=True)
-    model.then(say("Again"))
-    composer(page).press("Enter")
-    expect(composer(page)).to_be_empty()
-    server.owner.at_rest(conversation)  # or the next test could be given this reply
-    sent = of_type(server.owner.events(conversation), "message_sent")
-    assert [message["text"] for message in sent] == ["Do it", "日本\nok"]
 
 
 def test_cards_show_real_outcomes_and_a_plan_stays_collapsed(server, yard, page, axe):
@@ -240,6 +211,8 @@ def test_a_chosen_folder_and_access_hold_and_a_refusal_leads_to_a_fork(server, y
     expect(card(page, "Reply")).to_have_text(["I cannot.", "Written."])
     expect(button(page, f"Access: Workspace, in {folder.name}")).to_be_visible()
     assert (folder / "note.txt").read_text() == "hello\n"
+    page.get_by_role("link", name="New conversation").click()
+    expect(button(page, "Workspace: code")).to_be_visible()
 
 
 def test_usage_follows_the_stream_warns_anywhere_and_keeps_its_last_reading(server, page, axe):

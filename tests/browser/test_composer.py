@@ -169,6 +169,7 @@ def test_nothing_is_lost_as_the_editor_arrives_and_an_input_methods_enter_is_its
     settled(page)
     enter(13)
     ime.send("Input.insertText", {"text": "日本"})
+    enter(229)  # Safari's order
     editor_is_up(page)
     assert composer(page).bounding_box() == size
 
@@ -177,7 +178,7 @@ def test_nothing_is_lost_as_the_editor_arrives_and_an_input_methods_enter_is_its
     expect(page.get_by_role("option")).to_have_count(2)
     enter(13)
     ime.send("Input.insertText", {"text": "ap"})
-    enter(229)  # Safari's order
+    enter(229)
     page.keyboard.type("! ")
     compose("ご")
     enter(13)
@@ -187,7 +188,7 @@ def test_nothing_is_lost_as_the_editor_arrives_and_an_input_methods_enter_is_its
     assert sent(page, server, chat)["text"] == "a日本 @src/ap! 語\nd"
 
 
-def test_a_paste_is_plain_and_a_long_one_is_a_chip_that_a_reload_drops(server, page, chat):
+def test_a_long_paste_is_a_chip_and_the_rest_of_a_draft_outlives_a_failure_and_a_reload(server, page, chat):
     box = composer(page)
     page.keyboard.type("<>")
     press(page, "ArrowLeft")
@@ -207,10 +208,18 @@ def test_a_paste_is_plain_and_a_long_one_is_a_chip_that_a_reload_drops(server, p
 
     paste(page, LOG)
     page.keyboard.type("Why?")
-    expect(box).to_have_text("Pasted text, ~14 tokensWhy?")
+    press(page, "Shift+Enter", *"ok")
+    page.expected_errors.append("net::ERR_FAILED")
+    page.route("**/messages", lambda route: route.abort(), times=1)
+    press(page, "Enter")
+    expect(page.get_by_role("alert")).to_contain_text("was not sent")
+    expect(box).to_have_text("Pasted text, ~14 tokensWhy?ok")
     page.reload()
-    expect(box).to_have_text("Why?")
+    expect(box).to_have_text("Why?\nok", use_inner_text=True)
     expect(page.get_by_role("status").filter(has_text="dropped")).to_contain_text("Pasted text, ~14 tokens")
+    editor_is_up(page)
+    assert sent(page, server, chat)["text"] == "Why?\nok"
+    assert len(of_type(server.owner.events(chat), "message_sent")) == 3
 
 
 def test_files_are_chosen_dropped_and_pasted_at_the_caret_in_order(server, page, tmp_path, chat):

@@ -5,23 +5,9 @@ import signal
 
 from tests.support.casting import cast, requests_of
 from tests.support.scripted import call, calls, hang
-from tests.support.yard import eventually, of_type
+from tests.support.yard import eventually
 from workyard.conversations.delegation.delegates import list_delegates
 from workyard.conversations.runtime import Runtime
-
-
-def test_a_delegates_approval_is_answered_after_the_server_was_killed(yard, server):
-    cast(yard.model, Do=[call("delegate", task="Ann")], Ann=[call("shell", command="echo once >> ran")])
-    waiting = yard.run("--guard", "safe")
-    assert waiting.code == 3
-    server.stop(signal.SIGKILL)
-    server.start()
-
-    [decision] = yard("decisions", "--json").json
-    assert yard("approve", decision["id"]).code == 0
-    eventually(lambda: of_type(server.owner.events(waiting.conversation), "turn_ended"))
-    assert yard.log(waiting.conversation).outcomes == ["ok"]
-    assert (yard.root / "ran").read_text() == "once\n"
 
 
 def test_with_no_server_approvals_are_stored_and_resume_goes_on(yard):

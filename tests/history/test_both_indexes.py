@@ -7,6 +7,7 @@ from sqlalchemy import select
 
 from tests.support import postgres
 from tests.support.scripted import say
+from tests.support.yard import THOROUGH
 from workyard.history import searching
 from workyard.history.tables import tallies
 from workyard.store.postgres import Postgres
@@ -46,7 +47,7 @@ def stores(yard):
         yield file, server
 
 
-@settings(max_examples=60)
+@settings(max_examples=200 if THOROUGH else 25)
 @given(said=st.tuples(TEXTS, TEXTS), searches=st.lists(TYPED, min_size=1, max_size=3))
 @example(said=("a" * 40_000 + " end", " ".join(map(str, range(20_000)))), searches=["aaaaaaaaa end", "19999"])
 def test_sqlite_and_postgres_find_and_mark_the_same(stores, said, searches):

@@ -1,6 +1,6 @@
 """What waits on a person, and their answers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import Any, Literal
 
@@ -65,8 +65,9 @@ async def list_decisions(runtime: Runtime, caller: Caller) -> list[Decision]:
 
     def read(db: Connection) -> list[Decision]:
         found = _answerable(db, runtime, caller, _ASKED.c.status == "open")
-        theirs = (decision for decision, row in found if row.started_by == caller.person or row.invited)
-        return sorted((decision for decision in theirs if decision.status == "open"), key=lambda d: d.created_at)
+        return _still_open(
+            decision for decision, row in found if row.started_by == caller.person or row.invited
+        )
 
     return await runtime.database.read(read)
 
@@ -108,8 +109,11 @@ def open_decisions(db: Connection, runtime: Runtime, caller: Caller, among: Sequ
     if not among:
         return []
     where = and_(_ASKED.c.status == "open", _ASKED.c.conversation.in_(with_delegates(db, among)))
-    found = (decision for decision, _ in _answerable(db, runtime, caller, where))
-    return sorted((decision for decision in found if decision.status == "open"), key=lambda d: d.created_at)
+    return _still_open(decision for decision, _ in _answerable(db, runtime, caller, where))
+
+
+def _still_open(found: Iterable[Decision]) -> list[Decision]:
+    return sorted((each for each in found if each.status == "open"), key=lambda each: each.created_at)
 
 
 def _check(decision: Decision, body: DecisionAnswer) -> None:

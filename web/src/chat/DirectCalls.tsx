@@ -1,21 +1,16 @@
-import { useMutation } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { CornerLeftUp } from "lucide-react";
-import { api, unwrap } from "@/api/client";
 import type { Conversation, Requester } from "@/api/schema";
 import { linkToAgent } from "@/shell/places";
 import { Button, buttonClass } from "@/ui/Button";
 import { Notice } from "@/ui/Notice";
-import { at, isBusy, refreshConversations } from "./queries";
+import { isBusy, useStop } from "./queries";
 
 type Props = { conversation: Conversation; requester: Requester };
 
 /** What stands in the composer's place under the calls of an app or an outside client. */
 export function DirectCalls({ conversation, requester: { kind, name, chat } }: Props) {
-  const stop = useMutation({
-    mutationFn: () => unwrap(api.POST("/api/v1/conversations/{conversation}/stop", at(conversation.id))),
-    onSuccess: refreshConversations,
-  });
+  const stop = useStop(conversation.id);
   const actions = (
     <>
       {isBusy(conversation) && conversation.can.includes("stop") && (

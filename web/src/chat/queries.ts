@@ -1,4 +1,4 @@
-import { queryOptions } from "@tanstack/react-query";
+import { queryOptions, useMutation } from "@tanstack/react-query";
 import { cache, refresh } from "@/api/cache";
 import { ApiError, api, unwrap } from "@/api/client";
 import type { Conversation, EventPage } from "@/api/schema";
@@ -40,6 +40,12 @@ export function prefetchConversation(id: string) {
 }
 
 export const refreshConversations = () => refresh("conversations");
+
+export const useStop = (id: string) =>
+  useMutation({
+    mutationFn: () => unwrap(api.POST("/api/v1/conversations/{conversation}/stop", at(id))),
+    onSuccess: refreshConversations,
+  });
 
 /** So that one which was just made opens with no wait. */
 export function seed(conversation: Conversation) {

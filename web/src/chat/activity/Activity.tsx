@@ -46,7 +46,7 @@ export function Activity(props: ActivityProps) {
                 type="button"
                 aria-expanded={tab === open}
                 onClick={() => choose(tab === open ? "none" : tab)}
-                className="flex h-6 items-center gap-1.5 rounded-md px-2 font-medium text-muted text-xs -outline-offset-2 pointer-coarse:h-8 hover:bg-hover hover:text-ink aria-expanded:bg-selected aria-expanded:text-ink"
+                className="flex h-6 items-center gap-1 rounded-md px-1.5 @md:gap-1.5 @md:px-2 font-medium text-muted text-xs -outline-offset-2 pointer-coarse:h-8 hover:bg-hover hover:text-ink aria-expanded:bg-selected aria-expanded:text-ink"
               >
                 {tab}{" "}
                 <span className={clsx("font-normal tabular-nums empty:hidden", alert && "text-warning")}>

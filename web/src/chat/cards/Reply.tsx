@@ -58,7 +58,7 @@ function Words({ row, streaming }: { row: ReplyRow; streaming?: boolean }) {
         </div>
       )}
       {text && (
-        <div className="relative pr-7">
+        <div className="relative [&_.markdown>:not(div)]:mr-7">
           <div className="text-base">
             <Prose text={text} />
           </div>

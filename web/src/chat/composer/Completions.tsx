@@ -25,7 +25,7 @@ export function Completions({ completion, over }: CompletionsProps) {
           onCloseAutoFocus={(event) => event.preventDefault()}
           onMouseDown={(event) => event.preventDefault()}
           onEscapeKeyDown={close}
-          className="floating max-h-[min(16.5rem,var(--radix-popper-available-height))] w-(--radix-popper-anchor-width) scroll-py-1 overflow-y-auto p-1"
+          className="floating max-h-[min(19.5rem,var(--radix-popper-available-height))] w-(--radix-popper-anchor-width) scroll-py-1 overflow-y-auto p-1"
         >
           {error && <p className="px-2 py-1 text-muted">{error.message}</p>}
           {matches.map((match, place) => (

@@ -10,7 +10,7 @@ import { AccessBadge } from "../AccessBadge";
 import { useCommands } from "../context/commands";
 import { Meter } from "../context/Meter";
 import { useSummarize } from "../context/summarizing";
-import { at, isBusy, refreshConversations } from "../queries";
+import { at, isBusy, refreshConversations, useStop } from "../queries";
 import { Composer } from "./Composer";
 import type { Outgoing } from "./contract";
 import { type Guard, GuardChip } from "./GuardChip";
@@ -39,10 +39,7 @@ export function Controls({ agent, conversation, context, onSent }: ControlsProps
     mutationFn: setModel,
     onSuccess: refreshConversations,
   });
-  const stop = useMutation({
-    mutationFn: () => unwrap(api.POST("/api/v1/conversations/{conversation}/stop", at(id))),
-    onSuccess: refreshConversations,
-  });
+  const stop = useStop(id);
   async function send(body: Outgoing) {
     await unwrap(api.POST("/api/v1/conversations/{conversation}/messages", { ...at(id), body }));
     onSent();

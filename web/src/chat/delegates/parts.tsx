@@ -1,15 +1,13 @@
 /** What a delegate's card, its report and its row in the Delegates tab have in common. */
 
-import { useMutation } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import type { ComponentProps } from "react";
-import { api, unwrap } from "@/api/client";
 import type { Delegate, Usage } from "@/api/schema";
 import { linkToAgent } from "@/shell/places";
 import { Button } from "@/ui/Button";
 import { Tooltip } from "@/ui/Tooltip";
 import type { Status } from "../cards/Card";
-import { at, refreshConversations } from "../queries";
+import { useStop } from "../queries";
 import { useScene } from "../timeline/scene";
 import { cost, counted, usageWords } from "../words";
 
@@ -46,10 +44,7 @@ export function Spent({ steps, usage }: { steps: number; usage: Usage[] }) {
 
 /** A foreground delegate stops with its parent, and has no Stop of its own. */
 export function StopButton({ delegate }: { delegate: Delegate }) {
-  const stop = useMutation({
-    mutationFn: () => unwrap(api.POST("/api/v1/conversations/{conversation}/stop", at(delegate.id))),
-    onSuccess: refreshConversations,
-  });
+  const stop = useStop(delegate.id);
   if (!delegate.background || !delegate.can.includes("stop")) return null;
   return (
     <Button

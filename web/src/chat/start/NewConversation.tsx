@@ -26,7 +26,7 @@ import { useFirstCommands } from "../context/commands";
 import { conversationsQuery, seed, tailQuery } from "../queries";
 import { ConversationLinks } from "../tabs/ConversationLinks";
 import { AccessPicker } from "./AccessPicker";
-import { WorkspacePicker } from "./WorkspacePicker";
+import { usePickedWorkspace, WorkspacePicker } from "./WorkspacePicker";
 
 const RECENT = 4;
 
@@ -57,7 +57,7 @@ export function NewConversation({ agent }: { agent: Agent }) {
 function FirstMessage({ agent }: { agent: Agent }) {
   const navigate = useNavigate();
   const platform = useQuery(platformQuery).data;
-  const [workspace, setWorkspace] = useState<Workspace>();
+  const [workspace, setWorkspace] = usePickedWorkspace(agent);
   const [chosenAccess, setAccess] = useState<Partial<Access>>({});
   const [chosenGuard, setGuard] = useState<Guard>();
   const [model, setModel] = useState<ModelChoice | null>(null);

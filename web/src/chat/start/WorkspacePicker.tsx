@@ -1,6 +1,6 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { queryOptions, useMutation, useQuery } from "@tanstack/react-query";
 import { Folder, FolderGit2, FolderOpen, Laptop } from "lucide-react";
-import { lazy, Suspense, useState } from "react";
+import { lazy, Suspense, useMemo, useState } from "react";
 import { refresh } from "@/api/cache";
 import { api, unwrap } from "@/api/client";
 import type { Agent, ComputerDetails, NewWorkspace, Workspace } from "@/api/schema";
@@ -8,10 +8,31 @@ import { usePaired } from "@/computers/queries";
 import { useSession } from "@/shell/session";
 import { Menu, MenuChoices, MenuItem, MenuLabel, MenuSeparator } from "@/ui/Menu";
 import { Loaded } from "@/ui/States";
+import { readStored, writeQuietly } from "@/ui/stored";
 import { Chip } from "../composer/Chip";
 
 const CloneDialog = lazy(async () => ({ default: (await import("./CloneDialog")).CloneDialog }));
 const FolderDialog = lazy(async () => ({ default: (await import("./FolderDialog")).FolderDialog }));
+
+const recentQuery = (agent: string) =>
+  queryOptions({
+    queryKey: ["workspaces", "recent with", agent],
+    queryFn: () => unwrap(api.GET("/api/v1/agents/{agent}/workspaces", { params: { path: { agent } } })),
+  });
+
+/** The one that was last picked in this browser, for as long as it is among the recent ones. */
+export function usePickedWorkspace(agent: Agent) {
+  const key = `workspace.${useSession().me.person.id}.${agent.id}`;
+  // Read once, so that a pick in another tab does not move this one's draft.
+  const last = useMemo(() => readStored(key), [key]);
+  const [picked, setPicked] = useState<Workspace>();
+  const recent = useQuery(recentQuery(agent.id)).data;
+  function pick(workspace: Workspace) {
+    setPicked(workspace);
+    writeQuietly(key, workspace.id);
+  }
+  return [picked ?? recent?.find(({ id }) => id === last), pick] as const;
+}
 
 type PickerProps = {
   agent: Agent;
@@ -24,10 +45,7 @@ export function WorkspacePicker({ agent, value, onChange }: PickerProps) {
   const { operator } = useSession().me;
   const [asking, setAsking] = useState<"clone" | "folder" | ComputerDetails>();
   const params = { path: { agent: agent.id } };
-  const recent = useQuery({
-    queryKey: ["workspaces", "recent with", agent.id],
-    queryFn: () => unwrap(api.GET("/api/v1/agents/{agent}/workspaces", { params })),
-  });
+  const recent = useQuery(recentQuery(agent.id));
   const create = useMutation({
     mutationFn: (body: NewWorkspace) =>
       unwrap(api.POST("/api/v1/agents/{agent}/workspaces", { params, body })),

@@ -97,36 +97,17 @@ export class Folding {
       case "model_replied":
         this.addReply(event);
         break;
-      case "call_requested": {
-        const { call: id, tool, arguments: given } = event;
-        const call: Call = {
-          kind: "call",
-          id,
-          tool,
-          arguments: given,
-          malformed: null,
-          engine: null,
-          opaque: {},
-        };
+      case "call_requested":
         this.update(this.lastUndo, { latest: false });
-        this.unfinished.set(id, { kind: "call", key: `call-${id}`, call });
+        this.unfinished.set(event.call, ownCall(event.call, event.tool, event.arguments));
         this.direct = true;
         break;
-      }
-      case "init_script_due": {
-        const { call: id, script: command } = event;
-        const call: Call = {
-          kind: "call",
-          id,
-          tool: "init_script",
-          arguments: { command },
-          malformed: null,
-          engine: null,
-          opaque: {},
-        };
-        this.unfinished.set(id, { kind: "call", key: `call-${id}`, call, init: true });
+      case "init_script_due":
+        this.unfinished.set(event.call, {
+          ...ownCall(event.call, "init_script", { command: event.script }),
+          init: true,
+        });
         break;
-      }
       case "tool_started":
         this.touch(event.call, { started: event });
         break;
@@ -234,6 +215,12 @@ export class Folding {
     const row = key && this.rows.get(key);
     if (row) this.rows.set(key, { ...row, ...news } as Row);
   }
+}
+
+/** For a call that no model made. */
+function ownCall(id: string, tool: string, given: Call["arguments"]): CallRow {
+  const call: Call = { kind: "call", id, tool, arguments: given, malformed: null, engine: null, opaque: {} };
+  return { kind: "call", key: `call-${id}`, call };
 }
 
 function messageRow(event: MessageSent, waiting: boolean): MessageRow {
