@@ -126,7 +126,8 @@ class Narrator:
                 text = ev.task_in_brief(event.text) if is_brief else event.text
                 lines = [plain(line, "bold") for line in text.strip().splitlines()]
                 self._add(Text("\n") + stack(first_of(lines, self._most(10), "line"), "> "))
-                if names := ", ".join(dict.fromkeys(one.name for one in (*event.files, *event.attachments))):
+                attached = [file.name for file in event.files] + [one.name for one in event.attachments]
+                if names := ", ".join(dict.fromkeys(attached)):
                     self._note(one_line(f"Attached: {names}", 400))
             case ev.ModelReplied():
                 self.note_calls(event)
