@@ -79,6 +79,7 @@ def test_a_script_hands_out_work_follows_it_and_fetches_the_result(unforked_serv
             client.get_conversation("c?no#such")
 
         server.stop()
+        server.yard.forks = True
         server.start()
         client.send_message(started.id, {"text": "Again"})
         assert next(events).text == "Again"

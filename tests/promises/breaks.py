@@ -105,6 +105,11 @@ class Comparison:
                 yield f"{where} refuses other fields"
             elif all(isinstance(each, dict) for each in inner) and any(inner):
                 yield from self.of(*inner, f"{where}[]")
+        for pattern, schema in was.get("patternProperties", {}).items():
+            if pattern in now.get("patternProperties", {}):
+                yield from self.of(schema, now["patternProperties"][pattern], f"{where}[]")
+            else:
+                yield f"{where} has another pattern for its keys"
 
     def _of_fields(self, was, now, where):
         for name, schema in was.get("properties", {}).items():

@@ -18,6 +18,7 @@ from tests.promises.releases import KEY, RELEASES
 from tests.support import postgres
 from tests.support.postgres import on_both
 from tests.support.works import Works
+from tests.support.yard import THOROUGH
 from workyard.app import all_routes, open_app
 from workyard.backups.layout import DATABASE
 from workyard.backups.relocating import Relocation
@@ -110,7 +111,7 @@ def lost(was, now, moved):
 
 
 async def read_everything(ask, tables):
-    """Every operation that reads, on everything that it can be asked about."""
+    """Each thing is got by its id, and every other operation that reads is asked until it answers."""
     for operation, route in all_routes().items():
         parameters = [*inspect.signature(operation).parameters.values()][2:]
         needed = [each.name for each in parameters if each.default is each.empty]
@@ -120,6 +121,8 @@ async def read_everything(ask, tables):
                 with suppress(WorkyardError):  # such as for the diff of a run that has not begun
                     await ask(operation, *(row["id"] for row in rows))
                     answered = True
+                if answered and not (THOROUGH or route.path.endswith("}")):
+                    break
             assert answered, operation.__name__
 
 

@@ -1,4 +1,5 @@
 import asyncio
+import shutil
 from contextlib import closing
 
 import pytest
@@ -99,10 +100,44 @@ def test_processes_that_start_together_share_one_new_database(yard, kind_of_data
 
 
 @on_both
-def test_a_newer_database_is_refused_clearly(yard):
+def test_a_newer_or_unreleased_database_is_refused_clearly(yard):
     yard("decisions")
-    yard.sql("UPDATE alembic_version SET version_num = '9999'")
-    assert "newer Workyard" in yard("decisions").err
+    for revision, cause in {
+        "9999": "newer Workyard (schema 9999",
+        "0026": "not written by a release",
+    }.items():
+        yard.sql(f"UPDATE alembic_version SET version_num = '{revision}'")
+        for command in (["decisions"], ["backup", yard.folder / "backup"]):
+            assert cause in yard(*command).err
+        assert yard.sql("SELECT version_num, name FROM alembic_version, agents") == [(revision, "assistant")]
+
+
+@on_both
+def test_an_upgrade_keeps_every_row_or_changes_nothing_and_a_backup_makes_none(yard, monkeypatch):
+    def revise(*more):
+        lines = [f"revision, down_revision = '9999', '{head}'", "from alembic import op", "def upgrade():"]
+        lines += [
+            "  with op.batch_alter_table('projects') as table:",
+            "    table.alter_column('name', nullable=True)",
+        ]
+        (scripts / "versions/9999.py").write_text("\n".join([*lines, *more]))
+
+    def state():
+        return yard.sql("SELECT version_num, role FROM alembic_version, members")
+
+    yard("decisions")
+    head, scripts = migrate.HEAD, shutil.copytree(migrate.SCRIPTS, yard.folder / "scripts")
+    monkeypatch.setattr(migrate, "SCRIPTS", scripts)
+    monkeypatch.setattr(migrate, "HEAD", "9999")
+    revise("  op.execute('DELETE FROM members')", "  op.execute('DELETE FROM no_such_table')")
+    assert "no_such_table" in yard("decisions").err
+    assert (yard("backup", yard.folder / "backup").code, state()) == (0, [(head, "owner")])
+    revise()
+    assert (yard("decisions").code, state()) == (0, [("9999", "owner")])
+
+    yard.home = yard.folder / "restored"
+    yard.env |= {"WORKYARD_HOME": str(yard.home), "WORKYARD_DATABASE_URL": None}
+    assert (yard("restore", yard.folder / "backup").code, state()) == (0, [("9999", "owner")])
 
 
 def test_a_damaged_file_is_refused_clearly(yard):

@@ -43,7 +43,7 @@ class Relocation:
         if not self._moves:
             return
         with closing(sqlite3.connect(unpacked / DATABASE)) as db, db:
-            db.create_function("moved_text", 1, self._moved_value)
+            db.create_function("moved_text", 1, lambda text: str(self._moved_value(text)))
             db.create_function("moved_json", 1, self._moved_json)
             snapshots = unpacked / "state/snapshots"
             for (root,) in db.execute("SELECT DISTINCT root FROM workspaces WHERE computer = ?", [SERVER]):
