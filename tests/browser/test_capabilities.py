@@ -25,9 +25,12 @@ def grant(server, scope, **lists):
     server.owner.ok("PUT", f"/grants/{scope}", {"version": 0, **lists})
 
 
-def test_a_tool_that_is_switched_off_leaves_the_request_and_is_refused_until_a_reset(
-    server, model, page, axe
-):
+def test_tools_are_granted_by_an_agents_editor_and_from_above(server, model, page, open_page, axe):
+    a_tool_that_is_switched_off_leaves_the_request_and_is_refused_until_a_reset(server, model, page, axe)
+    upper_scopes_are_edited_in_settings_and_a_member_only_sees_their_effect(server, page, open_page, axe)
+
+
+def a_tool_that_is_switched_off_leaves_the_request_and_is_refused_until_a_reset(server, model, page, axe):
     conversation = start(server, say("Hello."))
     server.owner.at_rest(conversation)
     visit(page, server, conversation)
@@ -89,9 +92,7 @@ def test_a_tool_that_is_switched_off_leaves_the_request_and_is_refused_until_a_r
     expect(page).to_have_url(re.compile(r"\?view=config#permissions$"))
 
 
-def test_upper_scopes_are_edited_in_settings_and_a_member_only_sees_their_effect(
-    server, page, open_page, axe
-):
+def upper_scopes_are_edited_in_settings_and_a_member_only_sees_their_effect(server, page, open_page, axe):
     owner = server.owner
     grant(server, "instance", deny=["web_*"])
     page.goto("/settings/grants")

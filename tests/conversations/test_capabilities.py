@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.scripted import call, calls, say
 from tests.support.works import git, repository, soon
+from tests.support.yard import THOROUGH
 from workyard.agents.roster import list_agents
 from workyard.agents.studio import AgentChange, NewAgent, NewAgents, create_agents, update_agent
 from workyard.conversations.composing.messages import NewMessage
@@ -65,19 +66,22 @@ async def test_what_the_page_calls_effective_is_what_the_model_gets_and_what_a_c
     chance, first = random.Random(5), await works(get_capabilities, agent)
     names = [row.name for row in first.tools]
     entries, seen = [*names, "*", "FS_*", "shell*", "web_*", "git_*"], set()
-    for _ in range(12):
-        for scope in ("instance", "organization", "project", agent):
+    scopes = [*(each.id for each in await works(list_grants, works.project)), agent]
+    for version in range(12):
+        for scope in scopes:
             allow = chance.sample(entries, len(entries) * 2 // 3) if chance.random() < 0.3 else None
-            await grant(works, scope, allow=allow, deny=chance.sample(entries, chance.choice([0, 0, 1, 2])))
+            deny = chance.sample(entries, chance.choice([0, 0, 1, 2]))
+            await works(set_grants, scope, NewGrants(version=version, allow=allow, deny=deny))
         permissions = {row.permission: chance.random() < 0.7 for row in first.permissions}
         await works(update_agent, agent, AgentChange(permissions=permissions))
         wanted = effective(await works(get_capabilities, agent))
+        tried = names if THOROUGH else names[version % 3 :: 3]
         # With an argument that none takes, a call that passes the grants is an error, and does nothing.
-        _, results = await chat(works, agent, calls(*(call(name, unheard_of=1) for name in names)))
+        _, results = await chat(works, agent, calls(*(call(name, unheard_of=1) for name in tried)))
 
         assert works.model.requests[-1].tools == wanted
         assert {result.tool: result.outcome for result in results} == {
-            name: "error" if name in wanted else "refused" for name in names
+            name: "error" if name in wanted else "refused" for name in tried
         }
         seen.add(tuple(wanted))
     assert len(seen) > 6
