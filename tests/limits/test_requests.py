@@ -35,3 +35,8 @@ async def test_a_field_just_past_its_bound_is_refused_with_that_bound(team, monk
             assert re.search(f"(at most|equal to) {bound}\\b", error), (path, str(value)[:80], error[:300])
             refusals += 1
     assert refusals > 100
+
+
+async def test_json_too_deep_to_parse_is_refused(team):
+    deep = {"content": "[" * 100_000 + "]" * 100_000, "headers": {"Content-Type": "application/json"}}
+    assert "body" in refused(await team.owner.post("/projects", **deep), 400)

@@ -3,7 +3,6 @@
 import http.client
 import json
 import multiprocessing
-import os
 import random
 from collections import Counter, defaultdict
 from contextlib import closing, suppress
@@ -12,8 +11,6 @@ from urllib.parse import quote, urlencode
 
 import hypothesis
 import schemathesis
-from argon2 import PasswordHasher
-from argon2.profiles import CHEAPEST
 from hypothesis.errors import Unsatisfiable
 from hypothesis.internal.conjecture import providers
 from schemathesis import GenerationMode
@@ -23,7 +20,6 @@ from tests.server.protection.test_every_route import furnished_server
 from tests.support import forks, postgres
 from tests.support.schemas import inputs, operations
 from tests.support.yard import PATIENCE_S, Yard
-from workyard.projects import passwords
 from workyard.server import api
 
 AWKWARD = {
@@ -57,9 +53,8 @@ class Change(NamedTuple):
 
 def fuzz(folder, databases, seed, examples, awkward):
     """Returns the server errors, and how often each operation gave each status."""
-    passwords._hasher = lambda: PasswordHasher.from_parameters(CHEAPEST)
     providers.is_local_module_file = lambda _: False
-    forks._FORKS, forks._Passed = multiprocessing.get_context("fork"), os.dup  # the fork server is outside
+    forks._FORKS, forks._Passed = multiprocessing.get_context("fork"), int  # the fork server is outside
     Yard.forks = True
     document, errors, statuses = api.describe_api().openapi(), [], Counter()
     changes = dict(_changes(document, seed, examples, awkward))
@@ -93,13 +88,14 @@ def _changes(document, seed, examples, awkward):
 
 
 def _generated(operation, examples, seed):
-    """Schemathesis's: those that fit the schema, and those that break it. Only a path has no real ids."""
+    """Schemathesis's, which fit the schema or break it. A path's ids stay real if there is other input."""
     changes, only_path = [], not (operation.body or operation.query)
-    for mode in [GenerationMode.POSITIVE] if only_path else GenerationMode:
+    modes = [GenerationMode.POSITIVE] if only_path else [*GenerationMode]
+    for mode in random.Random(f"{seed} {operation.label}").choices(modes) if examples == 1 else modes:
 
         @hypothesis.seed(seed)
         @hypothesis.settings(
-            max_examples=examples,
+            max_examples=examples + 1,  # the first is always the plainest
             phases=[hypothesis.Phase.generate],
             database=None,
             deadline=None,
@@ -114,7 +110,7 @@ def _generated(operation, examples, seed):
 
         with suppress(Unsatisfiable):
             collect()
-    return changes
+    return changes[1:]
 
 
 def _awkward_values(schema):

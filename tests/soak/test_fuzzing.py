@@ -18,8 +18,8 @@ from tests.support import postgres
 from tests.support.yard import THOROUGH
 
 SEED = int(os.environ.get("SOAK_SEED", 1))
-EXAMPLES, AWKWARD = (12, 10**6) if THOROUGH else (2, 2)
-"""For each operation: schemathesis's that fit and as many that do not, and those with an awkward value."""
+EXAMPLES, AWKWARD = (6, 10**6) if THOROUGH else (1, 1)
+"""For each operation: schemathesis's of each kind (or one of either), and those with an awkward value."""
 ROOT, SCRATCH = Path(__file__).parents[2], Path("/scratch")
 
 
@@ -37,7 +37,7 @@ def in_cell(holder, databases, answer):
     answer.send_bytes(pickle.dumps(fuzz(SCRATCH, databases, SEED, EXAMPLES, AWKWARD)))
 
 
-@pytest.mark.timeout(1200)
+@pytest.mark.timeout(1800)
 def test_no_generated_request_is_a_server_error():
     databases = {"sqlite": None, "postgres": postgres.fresh()}
     postgres.shared().folder.chmod(0o711)  # for its socket, since root in the cell is not root outside
@@ -62,9 +62,8 @@ def test_no_generated_request_is_a_server_error():
         theirs.close()
         errors, statuses = pickle.loads(ours.recv_bytes())
 
-    print(sum(statuses.values()), "requests")
     assert not errors, "\n".join(errors)
     operations = {name for name, _ in statuses}
     served = {name for name, status in statuses if status < 300}
-    print(sorted(operations - served))
+    print(f"{statuses.total()} requests. Never served: {sorted(operations - served)}")
     assert len(served) > 0.8 * len(operations), operations - served

@@ -4,13 +4,16 @@ import gc
 from functools import cache
 from importlib import import_module
 
+from argon2 import PasswordHasher
+from argon2.profiles import CHEAPEST
+
+from workyard.projects import passwords
 from workyard.server import api
 from workyard.values import Value
 
 MODULES = (
     "alembic.command",
     "alembic.config",
-    "argon2",
     "genai_prices.data",
     "openai.resources.chat",
     "openai.resources.responses",
@@ -35,6 +38,7 @@ def _build(model):
 gc.disable()
 for name in MODULES:
     import_module(name)
+passwords._hasher = lambda: PasswordHasher.from_parameters(CHEAPEST)
 api.describe_api = cache(api.describe_api)  # a process serves only once
 api.describe_api().openapi()
 _build(Value)
