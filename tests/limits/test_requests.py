@@ -40,3 +40,7 @@ async def test_a_field_just_past_its_bound_is_refused_with_that_bound(team, monk
 async def test_json_too_deep_to_parse_is_refused(team):
     deep = {"content": "[" * 100_000 + "]" * 100_000, "headers": {"Content-Type": "application/json"}}
     assert "body" in refused(await team.owner.post("/projects", **deep), 400)
+
+
+async def test_an_empty_id_is_not_taken_for_none(team):
+    assert "agent" in refused(await team.owner.patch("/workflows/wf_1", json={"agent": ""}), 400)

@@ -57,7 +57,7 @@ _WHAT_IT_DOES = (
 class _Definition(Body):
     icon: Icon | None = None
     colour: Colour | None = None
-    agent: str | None = None
+    agent: str | None = Field(default=None, min_length=1)
     """At first, the profile's or else the project's first."""
     profile: str | None = None
     """The id or name of a run profile of the caller's, at first their default.
