@@ -79,11 +79,20 @@ def _options(
     pass
 
 
+def _keep_only(name: str) -> None:
+    """Typer builds every command before it looks at the arguments."""
+    commands = [each for each in app.registered_commands if each.name == name]
+    groups = [each for each in app.registered_groups if each.name == name]
+    if commands or groups:
+        app.registered_commands, app.registered_groups = commands, groups
+
+
 def main() -> None:
     # Starting up makes many objects and next to no garbage, and the default would scan them over and over.
     gc.set_threshold(400_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    _keep_only("".join(sys.argv[1:2]))
     try:
         app(prog_name="workyard")
     finally:
