@@ -1,8 +1,8 @@
 """Workyard beside OpenCode and pi, each as a whole process, on the same scripted work.
 
 The model answers at once, so what is timed is each product's own work. They run in a network namespace with
-only loopback up, so that none can reach anything else. CPU is that of all of a product's processes. A product
-that is slow makes fewer steps, and the large workspace grows no further than snapshots allow.
+only loopback up, so that none can reach anything else. CPU is that of all of a product's processes. A peer
+makes only the steps that fit in a minute, and the large workspace grows no further than snapshots allow.
 """
 
 import json
@@ -13,6 +13,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import astuple, replace
 from itertools import count
+from math import inf
 from pathlib import Path
 from statistics import median
 
@@ -24,7 +25,7 @@ from tests.support.scripted.replies import Say
 from tests.support.scripted.server import Script
 from workyard.computer.snapshots.coverage import MAX_FILES
 
-STARTS, STEPS, STEPPING_SECONDS = 5, 200, 75
+STARTS, STEPS, PEER_SECONDS = 5, 200, 60
 TOKENS, PACED_TOKENS, PACED_A_SECOND = 20_000, 500, 100
 LARGE_FILES, LARGE_STEPS = 50_000, 8
 
@@ -45,7 +46,7 @@ class Paced(tuple[str, ...]):
 
 
 def shell_steps(product: Product, steps: int) -> Script:
-    deadline, made = time.monotonic() + STEPPING_SECONDS, count()
+    deadline, made = time.monotonic() + (inf if product is PRODUCTS[0] else PEER_SECONDS), count()
 
     def script(request: Request) -> Reply:
         done, results = next(made), request.results
