@@ -57,7 +57,9 @@ def test_an_installation_moves_whole_and_goes_on_where_it_was(yard, url):
 
 
 @pytest.mark.thorough
-def test_a_move_that_cannot_be_whole_moves_nothing(yard, url):
+def test_a_move_that_cannot_be_whole_moves_nothing(yard):
+    url, yard.env["WORKYARD_DATABASE_URL"] = postgres.fresh(), None
+
     def refusal(to=url):
         yard.env["WORKYARD_DATABASE_URL"] = to
         refused = yard.move_database()
