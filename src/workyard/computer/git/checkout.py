@@ -50,7 +50,10 @@ async def in_checkout(
         theirs = ("--file", str(repository.common / "config"), "--no-includes")
         facts = await git("config", *theirs, "-z", "--get-regexp", _FACTS, allow=1)
         for key, _, value in (fact.partition("\n") for fact in facts.split("\0")[:-1]):
-            await git("config", "--file", str(stand_in / "config"), key, value)
+            if key.startswith("extensions."):  # Git takes these from the file alone
+                await git("config", "--file", str(stand_in / "config"), key, value)
+            else:
+                git.settings = [*git.settings, f"{key}={value}"]
         yield git
 
 

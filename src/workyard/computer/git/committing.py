@@ -32,7 +32,7 @@ async def commit(
     if shown and staged != shown:
         raise Conflict("The files have changed since the commit was approved, so nothing was committed.")
     if not await has_identity(git):
-        git.settings = [f"{key}={value}" for key, value in NOBODY.items()]
+        git.settings = [*git.settings, *(f"{key}={value}" for key, value in NOBODY.items())]
     parents = ("-p", staged.parent) if staged.parent else ()
     made = await git("commit-tree", *parents, staged.tree, feed=message.strip() + "\n")
     await git(

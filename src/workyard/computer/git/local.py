@@ -74,8 +74,9 @@ class LocalGit:
                 await _hand_over(near, far, known.values())
             await _download(far, link)
             moved = {name: to for name, to in (await far.refs(_HEADS)).items() if known.get(name) != to}
-            await _carry(far, near, moved.values(), known.values() if self._has_whole_history else ())
-            await _set_refs(near, {TRACKING + name: to for name, to in moved.items()})
+            if moved:
+                await _carry(far, near, moved.values(), known.values() if self._has_whole_history else ())
+                await _set_refs(near, {TRACKING + name: to for name, to in moved.items()})
         return {committing.readable(name): to for name, to in moved.items()}
 
     async def push(self, link: Link, push: Push) -> Pushed:
@@ -161,7 +162,8 @@ async def _hand_over(near: Runner, far: Runner, commits: Iterable[str]) -> None:
 
 async def _carry(source: Runner, target: Runner, wanted: Iterable[str], held: Iterable[str]) -> None:
     """Give `target` the history of the `wanted` commits, less that of those which it has `held`."""
-    kinds = await source("cat-file", "--batch-check=%(objectname)", feed="".join(f"{c}\n" for c in held))
+    asked = "".join(f"{commit}\n" for commit in held)
+    kinds = asked and await source("cat-file", "--batch-check=%(objectname)", feed=asked)
     shared = [f"^{line}" for line in kinds.split("\n") if line and not line.endswith(" missing")]
     revisions = "".join(f"{line}\n" for line in (*wanted, *shared))
     stem = source.scratch / "carried"
