@@ -50,7 +50,7 @@ def test_a_long_title_is_cut_between_words():
     assert slug_for(None, title, RUN) == "make-the-importer-tolerate-byte-order"
 
 
-@given(st.text(), st.text() | st.from_regex(r"[0-9-]{30,45}[a-z]", fullmatch=True))
+@given(st.text(), st.text() | st.text("0123456789-", min_size=30, max_size=45).map("{}a".format))
 def test_every_name_and_every_clash_of_it_is_safe(suggested, title):
     names = list(islice(numbered(slug_for(suggested, title, RUN)), 12))
     assert all(map(is_safe, names))

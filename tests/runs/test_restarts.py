@@ -12,7 +12,7 @@ from tests.support.server import Server
 from tests.support.works import git, repository
 from tests.support.yard import THOROUGH, Yard, eventually, of_type
 
-RUNS, SLOTS, KILLS = (200, 4, 6) if THOROUGH else (18, 4, 3)
+RUNS, SLOTS, KILLS = (200, 4, 6) if THOROUGH else (12, 4, 2)
 
 
 def work(request):
@@ -35,7 +35,7 @@ def test_queued_runs_each_end_once_however_often_the_server_is_killed(tmp_path):
         owner, origin = server.owner, repository(tmp_path / "origin", {"a": "a"})
         project = f"/projects/{owner.project}"
         owner.ok("PATCH", f"{project}/queue", {"paused": True, "slots": SLOTS})
-        places = {3: {"folder": str(yard.root)}, 7: {"repository": str(origin)}}
+        places = {1: {"folder": str(yard.root)}, 7: {"repository": str(origin)}}
         for number in range(RUNS):
             owner.ok(
                 "POST", f"{project}/runs", {"task": {"title": f"Job {number}"}} | places.get(number % 10, {})

@@ -4,7 +4,7 @@ import asyncio
 from contextlib import asynccontextmanager, suppress
 
 import pytest
-from sqlalchemy import insert
+from sqlalchemy import bindparam, insert, select
 
 from tests.support.githost import git
 from tests.support.yard import PATIENCE_S, pauses
@@ -18,11 +18,13 @@ from workyard.runs.assigning.enqueuing import assign_run
 from workyard.runs.assigning.planning import NewRun
 from workyard.runs.evidence import get_run
 from workyard.runs.queueing.dispatch import keep_dispatching
+from workyard.runs.tables import runs
 from workyard.settings import load_settings
 from workyard.store.schema import now
 from workyard.values.terms import ModelChoice
 
 ENDED = ("done", "failed", "stopped", "budget_spent")
+_BUSY = select(runs.c.id).filter_by(id=bindparam("run"), ended_at=None, waiting_since=None)
 
 
 def repository(folder, files):
@@ -83,7 +85,12 @@ class Works:
         return await self(assign_run, self.project, NewRun(**fields), by=by)
 
     async def until(self, run, *statuses, by=None):
+        """A report takes a look at the run's folder, so none is asked for while its row shows no news."""
+        settles = set(statuses) <= {"waiting", "blocked", *ENDED}
+
         async def reached():
+            if settles and await self.runtime.database.read(lambda db: db.scalar(_BUSY, {"run": run.id})):
+                return False
             found = await self(get_run, run.id, by=by)
             assert found.status in statuses or found.status not in ENDED, f"{found.status}: {found.reason}"
             return found.status in statuses and found
