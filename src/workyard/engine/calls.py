@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import time
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import AsyncExitStack
 from datetime import datetime
@@ -30,8 +29,6 @@ from workyard.values.changes import Changes, Span
 
 MAX_TOGETHER = 8
 PATIENCE_S = 1
-FRESH_S = 0.02
-"""How long a verdict stands before the policy is read again. Any wait for a workspace's lock is longer."""
 MAX_RESULT_SHARE = 0.25
 """Of the context window. It matters only to small models, since each tool has limits of its own."""
 
@@ -43,7 +40,7 @@ async def take_next_calls(kit: Kit, turn: Turn, lent: PendingCall | None = None)
 
     An engine at work waits for a `lent` one, so that is taken out of turn and its decision is live.
     """
-    seen, began = kit.state.last_by_person, time.monotonic()
+    seen = kit.state.last_by_person
     await kit.equip(unless_known=kit.state.start.origin != "direct")  # no step comes before a direct call
     policy = await kit.policy()
     room = min(MAX_TOGETHER, calls_left(turn, kit.state.budget))
@@ -69,11 +66,8 @@ async def take_next_calls(kit: Kit, turn: Turn, lent: PendingCall | None = None)
         async def still_cleared() -> bool:
             if first.init and not isinstance(await clear(kit, turn, first, policy), Cleared):
                 return False  # whoever had the lock may have run it
-            if time.monotonic() - began > FRESH_S:
-                await kit.journal.catch_up()
-                if await kit.policy() != policy:
-                    return False
-            return kit.state.last_by_person == seen
+            await kit.journal.catch_up()
+            return await kit.policy() == policy and kit.state.last_by_person == seen
 
         await _run_between_snapshots(kit, turn, clearance, still_cleared)
     else:
