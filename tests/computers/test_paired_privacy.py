@@ -156,7 +156,7 @@ def test_others_get_names_and_counts(world):
 
 def test_a_search_does_not_tell_an_admin_whether_it_matched(world):
     history = f"/projects/{world.project}/history"
-    assert world.author.ok("GET", history, search=CANARY, limit=1)["next"] == 1
+    assert world.author.ok("GET", history, search=CANARY, limit=1)["next"] == "1"
     found = world.server.owner.ok("GET", history, search=CANARY, limit=1, everyone=True)
     assert found == {"entries": [], "next": None}
 
