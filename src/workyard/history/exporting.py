@@ -52,7 +52,9 @@ def _blocks(conversation: Conversation, log: Sequence[ev.Event], names: dict[str
     def message(sent: ev.MessageSent, note: str = "") -> Iterator[str]:
         yield f"## {_escaped(names[sent.by])}, {sent.at:%Y-%m-%d %H:%M} UTC{note}"
         yield "  \n".join(f"> {line}" for line in _escaped(sent.text).splitlines())
-        if attached := dict.fromkeys(one.name for one in (*sent.files, *sent.attachments)):
+        if attached := dict.fromkeys(
+            [one.name for one in sent.files] + [one.name for one in sent.attachments]
+        ):
             yield f"Attached: {_escaped(', '.join(attached))}"
 
     yield f"# {_escaped(conversation.title)}"

@@ -5,8 +5,8 @@ import { OpenInTerminal, useOwnPlace } from "@/engines/terminal";
 import { IconButton } from "@/ui/Button";
 import { Menu, MenuItem } from "@/ui/Menu";
 import { ExportItems } from "../history/ExportItems";
-import { People } from "./People";
 
+const People = lazy(async () => ({ default: (await import("./People")).People }));
 const DeleteDialog = lazy(async () => ({ default: (await import("../history/DeleteDialog")).DeleteDialog }));
 
 type MenuProps = { conversation?: Conversation; onLeave: (id: string) => Promise<void> };
@@ -36,8 +36,8 @@ export function ConversationMenu({ conversation, onLeave }: MenuProps) {
           )}
         </Menu>
       )}
-      {sharing && conversation && <People conversation={conversation} onClose={() => setSharing(false)} />}
       <Suspense>
+        {sharing && conversation && <People conversation={conversation} onClose={() => setSharing(false)} />}
         {opening && place && <OpenInTerminal {...place} onClose={() => setOpening(false)} />}
         {doomed && (
           <DeleteDialog conversation={doomed} onLeave={onLeave} onClose={() => setDoomed(undefined)} />
