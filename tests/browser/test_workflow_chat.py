@@ -59,6 +59,8 @@ def test_a_workflow_is_asked_for_approved_seen_to_fire_read_and_at_last_pauses_i
     expect(button(created, "Stop run")).to_have_count(0)
     link(created, "Transcript").click()
     expect(timeline(page)).to_contain_text("Nothing changed.")
+    expect(timeline(page)).to_contain_text(re.compile(f"{WISH['instructions']}.*notes from Workyard"))
+    expect(timeline(page)).not_to_contain_text("<workyard>")
 
     for _ in range(3):
         model.then(fail(401, "The key was revoked"))
