@@ -10,7 +10,7 @@ from workyard.agents.notes import (
     list_notes,
     notes_for_prompt,
     remove_note,
-    replace_note,
+    set_note,
 )
 from workyard.agents.pins import MAX_PIN_BYTES, MAX_PINS, add_pin, list_pins, pins_for_prompt, remove_pin
 from workyard.agents.roster import remove_agent
@@ -38,12 +38,12 @@ async def test_notes_are_one_persons_alone_whatever_anothers_role(office, agent)
     for other in (office.member, office.owner, office.operator):
         assert await list_notes(office, other, agent) == []
         with pytest.raises(NotFound):
-            await replace_note(office, other, agent, note.id, NoteText(text="Mine"))
+            await set_note(office, other, agent, note.id, NoteText(text="Mine"))
         with pytest.raises(NotFound):
             await remove_note(office, other, agent, note.id)
     assert await office.database.read(lambda db: notes_for_prompt(db, agent, "member")) == ""
 
-    await replace_note(office, office.colleague, agent, note.id, NoteText(text="Likes spaces"))
+    await set_note(office, office.colleague, agent, note.id, NoteText(text="Likes spaces"))
     prompt = await office.database.read(lambda db: notes_for_prompt(db, agent, "colleague"))
     assert prompt.endswith(f"\n- {note.id}: Likes spaces")
     await remove_note(office, office.colleague, agent, note.id)

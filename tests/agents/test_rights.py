@@ -3,7 +3,7 @@ import json
 import pytest
 from sqlalchemy import delete, func, select, update
 
-from workyard.agents.layouts import Layout, get_layout, save_layout
+from workyard.agents.layouts import Layout, get_layout, set_layout
 from workyard.agents.pictures import (
     MAX_PICTURE_BYTES,
     get_agent_picture,
@@ -11,7 +11,7 @@ from workyard.agents.pictures import (
     set_agent_picture,
 )
 from workyard.agents.roster import agent_named, create_default_agent, get_agent, list_agents, remove_agent
-from workyard.agents.studio import AgentChange, Assignees, assign_agent, update_agent
+from workyard.agents.studio import AgentAssignees, AgentChange, set_agent_assignees, update_agent
 from workyard.agents.tables import assignments, layouts, pictures
 from workyard.errors import InvalidInput, NotFound, TooLarge
 from workyard.projects.tables import members
@@ -55,11 +55,15 @@ async def test_sharing_gives_use_and_assigning_gives_ownership(office):
     with pytest.raises(NotFound):
         await update_agent(office, office.colleague, agent.id, AgentChange(prompt="Mine now."))
     with pytest.raises(NotFound):
-        await assign_agent(office, office.member, agent.id, Assignees(people=["colleague"]))
+        await set_agent_assignees(office, office.member, agent.id, AgentAssignees(people=["colleague"]))
     with pytest.raises(InvalidInput, match="only to members"):
-        await assign_agent(office, office.manager, agent.id, Assignees(people=["colleague", "stranger"]))
+        await set_agent_assignees(
+            office, office.manager, agent.id, AgentAssignees(people=["colleague", "stranger"])
+        )
 
-    await assign_agent(office, office.manager, agent.id, Assignees(people=["colleague", "viewer"]))
+    await set_agent_assignees(
+        office, office.manager, agent.id, AgentAssignees(people=["colleague", "viewer"])
+    )
     assert await can(office, office.colleague) == {"helper": OWN}
     assert await can(office, office.viewer) == {"helper": ["read"]}
     assert (await office.trail())[-1] == ("agent.assigned", "helper to colleague, viewer")
@@ -67,7 +71,7 @@ async def test_sharing_gives_use_and_assigning_gives_ownership(office):
 
 async def test_leaving_the_project_ends_an_assignment_and_a_demotion_ends_ownership(office):
     agent = await office.agent(office.member)
-    await assign_agent(office, office.admin, agent.id, Assignees(people=["colleague"]))
+    await set_agent_assignees(office, office.admin, agent.id, AgentAssignees(people=["colleague"]))
     await office.database.write(lambda db: db.execute(delete(members).filter_by(person="colleague")))
     demote = update(members).filter_by(person="member").values(role="viewer")
     await office.database.write(lambda db: db.execute(demote))
@@ -106,22 +110,22 @@ async def test_a_refused_picture_leaves_the_old_one_and_a_new_one_has_a_new_vers
 async def test_a_layout_belongs_to_one_person_and_one_agent(office):
     one, other = await office.agents(office.member, "one", "other")
     for value in {"tiles": ["chat"]}, {"tiles": ["chat", "files"]}:
-        await save_layout(office, office.viewer, one.id, Layout(value=value))
+        await set_layout(office, office.viewer, one.id, Layout(value=value))
     with pytest.raises(InvalidInput, match="too deeply"):
-        await save_layout(office, office.viewer, one.id, Layout(value=json.loads("[" * 255 + "]" * 255)))
+        await set_layout(office, office.viewer, one.id, Layout(value=json.loads("[" * 255 + "]" * 255)))
     assert (await get_layout(office, office.viewer, one.id)).value == {"tiles": ["chat", "files"]}
     assert (await get_layout(office, office.viewer, other.id)).value is None
     assert (await get_layout(office, office.member, one.id)).value is None
     with pytest.raises(NotFound):
-        await save_layout(office, office.colleague, one.id, Layout(value=1))
+        await set_layout(office, office.colleague, one.id, Layout(value=1))
 
 
 async def test_a_removed_agent_leaves_nothing_and_takes_nothing_of_the_others(office):
     gone, kept = await office.agents(office.member, "gone", "kept")
     for agent in gone, kept:
-        await save_layout(office, office.member, agent.id, Layout(value=agent.name))
+        await set_layout(office, office.member, agent.id, Layout(value=agent.name))
         await set_agent_picture(office, office.member, agent.id, PNG)
-        await assign_agent(office, office.admin, agent.id, Assignees(people=["colleague"]))
+        await set_agent_assignees(office, office.admin, agent.id, AgentAssignees(people=["colleague"]))
     await office.database.write(lambda db: remove_agent(db, gone.id))
 
     def counts(db):

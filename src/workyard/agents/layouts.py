@@ -14,7 +14,7 @@ MAX_LAYOUT_BYTES = 32_000
 
 class Layout(Body):
     value: JsonValue
-    """Null until one is saved."""
+    """Null until one is saved. It is the web app's own, and its shape may change."""
 
 
 @operation("GET", "/agents/{agent}/layout")
@@ -27,7 +27,7 @@ async def get_layout(services: Services, caller: Caller, agent: str) -> Layout:
 
 
 @operation("PUT", "/agents/{agent}/layout", max_body_bytes=MAX_LAYOUT_BYTES)
-async def save_layout(services: Services, caller: Caller, agent: str, body: Layout) -> None:
+async def set_layout(services: Services, caller: Caller, agent: str, body: Layout) -> None:
     try:
         body.model_dump_json()
     except PydanticSerializationError:  # it could never be read back

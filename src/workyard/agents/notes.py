@@ -64,7 +64,7 @@ async def add_note(services: Services, caller: Caller, agent: str, body: NoteTex
 
 
 @operation("PUT", "/agents/{agent}/notes/{note}")
-async def replace_note(services: Services, caller: Caller, agent: str, note: str, body: NoteText) -> Note:
+async def set_note(services: Services, caller: Caller, agent: str, note: str, body: NoteText) -> Note:
     text = await note_text(body.text)
 
     def replace(db: Connection) -> tuple[str, Note]:

@@ -66,7 +66,7 @@ class AgentChange(_Configuration):
     """If given, the init script that this change was made from. If it has been replaced, nothing is saved."""
 
 
-class Assignees(Body):
+class AgentAssignees(Body):
     people: list[str]
 
 
@@ -120,7 +120,7 @@ async def update_agent(services: Services, caller: Caller, agent: str, body: Age
 
 
 @operation("PUT", "/agents/{agent}/assignees")
-async def assign_agent(services: Services, caller: Caller, agent: str, body: Assignees) -> Agent:
+async def set_agent_assignees(services: Services, caller: Caller, agent: str, body: AgentAssignees) -> Agent:
     """These members, besides its creator, then have it as their own."""
 
     def assign(db: Connection) -> Agent:

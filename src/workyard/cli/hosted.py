@@ -40,7 +40,7 @@ async def tools(
         (
             t.name,
             "yes" if t.served else "no",
-            t.problem or ("any" if t.reads_only else "one that allows changes"),
+            t.problem or ("any" if t.read_only else "one that allows changes"),
         )
         for t in found
     )

@@ -88,7 +88,7 @@ async def show(at: "Target", name: Name, json: Json = False) -> None:
     for line in (*server.notes, *([f"Secrets: {', '.join(server.secrets)}"] if server.secrets else ())):
         say(line)
     rows = (
-        (t.called, "yes" if t.read_only else "no", t.description.partition("\n")[0]) for t in server.tools
+        (t.offered_as, "yes" if t.read_only else "no", t.description.partition("\n")[0]) for t in server.tools
     )
     print_table(("tool", "read-only", "description"), rows, empty="It lists no tools.")
     for line in server.stderr.splitlines():
@@ -121,13 +121,13 @@ async def set_(
     from pydantic import ValidationError
 
     from workyard.mcp.configs import fault_in
-    from workyard.mcp.servers import McpServerChange, change_mcp_server
+    from workyard.mcp.servers import McpServerChange, update_mcp_server
 
     try:
         change = McpServerChange(enabled=enabled, env={**_variables(env)}, headers={**_headers(header)})
     except ValidationError as error:
         raise fault_in(error) from None
-    _tell(await at.api(change_mcp_server, (await _named(at, name)).id, change), "Changed", json)
+    _tell(await at.api(update_mcp_server, (await _named(at, name)).id, change), "Changed", json)
 
 
 async def import_(
@@ -236,7 +236,7 @@ def _summary(server: "McpServer") -> str:
         return "It is switched off."
     if server.health == "sign_in":
         return f"Next: workyard mcp sign-in {server.name}"
-    return f"Tools: {len(server.tools)}, prompts: {server.prompts}, resources: {server.resources}."
+    return f"Tools: {len(server.tools)}, prompts: {server.prompt_count}, resources: {server.resource_count}."
 
 
 def _anchored(at: "Target", word: str) -> str:

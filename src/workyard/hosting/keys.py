@@ -50,7 +50,7 @@ class NewHostedKey(Body):
     days: int = Field(default=90, gt=0, le=3650)
 
 
-class CallLog(Value):
+class HostedKeyLog(Value):
     conversation: str
     calls: int
     updated_at: datetime
@@ -71,7 +71,7 @@ class HostedKey(Value):
     """Or when it was revoked."""
     used_at: datetime | None
     """When it was last used, to within a few minutes."""
-    logs: list[CallLog]
+    logs: list[HostedKeyLog]
     """The side conversations that hold its latest calls, latest first."""
 
 

@@ -38,7 +38,7 @@ class HostedTool(Value):
     source: str
     """The title of its package."""
     served: bool
-    reads_only: bool
+    read_only: bool
     """Otherwise only a key that allows changes has it."""
     problem: str | None
     """Why no key of the caller's has it, even if it is served."""
@@ -141,7 +141,7 @@ def _rows(db: Connection, runtime: Runtime, caller: Caller, seen: Preview) -> li
             description=row.description,
             source=packages[row.source].label,
             served=row.name in selected,
-            reads_only=any(t.reads_only for t in packages[row.source].tools if t.name == row.name),
+            read_only=any(t.reads_only for t in packages[row.source].tools if t.name == row.name),
             problem=None if row.effective else row.reason,
         )
         for row in has.tools

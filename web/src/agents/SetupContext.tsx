@@ -94,11 +94,11 @@ export function SetupContext({ agent }: { agent: string }) {
 }
 
 function Figures({ setup }: { setup: Setup }) {
-  const window = `Of ${setup.window_assumed ? "an assumed " : ""}${counted(setup.window, "token")}`;
+  const window = `Of ${setup.context_window_assumed ? "an assumed " : ""}${counted(setup.context_window, "token")}`;
   const sizes = [
     ["Estimated tokens", number(setup.tokens), "Bytes over four"],
     ["Bytes", number(setup.bytes), "In UTF-8"],
-    ["Context window", percent(setup.tokens / setup.window), window],
+    ["Context window", percent(setup.tokens / setup.context_window), window],
     ["Packages", `${setup.packages_enabled} of ${setup.packages_visible}`, "Enabled, of those visible"],
   ];
   return (

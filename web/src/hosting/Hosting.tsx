@@ -57,12 +57,12 @@ export function Hosting({ agent }: { agent: Agent }) {
             <Choices
               label="Served to every key"
               agent={agent}
-              tools={tools.filter((tool) => tool.reads_only)}
+              tools={tools.filter((tool) => tool.read_only)}
             />
             <Choices
               label="Served to keys that allow changes"
               agent={agent}
-              tools={tools.filter((tool) => !tool.reads_only)}
+              tools={tools.filter((tool) => !tool.read_only)}
             />
           </>
         )}

@@ -3,7 +3,7 @@ import { ChevronDown } from "lucide-react";
 import { GUARDS } from "@/agents/guards";
 import { refresh } from "@/api/cache";
 import { api } from "@/api/client";
-import type { CallLog, HostedKey } from "@/api/schema";
+import type { HostedKey, HostedKeyLog } from "@/api/schema";
 import { counted } from "@/chat/words";
 import { Remove, Row } from "@/settings/parts";
 import { linkToAgent } from "@/shell/places";
@@ -39,7 +39,7 @@ export function KeyRow({ agent, hosted }: { agent: string; hosted: HostedKey }) 
   );
 }
 
-function Calls({ agent, name, logs }: { agent: string; name: string; logs: CallLog[] }) {
+function Calls({ agent, name, logs }: { agent: string; name: string; logs: HostedKeyLog[] }) {
   const navigate = useNavigate();
   const [latest, ...others] = logs;
   const label = `Calls of ${name}`;
