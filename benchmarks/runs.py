@@ -89,6 +89,7 @@ def load_page(server: Server) -> Iterator[Figure]:
                     taken.append(float(shown_at.value.text))
                     page.wait_for_timeout(500)
                 page.goto("/settings/account")
+                page.wait_for_selector('a[href="/runs"]')
                 page.wait_for_timeout(1000)
                 with page.expect_console_message(lambda message: message.type == "log") as shown_at:
                     clicked = page.evaluate(OPEN_RUNS)
