@@ -12,7 +12,7 @@ from datetime import UTC, datetime, timedelta
 
 import httpx2
 
-from tests.support.scripted import call, cut, fail, say
+from tests.support.scripted import call, cut, fail, hang, say
 from tests.support.server import Visitor
 
 
@@ -29,6 +29,8 @@ class Provider:
         if job:
             reply = call("shell", command=f"echo {job} >> ledger && {{ sleep 600 & sleep 0.1; }}")
         self.tries[step := f"{self.seed} {jobs[-1]} {job}"] += 1
+        if job and "held" in job and self.tries[step] == 1:
+            return hang()
         faults = {
             "busy": fail(429, retry_after=0),
             "broken": fail(500, retry_after=0),
@@ -89,11 +91,14 @@ class Crowd:
                 self.send("POST", f"/runs/{run['id']}/stop")
 
     def schedule(self, name, chance):
-        due = datetime.now(UTC) + timedelta(seconds=chance.uniform(2, 3))
-        trigger = {"kind": "once", "at": due.isoformat()}
-        new = {"name": name, "instructions": f"job-{name}", "trigger": trigger, "activate": True}
-        if workflow := self.send("POST", f"{self.project}/workflows", new):
-            self.schedules.append(workflow["id"])
+        """A slow server may find that the time has passed, so a later one is then tried."""
+        for seconds in (2, 8, 24):
+            due = datetime.now(UTC) + timedelta(seconds=seconds + chance.random())
+            job, trigger = f"job-{name}in{seconds}", {"kind": "once", "at": due.isoformat()}
+            new = {"name": job, "instructions": job, "trigger": trigger, "activate": True}
+            if workflow := self.send("POST", f"{self.project}/workflows", new):
+                self.schedules.append(workflow["id"])
+                return
 
     def glance(self, conversation, notices):
         """Resumes its stream, and hangs up after so many notices."""

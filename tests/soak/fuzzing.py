@@ -14,7 +14,7 @@ import schemathesis
 from hypothesis.errors import Unsatisfiable
 from hypothesis.internal.conjecture import providers
 from schemathesis import GenerationMode
-from schemathesis.core import NotSet
+from schemathesis.core import NOT_SET, NotSet
 
 from tests.server.protection.test_every_route import furnished_server
 from tests.support import forks, postgres
@@ -48,7 +48,7 @@ class Change(NamedTuple):
 
     path: dict = {}  # noqa: RUF012
     query: dict = {}  # noqa: RUF012
-    body: object = NotSet()
+    body: object = NOT_SET
 
 
 def fuzz(folder, databases, seed, examples, awkward):
@@ -66,7 +66,9 @@ def fuzz(folder, databases, seed, examples, awkward):
                 sending, changes = changes, defaultdict(list)
                 for name, change, request, status in _send_all(world, sending):
                     statuses[name, status] += 1
-                    if status != 400:  # the next database would not even be asked
+                    if (
+                        status != 400 and change != Change()
+                    ):  # the rest would tell nothing new of the next one
                         changes[name].append(change)
                     if status >= 500:
                         errors.append(f"{kind}: {name}: {ascii(request)[:500]}")

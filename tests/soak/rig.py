@@ -1,6 +1,5 @@
 """A real server whose data folder is a small disk of its own, and gauges for what its process holds."""
 
-import errno
 import gc
 import os
 import signal
@@ -9,13 +8,16 @@ import sys
 from collections import Counter
 from contextlib import contextmanager, suppress
 from functools import partial
+from itertools import repeat
 from pathlib import Path
+
+import pytest
 
 from tests.soak.cells import cell, enter, seen_from
 from tests.support.forks import Forked
-from tests.support.yard import Yard, eventually
+from tests.support.yard import THOROUGH, Yard, eventually
 
-DISK_BYTES = 256 * 2**20
+DISK_BYTES = (256 if THOROUGH else 64) * 2**20
 
 
 @contextmanager
@@ -37,25 +39,25 @@ class _SmallYard(Yard):
 
     @contextmanager
     def disk_full(self):
+        """Gives a way to fill it again, since the server frees a little as it goes."""
         filler = seen_from(self.holder, self.folder / "disk/filler")
         assert os.statvfs(filler.parent).f_blocks * os.statvfs(filler.parent).f_frsize == DISK_BYTES
-        try:
-            with filler.open("wb", buffering=0) as file:
-                while True:
-                    file.write(bytes(2**20))
-        except OSError as error:
-            if error.errno != errno.ENOSPC:
-                raise
-        yield
+
+        def fill():
+            with pytest.raises(OSError, match="No space left"), filler.open("ab", buffering=0) as file:
+                file.writelines(repeat(bytes(2**20)))
+
+        fill()
+        yield fill
         filler.unlink()
 
     def processes(self):
-        """Whatever the servers have started, orphans included: each has this yard's home folder."""
-        found, mark = {}, os.fsencode(self.user)
+        """Those that work in the data folder, such as what a command left running, orphans included."""
+        found = []
         for process in Path("/proc").glob("[0-9]*"):
             with suppress(OSError):
-                if mark in (process / "environ").read_bytes():
-                    found[int(process.name)] = (process / "cmdline").read_bytes()
+                if (process / "cwd").readlink().is_relative_to(self.home):
+                    found.append((process / "cmdline").read_bytes())
         return found
 
     def memory(self, server):

@@ -9,6 +9,7 @@ import signal
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 
@@ -23,7 +24,7 @@ SEED = int(os.environ.get("SOAK_SEED", 1))
 EACH, KILLS, LATER = (50, 4, 15) if THOROUGH else (5, 2, 2)
 """Conversations, and as many runs and schedules; the kills among them; and those of each later wave."""
 AT_ONCE = 6
-MOST_GROWTH_MB, MOST_GROWTH_BLOCKS = 40, 0.02
+MOST_GROWTH_MB, MOST_GROWTH_BLOCKS = 40, 15_000
 
 
 class Soak:
@@ -61,6 +62,11 @@ class Soak:
         eventually(lambda: len(self.yard.model.requests) > asked)
 
     def kill(self):
+        """One turn is held in the middle of a reply, so that it cuts one off however fast the machine is."""
+        self.yard.model.hanging.clear()
+        held = {"text": f"job-held{next(self.names)}"}
+        self.crowd.send("POST", f"/agents/{self.crowd.agent}/conversations", held)
+        eventually(self.yard.model.hanging.is_set)
         self.until_at_work()
         self.server.stop(signal.SIGKILL)
         self.server.start()
@@ -69,8 +75,9 @@ class Soak:
         """It stays full while people go on trying, until the database has had to refuse them."""
         crowd = self.crowd
         self.until_at_work()
-        with self.yard.disk_full():
-            eventually(lambda: not all(crowd.send("PATCH", "/me", {"name": f"{n}"}) for n in range(100)))
+        with self.yard.disk_full() as fill:
+            while crowd.send("POST", f"{crowd.project}/tasks", {"title": "Long", "page": "a" * 100_000}):
+                fill()
             for tried in [self.begin(do) for do in (crowd.converse, crowd.assign, crowd.schedule)]:
                 tried.result()
             assert crowd.send("GET", f"{crowd.project}/queue"), "reading needs no room"
@@ -121,7 +128,7 @@ class Soak:
         held = descriptors(self.server)
         pooled = sum(held.pop(name) for name in [*held] if "workyard.db" in name)
         assert pooled < 100
-        return held, children(self.server), self.yard.processes()
+        return held + Counter(children(self.server)) + Counter(self.yard.processes())
 
 
 def assert_nothing_is_lost(soak, logs):
@@ -170,15 +177,15 @@ def test_nothing_is_lost_run_twice_stuck_or_leaked(tmp_path):
         server.stop(signal.SIGKILL)
         server.start()
         soak.conversations()
-        fresh = eventually(lambda: not (now := soak.holdings())[1] and not now[2] and now)
+        eventually(lambda: not children(server) and not yard.processes())
+        fresh = soak.holdings()
 
         memory = []
         for _ in range(2):  # the first fills the caches of a new process
             soak.wave(LATER, [soak.fill_disk])
-            try:
-                eventually(lambda: soak.holdings() == fresh)
-            except AssertionError:
-                assert soak.holdings() == fresh
+            with suppress(AssertionError):
+                eventually(lambda: soak.holdings() <= fresh)
+            assert not soak.holdings() - fresh
             memory.append(yard.memory(server))
 
         begun = [each["id"] for each in soak.conversations()]
@@ -194,7 +201,8 @@ def test_nothing_is_lost_run_twice_stuck_or_leaked(tmp_path):
 
     (megabytes, blocks), (megabytes_after, blocks_after) = memory
     assert megabytes_after - megabytes < MOST_GROWTH_MB
-    assert blocks_after / blocks - 1 < MOST_GROWTH_BLOCKS
+    assert blocks_after - blocks < MOST_GROWTH_BLOCKS
     assert any(event["recovered"] for event in of_type(events, "turn_resumed")), "no kill cut a turn off"
     assert of_type(events, "model_retried")
+    assert len(soak.crowd.schedules) >= EACH
     assert any("full" in refusal for refusal in soak.crowd.refusals)
