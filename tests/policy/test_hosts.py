@@ -122,5 +122,5 @@ def test_an_address_inside_an_ipv6_one_is_judged_as_itself(address):
 
 
 def test_the_manual_lists_the_built_in_hosts(pytestconfig):
-    manual = (pytestconfig.rootpath / "docs/permissions.md").read_text()
+    manual = (pytestconfig.rootpath / "docs/reference/permissions.md").read_text()
     assert "\n".join(f"| {use} | {', '.join(names)} |" for use, names in hosts.BUILT_IN.items()) in manual

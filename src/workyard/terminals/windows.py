@@ -1,4 +1,4 @@
-"""What is due to the window that shows a terminal. docs/terminal.md describes the messages."""
+"""What is due to the window that shows a terminal. docs/reference/terminal.md has the messages."""
 
 import asyncio
 from collections.abc import AsyncIterator

@@ -19,7 +19,7 @@ type Listeners = {
   onWarning: (reason: string) => void;
 };
 
-/** Joins a screen to a terminal's WebSocket, again whenever the connection is lost. See docs/terminal.md. */
+/** Joins a screen to a terminal's WebSocket, again whenever that is lost. See docs/reference/terminal.md. */
 export class Link {
   #socket?: WebSocket;
   #retry?: ReturnType<typeof setTimeout>;
