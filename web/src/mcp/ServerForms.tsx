@@ -15,7 +15,7 @@ import { type Secret, Secrets, storedSecrets, typedSecrets } from "./Secrets";
 
 const KINDS = [
   { value: "url", label: "URL", hint: "A server elsewhere, over HTTP." },
-  { value: "command", label: "Command", hint: "It runs on this machine, with no sandbox." },
+  { value: "command", label: "Command", hint: "It runs on the server, with no sandbox." },
 ] as const;
 
 const BLANK = { url: "", line: "", cwd: "", client: "", clientSecret: "", scopes: "", unattended: false };

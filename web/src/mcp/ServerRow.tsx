@@ -16,7 +16,7 @@ import { Health } from "./Health";
 import { at, refreshServers } from "./queries";
 import { ChangeServer } from "./ServerForms";
 
-const PLACES = { host: "On this machine", sandbox: "In the sandbox", url: "Over HTTP" };
+const PLACES = { host: "On the server", sandbox: "In the sandbox", url: "Over HTTP" };
 
 export function ServerRow({ server }: { server: McpServer }) {
   const { id, name, tools, prompt_count: prompts, resource_count: resources, can } = server;

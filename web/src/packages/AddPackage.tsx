@@ -6,8 +6,7 @@ import { agentsQuery } from "@/api/queries";
 import type { ProjectPackage } from "@/api/schema";
 import { useCurrentAgent } from "@/shell/places";
 import { useSession } from "@/shell/session";
-import { Button } from "@/ui/Button";
-import { Dialog, DialogActions } from "@/ui/Dialog";
+import { Dialog, DialogFoot } from "@/ui/Dialog";
 import { Checkbox, Field, Input } from "@/ui/Field";
 import { Form } from "@/ui/Form";
 import { Notice } from "@/ui/Notice";
@@ -109,17 +108,14 @@ export function AddPackage({ onAdded, onClose }: AddPackageProps) {
                 <Input required placeholder="/opt/packages/reports" autoCapitalize="off" {...folder} />
               </Field>
               <Notice tone="warning">
-                Every project gets it, and its commands run on this machine with no sandbox.
+                Every project gets it, and its commands run on the server with no sandbox.
               </Notice>
             </>
           )}
           <Notice className="whitespace-pre-wrap">{add.error?.message}</Notice>
-          <DialogActions>
-            <Button onClick={onClose}>Cancel</Button>
-            <Button type="submit" variant="primary" busy={add.isPending}>
+          <DialogFoot busy={add.isPending} onCancel={onClose}>
               {way === "install" ? "Install" : "Add"}
-            </Button>
-          </DialogActions>
+            </DialogFoot>
         </Form>
       </Tabs>
     </Dialog>

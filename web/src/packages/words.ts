@@ -7,7 +7,7 @@ export const TRUST: Record<Trust, { label: string; meaning: string }> = {
   built_in: { label: "Built-in", meaning: "Part of Workyard." },
   installed: {
     label: "Installed",
-    meaning: "Added by the operator. Their commands run on this machine, with no sandbox.",
+    meaning: "Added by the operator. Their commands run on the server, with no sandbox.",
   },
   project: { label: "Project", meaning: "Added to this project. Their commands run only in the sandbox." },
 };

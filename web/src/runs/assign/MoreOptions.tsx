@@ -90,7 +90,7 @@ function GitOptions({ value, onChange, place, offer, paired, plan }: OptionsProp
           hint={
             paired
               ? "That computer’s own."
-              : `Your stored token${offer.own_machine ? ", or this machine’s sign-in" : ""}.`
+              : `Your stored token${offer.own_machine ? ", or the server’s sign-in" : ""}.`
           }
           checked={value.sign_in}
           onChange={({ target }) => onChange({ sign_in: target.checked })}

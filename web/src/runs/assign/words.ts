@@ -57,10 +57,10 @@ export function budgetWords({ steps, tool_calls, minutes, usd }: RunSettings["bu
   return limits.filter(Boolean).join(" · ") || "No limit";
 }
 
-/** How this machine falls short of what the sandbox's name promises. */
+/** How the computer falls short of what the sandbox's name promises. */
 export function shortfall({ shell, backend }: RunChoices) {
   if (!shell) return "Your runs can edit files but not run commands, since this server has no bubblewrap.";
-  return backend === "none" ? "This machine has no sandbox, so each command needs approval." : null;
+  return backend === "none" ? "This computer has no sandbox, so each command needs approval." : null;
 }
 
 export function planInWords({ kind, repository, folder, settings, computer }: RunPlan, agent: string) {
