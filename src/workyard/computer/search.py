@@ -4,8 +4,8 @@ import os
 import re
 from collections.abc import Iterator
 
-from pathspec import GitIgnoreSpec
-
+from workyard.computer.descriptors import printable
+from workyard.computer.globs import matcher
 from workyard.computer.processes import Captured, LocalProcesses
 from workyard.computer.protocol import MAX_READ_BYTES, Found
 from workyard.errors import InvalidInput, NotFound
@@ -29,7 +29,7 @@ class LocalSearch:
         self._processes = processes
 
     async def glob(self, pattern: str, path: str, limit: int) -> Found:
-        wanted = _matcher(pattern)
+        wanted = matcher(pattern)
         git = ("--files-without-match", "-E", "-e", "$.")  # nothing follows the end of a line
         folder, run = await self._run(path, ("--files", _NOT_GIT), git, MAX_LISTING_BYTES)
         paths = (os.path.join(folder, os.fsdecode(name)) for name in run.stdout.split(b"\0")[:-1])
@@ -47,7 +47,7 @@ class LocalSearch:
         only = [f"--glob={glob if glob.startswith(('!', '**')) else '**/' + glob}"] if glob else []
         ripgrep = ("--with-filename", "--no-heading", "--max-columns=1000", "--max-columns-preview", *only)
         folder, run = await self._run(path, (*ripgrep, _NOT_GIT, *both), ("-I", "-P", *both), MAX_MATCH_BYTES)
-        wanted = _matcher(glob) if glob and not glob.startswith("!") else None
+        wanted = matcher(glob) if glob and not glob.startswith("!") else None
 
         def lines() -> Iterator[str]:
             for name, number, mark, text in (match.groups() for match in _MATCH.finditer(run.stdout)):
@@ -78,8 +78,7 @@ class LocalSearch:
 
     def _shown(self, path: str) -> str:
         root = self._boundary.root
-        name = os.path.relpath(path, root) if is_within(path, root) else path
-        return os.fsencode(name).decode(errors="backslashreplace")
+        return printable(os.path.relpath(path, root) if is_within(path, root) else path)
 
 
 def _split(path: str) -> tuple[str, str]:
@@ -88,18 +87,6 @@ def _split(path: str) -> tuple[str, str]:
     if not (os.path.isdir(path) or os.path.isfile(path)):
         raise InvalidInput(f"{path} is a pipe, socket or device, and cannot be searched.")
     return (path, ".") if os.path.isdir(path) else os.path.split(path)
-
-
-def _matcher(pattern: str) -> GitIgnoreSpec:
-    """Git's patterns, and the `{a,b}` that models expect of a glob."""
-    alternatives = [pattern.removeprefix("./")]
-    while len(alternatives) < 100 and (braces := re.search(r"\{([^{}]*)\}", alternatives[0])):
-        before, after = braces.string[: braces.start()], braces.string[braces.end() :]
-        alternatives = alternatives[1:] + [before + choice + after for choice in braces[1].split(",")]
-    try:
-        return GitIgnoreSpec.from_lines(alternatives)
-    except ValueError as error:
-        raise InvalidInput(f"{pattern!r} is not a valid glob: {error}") from None
 
 
 def _bounded(lines: Iterator[str], limit: int, complete: bool) -> Found:

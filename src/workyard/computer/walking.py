@@ -1,22 +1,20 @@
 """Listing a workspace's paths for a person to pick from. It runs nothing, and follows no link."""
 
 import os
-import re
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 
 from pathspec import GitIgnoreSpec
-from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
-from workyard.computer.descriptors import open_folder, printable, read_start
+from workyard.computer.descriptors import open_folder, printable
+from workyard.computer.globs import patterns_in, read_ignore_file
 from workyard.computer.protocol import Found
 from workyard.policy.boundary import Boundary
 
 MAX_PATHS = 50_000
 SECONDS = 2
-MAX_IGNORE_BYTES = 100_000
 IGNORE_FILES = (".gitignore", ".ignore")
 
 _Rules = tuple[tuple[str, GitIgnoreSpec], ...]
@@ -49,17 +47,8 @@ def walk(boundary: Boundary, under: str) -> Found:
 
 def _ignore_files(folder: int) -> Iterator[GitIgnoreSpec]:
     for name in reversed(IGNORE_FILES):
-        with suppress(OSError):
-            lines = read_start(folder, name, MAX_IGNORE_BYTES).decode("utf-8-sig", "replace").splitlines()
-            yield GitIgnoreSpec([pattern for line in lines for pattern in _parsed(line)])
-
-
-def _parsed(line: str) -> Sequence[GitIgnoreSpecPattern]:
-    """Git passes over a line that is no pattern, and keeps the others."""
-    try:
-        return [GitIgnoreSpecPattern(line)]
-    except (ValueError, re.error):
-        return []
+        if content := read_ignore_file(folder, name):
+            yield GitIgnoreSpec([*patterns_in(content)], backend="simple")
 
 
 def _is_ignored(path: str, rules: _Rules) -> bool:

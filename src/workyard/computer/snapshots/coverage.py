@@ -1,7 +1,6 @@
 """What snapshots leave out, and their limits."""
 
 import os
-import re
 import stat
 from collections import deque
 from contextlib import suppress
@@ -10,15 +9,13 @@ from hashlib import sha256
 from itertools import islice
 
 from workyard.computer.descriptors import open_folder, read_start
+from workyard.computer.globs import patterns_in, read_ignore_file
 from workyard.computer.snapshots.entries import Kind, join, split
 
 MAX_FILE_BYTES = 20_000_000
 MAX_FILES = 200_000
 MAX_TOTAL_BYTES = 2_000_000_000
 MAX_DEPTH = 100
-MAX_GITIGNORE_BYTES = 100_000
-MAX_PATTERN_STARS = 6
-"""A pattern with more could take minutes to match. Dropping it only covers more."""
 GLANCED_ENTRIES = 100
 
 REASONS = {
@@ -40,16 +37,9 @@ class Gitignore:
     """One `.gitignore`, as it applies to folders."""
 
     def __init__(self, content: bytes) -> None:
-        from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern  # Slow, and often not needed.
-
-        self._patterns = []
-        for line in reversed(content.decode("utf-8-sig", "surrogateescape").splitlines()):
-            if line.count("*") <= MAX_PATTERN_STARS:
-                with suppress(ValueError, re.error):  # Git, too, passes over a malformed pattern.
-                    # Only folders are asked about, so a closing slash says nothing.
-                    pattern = GitIgnoreSpecPattern(line.rstrip().removesuffix("/"))
-                    if pattern.regex:
-                        self._patterns.append((pattern.regex, pattern.include))
+        # Only folders are asked about, so a closing slash says nothing.
+        patterns = patterns_in(content, lambda line: line.rstrip().removesuffix("/"))
+        self._patterns = [(each.regex, each.include) for each in patterns if each.regex][::-1]
         self.ignores = lru_cache(maxsize=20_000)(self._ignores)
 
     def _ignores(self, path: str) -> bool | None:
@@ -63,13 +53,7 @@ Rules = tuple[tuple[str, Gitignore], ...]
 
 
 def with_gitignore(rules: Rules, folder: int, path: str) -> Rules:
-    try:
-        content = read_start(folder, ".gitignore", MAX_GITIGNORE_BYTES + 1)
-    except OSError:
-        return rules
-    if len(content) > MAX_GITIGNORE_BYTES:
-        content = content.rpartition(b"\n")[0]
-    return ((path, _parse(content)), *rules)
+    return ((path, _parse(read_ignore_file(folder, ".gitignore"))), *rules)
 
 
 def classify(folder: int, path: str, names: list[str], rules: Rules) -> Kind:
