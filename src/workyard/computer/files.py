@@ -27,6 +27,7 @@ from workyard.computer.protocol import (
     MAX_READ_LINES,
     Binary,
     Entry,
+    EntryKind,
     Found,
     Lines,
     Listing,
@@ -37,6 +38,7 @@ from workyard.computer.protocol import (
 )
 from workyard.computer.reading import read_file
 from workyard.computer.threads import run_to_end
+from workyard.computer.walking import walk
 from workyard.errors import Conflict, InvalidInput, NotFound, WorkyardError
 from workyard.policy.boundary import Boundary, is_within
 
@@ -45,6 +47,8 @@ MAX_PATH_BYTES = 4_096
 MAX_INSTRUCTION_BYTES = 32_000
 MAX_TOTAL_INSTRUCTION_BYTES = 64_000
 NEAR_NAME_CANDIDATES = 5_000
+
+_ENTRY_KINDS: dict[int, EntryKind] = {stat.S_IFDIR: "folder", stat.S_IFREG: "file", stat.S_IFLNK: "link"}
 
 
 class LocalFiles:
@@ -76,8 +80,6 @@ class LocalFiles:
         return await run_to_end(lambda: self._entries(path, limit))
 
     async def paths(self, under: str) -> Found:
-        from workyard.computer.walking import walk  # slow to import, and seldom needed
-
         return await run_to_end(lambda: walk(self._boundary, under))
 
     async def fetch(self, path: str, limit: int) -> tuple[bytes, int]:
@@ -273,19 +275,8 @@ def _check_spelling(path: str) -> None:
 
 
 def _entry(name: str, status: os.stat_result) -> Entry:
-    mode = status.st_mode
-    return Entry(
-        printable(name),
-        "folder"
-        if stat.S_ISDIR(mode)
-        else "file"
-        if stat.S_ISREG(mode)
-        else "link"
-        if stat.S_ISLNK(mode)
-        else "other",
-        status.st_size,
-        datetime.fromtimestamp(status.st_mtime, UTC),
-    )
+    kind = _ENTRY_KINDS.get(stat.S_IFMT(status.st_mode), "other")
+    return Entry(printable(name), kind, status.st_size, datetime.fromtimestamp(status.st_mtime, UTC))
 
 
 def _digest(content: bytes) -> str:

@@ -52,10 +52,13 @@ class Listing:
     total: int
 
 
+EntryKind = Literal["folder", "file", "link", "other"]
+
+
 @dataclass(frozen=True)
 class Entry:
     name: str
-    kind: Literal["folder", "file", "link", "other"]
+    kind: EntryKind
     size: int
     modified_at: datetime
 

@@ -117,7 +117,7 @@ class Store:
     def snapshot(self, ref: str) -> Snapshot:
         fields = json.loads(self.get(ref))
         skipped = {path: _KINDS[kind] for path, kind in fields["skipped"].items()}
-        return Snapshot(fields["tree"], fields["only"], skipped, fields.get("hooks", {}))
+        return Snapshot(fields["tree"], fields["only"], skipped, fields["hooks"])
 
     def sighting(self, path: str) -> Sighting | None:
         query = "SELECT tree, stamps FROM sightings WHERE path = ?"
