@@ -162,6 +162,7 @@ def test_the_stream_carries_deltas_and_resumes_by_id_with_nothing_missed(server)
     second = owner.at_rest(start(server, owner))["id"]
     follow = {"follow": [f"{first}:0", f"{second}:0"]}
     with owner.stream("GET", "/stream", params=follow) as response:
+        assert response.headers["x-accel-buffering"] == "no", "or a default nginx would hold it back"
         stream = notices(response)
         assert next_of(stream, kind="delta", conversation=first)["text"] == "Half "
         position = next_of(stream, type="turn_ended", conversation=second)["id"]
