@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar
 
 from pydantic import ConfigDict
+from sqlalchemy import Connection
 
 from workyard.computer.machines import Machines
 from workyard.settings import Settings
@@ -54,6 +55,8 @@ class Services:
         self.hub = SharedHub(self.bus)
         self.project_furnishers: list[Callable[[str, str], Awaitable[None]]] = []
         """Each is given a project that has just been created, and the person who did that."""
+        self.folder_taken: Callable[[Connection, str, str], str | None] = lambda db, computer, root: None
+        """In words, that a run has a folder to itself."""
         self.url = settings.public_url and settings.public_url.rstrip("/")
         """Where people reach the server, if that is known."""
 

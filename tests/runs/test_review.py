@@ -20,6 +20,7 @@ from workyard.runs.reviewing.rejecting import ChangePart, reject_change, restore
 from workyard.runs.reviewing.review import get_review
 from workyard.runs.reviewing.work import download_patch, get_run_work
 from workyard.values.terms import ModelChoice
+from workyard.workspaces.files import upload_file
 
 TWO_HUNKS = "sed -i 's/line 2\\b/two\\ntoo/; s/line 28/LAST/' a.txt"
 
@@ -134,9 +135,13 @@ async def test_a_rejection_is_refused_if_the_file_has_changed_or_is_behind_a_lin
     await works.until(other, "waiting")
     with pytest.raises(Conflict, match=f"The run {other.id} has this folder"):
         await reject(works, run, "b")
+    with pytest.raises(Conflict, match=f"The run {other.id} has this folder"):
+        await works(upload_file, run.workspace, "new", b"")
     with pytest.raises(Conflict, match="has not ended"):
         await works(get_run_changes, other.id)
     await works(stop_run, other.id)
+    await works.until(other, "stopped")
+    await works(upload_file, run.workspace, "new", b"")
     assert [path.read_text() for path in (root / "a", root / "b", outside / "c")] == [
         "mine\n",
         "new\n",

@@ -15,6 +15,7 @@ from workyard.conversations.composing.sent_files import release_uploads
 from workyard.conversations.delegation.delegate_rows import is_delegate, line_of, note_delegates, root_of
 from workyard.conversations.delegation.family import Relatives
 from workyard.conversations.equipping.init_runs import note_init_runs
+from workyard.conversations.holds import folder_taken
 from workyard.conversations.hosts import Hosts
 from workyard.conversations.metering.spending import note_spending
 from workyard.conversations.rows import CHANGE_THE_ROW, update_rows
@@ -74,6 +75,7 @@ class Runtime(Services):
         self.attended = False
         """Whether a person can answer a live decision."""
         self.open_model = open_model
+        self.folder_taken = folder_taken
         self.packages: list[Package] = []
         """Those that every project has."""
         self.sources: list[Callable[[Connection, str], Sequence[Package]]] = []

@@ -6,7 +6,7 @@ from typing import Literal
 
 from workyard.computer.reading import image_type
 from workyard.computer.visiting import Visit
-from workyard.errors import InvalidInput, TooLarge
+from workyard.errors import Conflict, InvalidInput, TooLarge
 from workyard.operations import Blob, Caller, Services, operation
 from workyard.projects.audit import record
 from workyard.values import Value
@@ -70,6 +70,9 @@ async def upload_file(
     if len(body) > MAX_UPLOAD_BYTES:
         raise TooLarge(f"{path} is over the limit of {MAX_UPLOAD_BYTES // 10**6} MB for an upload.")
     async with here.snapshots.exclusive(BUSY_SECONDS):
+        place = found.computer.id, found.root
+        if taken := await services.database.read(lambda db: services.folder_taken(db, *place)):
+            raise Conflict(taken)  # it would become part of the run's diff
         real = await here.locate(path, write=True)
         await here.files.store(real, body, overwrite=overwrite)
     subject = f"{here.relative(real)} in {found.name}"
