@@ -4,6 +4,8 @@ import react from "@vitejs/plugin-react";
 import { defineConfig } from "vite";
 
 const RUNS_PAGE = /src\/runs\/(Runs|Board|History|RunRow|QueueControls|NotifyButton|controls)\.tsx$/;
+/** With what the Constellation and the forms share with the timeline, for which they would fetch all of that. */
+const NEW_CHAT = /src\/(shell\/Workbench\.tsx|packages\/(Face\.tsx|queries\.ts)|ui\/Form\.tsx)$/;
 
 export default defineConfig({
   plugins: [react(), tailwind()],
@@ -23,9 +25,9 @@ export default defineConfig({
             // The Runs page keeps its own modules, and leaves to `app` those that it shares with the chat.
             { name: "runs", test: RUNS_PAGE, includeDependenciesRecursively: false },
             { name: "app", test: /src\/(app|runs\/Runs)\.tsx$/ },
+            { name: "workbench", test: NEW_CHAT },
             { name: "markdown", test: /src\/chat\/markdown\/Markdown\.tsx$/ },
-            { name: "timeline", test: /src\/chat\/timeline\/(Timeline\.tsx|useTimeline\.ts)$/ },
-            { name: "workbench", test: /src\/shell\/Workbench\.tsx$/ },
+            { name: "timeline", test: /src\/chat\/ConversationView\.tsx$/ },
           ],
         },
       },

@@ -40,8 +40,11 @@ def test_the_layout_is_kept_for_each_agent_and_a_phone_shows_one_widget(server, 
     expect(widget(page, "Files")).to_have_count(0)
 
     preloaded = re.findall(r"</assets/(\w+)-", page.goto(path).headers["link"])
-    assert preloaded == ["index", "app", "markdown", "timeline", "workbench"]
+    assert preloaded == ["index", "app", "workbench"]
     expect(page.get_by_role("separator", name="Resize widgets")).to_have_attribute("aria-valuenow", "55")
+    fetched = page.evaluate("performance.getEntriesByType('resource').map(({ name }) => name).join()")
+    assert not re.search("/assets/(markdown|timeline)-", fetched)
+    assert "/assets/timeline-" in owner.get(f"{server.url}{path}/c/c_1").headers["link"]
     page.get_by_role("button", name="Close Chat").click()
     expect(widget(page, "Chat")).to_have_count(0)
     expect(page.get_by_role("button", name="Close Files")).to_have_count(0)

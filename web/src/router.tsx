@@ -7,6 +7,7 @@ import {
 } from "@tanstack/react-router";
 import { cache } from "./api/cache";
 import { meQuery } from "./api/queries";
+import { loadConversationView } from "./chat/later";
 import { prefetchConversation } from "./chat/queries";
 import { type Place, parsePlace } from "./files/place";
 import { parseFilters, parseTab } from "./runs/place";
@@ -49,7 +50,7 @@ const account = [
   }),
 ] as const;
 
-// The loaders only start reads, so that they overlap each other and the loading of code. None is awaited.
+// The loaders only start reads, so that they overlap each other and the loading of code. No read is awaited.
 const signedIn = createRoute({
   getParentRoute: () => root,
   id: "signed-in",
@@ -148,7 +149,10 @@ const inShell = [
     createRoute({
       getParentRoute: () => workbench,
       path: "c/$conversation",
-      loader: ({ params }) => prefetchConversation(params.conversation),
+      loader({ params }) {
+        prefetchConversation(params.conversation);
+        return loadConversationView();
+      },
     }),
   ]),
   createRoute({

@@ -3,6 +3,7 @@
 import asyncio
 import gzip
 import json
+from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import Path
 
@@ -13,7 +14,11 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import Receive, Scope, Send
 
 _SHELL = ["index", "app"]
-_PAGES = {"/agents/a_": ["markdown", "timeline", "workbench"], "/runs": ["runs"]}
+_PAGES = {
+    "/agents/a_*/c/*": ["workbench", "markdown", "timeline"],
+    "/agents/a_*": ["workbench"],
+    "/runs*": ["runs"],
+}
 """Scripts, as web/vite.config.ts names them. A browser would learn of each only by running the one before."""
 
 
@@ -47,7 +52,7 @@ class WebApp:
     async def _page(self, scope: Scope) -> Response:
         """Any other path is one of the app's own routes."""
         response = await self._files.get_response("index.html", scope)
-        own = next((names for start, names in _PAGES.items() if scope["path"].startswith(start)), [])
+        own = next((names for paths, names in _PAGES.items() if fnmatchcase(scope["path"], paths)), [])
         if links := await asyncio.to_thread(_preloads, self._folder, _SHELL + own):
             response.headers["Link"] = links
         response.headers["Cache-Control"] = "no-cache"

@@ -5,7 +5,7 @@ import { refresh } from "@/api/cache";
 import { api, unwrap } from "@/api/client";
 import type { Agent, Note } from "@/api/schema";
 import { Button, IconButton } from "@/ui/Button";
-import { Confirm, Dialog, DialogActions } from "@/ui/Dialog";
+import { Confirm, Dialog, DialogFoot } from "@/ui/Dialog";
 import { Field, Textarea } from "@/ui/Field";
 import { Form } from "@/ui/Form";
 import { Loaded } from "@/ui/States";
@@ -83,12 +83,9 @@ function NoteDialog({ agent, note, onClose }: { agent: string; note?: Note; onCl
         <Field label="Note" hint="One short fact or preference." error={save.error?.message}>
           <Textarea required rows={4} value={text} onChange={(event) => setText(event.target.value)} />
         </Field>
-        <DialogActions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={save.isPending}>
-            Save note
-          </Button>
-        </DialogActions>
+        <DialogFoot busy={save.isPending} onCancel={onClose}>
+          Save note
+        </DialogFoot>
       </Form>
     </Dialog>
   );

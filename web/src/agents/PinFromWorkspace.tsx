@@ -2,9 +2,9 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { CornerLeftUp, FileText, Folder, type LucideIcon } from "lucide-react";
 import { type ComponentProps, useState } from "react";
 import { refresh } from "@/api/cache";
-import { api, unwrap } from "@/api/client";
+import { api } from "@/api/client";
 import type { Workspace } from "@/api/schema";
-import { folderQuery } from "@/files/queries";
+import { folderQuery, workspacesQuery } from "@/files/queries";
 import { formatSize } from "@/files/sizes";
 import { Dialog } from "@/ui/Dialog";
 import { Field } from "@/ui/Field";
@@ -15,10 +15,7 @@ import { Loaded } from "@/ui/States";
 type Props = { agent: string; onClose: () => void };
 
 export function PinFromWorkspace({ agent, onClose }: Props) {
-  const workspaces = useQuery({
-    queryKey: ["workspaces", "files of", agent],
-    queryFn: () => unwrap(api.GET("/api/v1/agents/{agent}/workspaces", { params: { path: { agent } } })),
-  });
+  const workspaces = useQuery(workspacesQuery(agent));
   return (
     <Dialog
       title="Pin a file"

@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import type { AgentUsage, UsageTotal, WindowReading } from "@/api/schema";
 import { dollars } from "@/settings/dollars";
+import { inTokens } from "@/setup/figures";
 import { Ago } from "@/ui/Ago";
 import { Button } from "@/ui/Button";
 import { moment } from "@/ui/dates";
@@ -9,8 +10,6 @@ import { Notice } from "@/ui/Notice";
 import { Loaded } from "@/ui/States";
 import { lengthOf, usageQuery, windowsQuery } from "./gauges";
 import { Section } from "./Section";
-
-const ROUNDED = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
 export function Usage({ agent }: { agent: string }) {
   const usage = useQuery(usageQuery(agent));
@@ -68,8 +67,8 @@ function Line({ name, used }: { name: string; used: UsageTotal }) {
       <th scope="row" className="text-left normal-nums wrap-anywhere [font-weight:inherit]">
         <bdi>{name}</bdi>
       </th>
-      <td>{ROUNDED.format(input_tokens)}</td>
-      <td>{ROUNDED.format(output_tokens)}</td>
+      <td>{inTokens(input_tokens)}</td>
+      <td>{inTokens(output_tokens)}</td>
       {estimated_usd === null ? (
         <td className="text-muted">Unknown</td>
       ) : (

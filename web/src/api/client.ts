@@ -34,3 +34,6 @@ export async function unwrap<T>(answer: Promise<{ data?: T }>): Promise<T> {
 export function bytes(file: Blob) {
   return { body: "", bodySerializer: () => file, headers: { "Content-Type": "application/octet-stream" } };
 }
+
+/** Whether this page's address is one that works only on the computer that shows it. */
+export const isLoopback = () => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(location.hostname);

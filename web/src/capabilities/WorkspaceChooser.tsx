@@ -1,15 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
-import { api, unwrap } from "@/api/client";
+import { workspacesQuery } from "@/files/queries";
 import { Select } from "@/ui/Select";
 
 /** Which workspace's skills are listed. It is absent while there is only the default one. */
 export function WorkspaceChooser({ agent, workspace = "" }: { agent: string; workspace?: string }) {
   const navigate = useNavigate();
-  const { data = [] } = useQuery({
-    queryKey: ["workspaces", "recent with", agent],
-    queryFn: () => unwrap(api.GET("/api/v1/agents/{agent}/workspaces", { params: { path: { agent } } })),
-  });
+  const { data = [] } = useQuery(workspacesQuery(agent));
   const others = data.filter((each) => !each.default || each.id === workspace);
   const options = [
     { value: "", label: "Default workspace" },

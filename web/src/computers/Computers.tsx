@@ -8,8 +8,8 @@ import type { ComputerDetails } from "@/api/schema";
 import { BACKEND_WORDS } from "@/chat/access";
 import { Remove, Section } from "@/settings/parts";
 import { useSession } from "@/shell/session";
-import { Button, buttonClass, IconButton } from "@/ui/Button";
-import { Dialog, DialogActions } from "@/ui/Dialog";
+import { buttonClass, IconButton } from "@/ui/Button";
+import { Dialog, DialogFoot } from "@/ui/Dialog";
 import { moment } from "@/ui/dates";
 import { Field, Input } from "@/ui/Field";
 import { Form } from "@/ui/Form";
@@ -144,12 +144,9 @@ function Rename({ computer, onClose }: { computer: ComputerDetails; onClose: () 
         <Field label="Name" error={rename.error?.message}>
           <Input required maxLength={80} value={name} onChange={({ target }) => setName(target.value)} />
         </Field>
-        <DialogActions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={rename.isPending}>
-            Save
-          </Button>
-        </DialogActions>
+        <DialogFoot busy={rename.isPending} onCancel={onClose}>
+          Save
+        </DialogFoot>
       </Form>
     </Dialog>
   );

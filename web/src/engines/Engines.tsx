@@ -10,7 +10,7 @@ import { counted } from "@/chat/words";
 import { Section } from "@/settings/parts";
 import { Badge } from "@/ui/Badge";
 import { Button } from "@/ui/Button";
-import { Confirm, Dialog, DialogActions } from "@/ui/Dialog";
+import { Confirm, Dialog, DialogFoot } from "@/ui/Dialog";
 import { Field, Input } from "@/ui/Field";
 import { Form } from "@/ui/Form";
 import { Notice } from "@/ui/Notice";
@@ -164,13 +164,9 @@ function SignIn({ engine, standing, onClose }: Offer & { onClose: () => void }) 
             onChange={({ target }) => setKey(target.value)}
           />
         </Field>
-        <Notice>{store.error?.message}</Notice>
-        <DialogActions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={store.isPending}>
-            Sign in
-          </Button>
-        </DialogActions>
+        <DialogFoot error={store.error} busy={store.isPending} onCancel={onClose}>
+          Sign in
+        </DialogFoot>
       </Form>
     </Dialog>
   );

@@ -10,16 +10,12 @@ import { Empty, Loaded } from "@/ui/States";
 import { Widget } from "@/ui/Widget";
 import { Folder } from "./Folder";
 import { usePlace } from "./PlaceLink";
-import { workspaceQuery } from "./queries";
+import { workspaceQuery, workspacesQuery } from "./queries";
 
 /** Shows the workspace that the URL names, or else the conversation's, or else the person's default one. */
 export function Files({ agent, conversationId }: { agent: Agent; conversationId?: string }) {
   const [place] = usePlace();
-  const own = useQuery({
-    queryKey: ["workspaces", "files of", agent.id],
-    queryFn: () =>
-      unwrap(api.GET("/api/v1/agents/{agent}/workspaces", { params: { path: { agent: agent.id } } })),
-  });
+  const own = useQuery(workspacesQuery(agent.id));
   const conversation = useQuery({
     queryKey: ["fixed", "workspace of", conversationId],
     queryFn: conversationId ? () => workspaceOf(conversationId) : skipToken,

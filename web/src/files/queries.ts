@@ -19,3 +19,10 @@ export const workspaceQuery = (workspace: string) =>
     queryKey: ["workspaces", workspace, "record"],
     queryFn: () => unwrap(api.GET("/api/v1/workspaces/{workspace}", { params: { path: { workspace } } })),
   });
+
+/** This person's own: their default one, and then the last used. */
+export const workspacesQuery = (agent: string) =>
+  queryOptions({
+    queryKey: ["workspaces", "with", agent],
+    queryFn: () => unwrap(api.GET("/api/v1/agents/{agent}/workspaces", { params: { path: { agent } } })),
+  });

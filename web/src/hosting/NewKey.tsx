@@ -5,22 +5,18 @@ import { refresh } from "@/api/cache";
 import { api, unwrap } from "@/api/client";
 import { platformQuery } from "@/api/queries";
 import type { Agent, HostedKey } from "@/api/schema";
+import { workspacesQuery } from "@/files/queries";
 import { ShownOnce } from "@/settings/parts";
-import { Button } from "@/ui/Button";
-import { Dialog, DialogActions } from "@/ui/Dialog";
+import { Dialog, DialogFoot } from "@/ui/Dialog";
 import { lifetimes } from "@/ui/dates";
 import { Checkbox, Field, Input } from "@/ui/Field";
 import { Form } from "@/ui/Form";
-import { Notice } from "@/ui/Notice";
 import { Select } from "@/ui/Select";
 
 export function NewKey({ agent, onClose }: { agent: Agent; onClose: () => void }) {
   const params = { path: { agent: agent.id } };
   const platform = useQuery(platformQuery).data;
-  const workspaces = useQuery({
-    queryKey: ["workspaces", "files of", agent.id],
-    queryFn: () => unwrap(api.GET("/api/v1/agents/{agent}/workspaces", { params })),
-  }).data;
+  const workspaces = useQuery(workspacesQuery(agent.id)).data;
   const [name, setName] = useState("");
   const [workspace, setWorkspace] = useState("");
   const [changes, setChanges] = useState(false);
@@ -79,13 +75,9 @@ export function NewKey({ agent, onClose }: { agent: Agent; onClose: () => void }
         <Field label="Expires after">
           <Select value={days} onChange={setDays} options={lifetimes(7, 30, 90, 365)} />
         </Field>
-        <Notice>{create.error?.message}</Notice>
-        <DialogActions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={create.isPending}>
-            Create key
-          </Button>
-        </DialogActions>
+        <DialogFoot error={create.error} busy={create.isPending} onCancel={onClose}>
+          Create key
+        </DialogFoot>
       </Form>
     </Dialog>
   );

@@ -3,11 +3,9 @@ import { useState } from "react";
 import { api, unwrap } from "@/api/client";
 import type { McpPrompt, RenderedPrompt } from "@/api/schema";
 import { type Chip, type Draft, MARK, plain } from "@/chat/composer/draft";
-import { Button } from "@/ui/Button";
-import { Dialog, DialogActions } from "@/ui/Dialog";
+import { Dialog, DialogFoot } from "@/ui/Dialog";
 import { Field, Input } from "@/ui/Field";
 import { Form } from "@/ui/Form";
-import { Notice } from "@/ui/Notice";
 import { inWords } from "./Data";
 
 type PromptDialogProps = { prompt: McpPrompt; onClose: (filled?: Draft) => void };
@@ -46,13 +44,14 @@ export function PromptDialog({ prompt, onClose }: PromptDialogProps) {
         <p className="text-muted text-xs wrap-anywhere">
           The server “{server_name}” writes it into your draft. The agent gets it only when you send it.
         </p>
-        <Notice>{fill.error?.message}</Notice>
-        <DialogActions>
-          <Button onClick={() => onClose()}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={fill.isPending} autoFocus={!prompt.arguments.length}>
-            Insert
-          </Button>
-        </DialogActions>
+        <DialogFoot
+          error={fill.error}
+          busy={fill.isPending}
+          autoFocus={!prompt.arguments.length}
+          onCancel={() => onClose()}
+        >
+          Insert
+        </DialogFoot>
       </Form>
     </Dialog>
   );

@@ -4,6 +4,7 @@ import { refresh } from "@/api/cache";
 import { api, bytes, unwrap } from "@/api/client";
 import { agentsQuery } from "@/api/queries";
 import type { ProjectPackage } from "@/api/schema";
+import { workspacesQuery } from "@/files/queries";
 import { useCurrentAgent } from "@/shell/places";
 import { useSession } from "@/shell/session";
 import { Dialog, DialogFoot } from "@/ui/Dialog";
@@ -114,8 +115,8 @@ export function AddPackage({ onAdded, onClose }: AddPackageProps) {
           )}
           <Notice className="whitespace-pre-wrap">{add.error?.message}</Notice>
           <DialogFoot busy={add.isPending} onCancel={onClose}>
-              {way === "install" ? "Install" : "Add"}
-            </DialogFoot>
+            {way === "install" ? "Install" : "Add"}
+          </DialogFoot>
         </Form>
       </Tabs>
     </Dialog>
@@ -127,11 +128,7 @@ function WorkspaceFields({ value, onChange }: { value: string; onChange: (worksp
   const agents = useQuery(agentsQuery(useSession().project.id)).data ?? [];
   const current = useCurrentAgent();
   const [agent = current?.id ?? "", setAgent] = useState<string>();
-  const { data: workspaces, error } = useQuery({
-    queryKey: ["workspaces", "recent with", agent],
-    queryFn: () => unwrap(api.GET("/api/v1/agents/{agent}/workspaces", { params: { path: { agent } } })),
-    enabled: agent !== "",
-  });
+  const { data: workspaces, error } = useQuery({ ...workspacesQuery(agent), enabled: agent !== "" });
   const shown = (workspaces?.find(({ id }) => id === value) ?? workspaces?.[0])?.id ?? "";
   useEffect(() => onChange(shown), [shown, onChange]);
   const option = ({ id, name }: { id: string; name: string }) => ({ value: id, label: name });

@@ -5,11 +5,10 @@ import { refresh } from "@/api/cache";
 import { api, unwrap } from "@/api/client";
 import type { GitToken } from "@/api/schema";
 import { Button } from "@/ui/Button";
-import { Dialog, DialogActions } from "@/ui/Dialog";
+import { Dialog, DialogFoot } from "@/ui/Dialog";
 import { day } from "@/ui/dates";
 import { Field, Input } from "@/ui/Field";
 import { Form } from "@/ui/Form";
-import { Notice } from "@/ui/Notice";
 import { Empty } from "@/ui/States";
 import { Remove, Row, Rows, Section } from "./parts";
 
@@ -94,13 +93,9 @@ function NewToken({ onClose }: { onClose: () => void }) {
         <Field label="User name (optional)" hint="GitHub and GitLab need none.">
           <Input autoComplete="off" {...bind("username")} />
         </Field>
-        <Notice>{store.error?.message}</Notice>
-        <DialogActions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={store.isPending}>
-            Store token
-          </Button>
-        </DialogActions>
+        <DialogFoot error={store.error} busy={store.isPending} onCancel={onClose}>
+          Store token
+        </DialogFoot>
       </Form>
     </Dialog>
   );

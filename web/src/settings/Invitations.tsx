@@ -3,11 +3,11 @@ import { Link2, UserPlus } from "lucide-react";
 import { useState } from "react";
 import { ROLES, type Role } from "@/account/roles";
 import { refresh } from "@/api/cache";
-import { api, unwrap } from "@/api/client";
+import { api, isLoopback, unwrap } from "@/api/client";
 import type { Invitation } from "@/api/schema";
 import { useSession } from "@/shell/session";
 import { Button } from "@/ui/Button";
-import { Dialog, DialogActions } from "@/ui/Dialog";
+import { Dialog, DialogFoot } from "@/ui/Dialog";
 import { day, lifetimes } from "@/ui/dates";
 import { Field, Input } from "@/ui/Field";
 import { Form } from "@/ui/Form";
@@ -15,8 +15,6 @@ import { Notice } from "@/ui/Notice";
 import { Select } from "@/ui/Select";
 import { Empty } from "@/ui/States";
 import { Remove, Row, Rows, Section, ShownOnce } from "./parts";
-
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 export function Invitations() {
   const project = useSession().project.id;
@@ -91,7 +89,7 @@ function NewInvitation({ onClose }: { onClose: () => void }) {
     >
       {create.data ? (
         <>
-          {LOOPBACK.test(location.hostname) && (
+          {isLoopback() && (
             <Notice tone="warning">
               This address works only on this computer. For others to join, serve Workyard at one that they
               can reach, as the manual’s Deployment page shows, and put that in the link.
@@ -110,13 +108,9 @@ function NewInvitation({ onClose }: { onClose: () => void }) {
           <Field label="Expires after">
             <Select value={days} onChange={setDays} options={lifetimes(1, 7, 30)} />
           </Field>
-          <Notice>{create.error?.message}</Notice>
-          <DialogActions>
-            <Button onClick={onClose}>Cancel</Button>
-            <Button type="submit" variant="primary" busy={create.isPending}>
-              Create link
-            </Button>
-          </DialogActions>
+          <DialogFoot error={create.error} busy={create.isPending} onCancel={onClose}>
+            Create link
+          </DialogFoot>
         </Form>
       )}
     </Dialog>

@@ -7,11 +7,10 @@ import { api, unwrap } from "@/api/client";
 import type { Spending as Report, SpendingLimits, SpentDollars } from "@/api/schema";
 import { useSession } from "@/shell/session";
 import { IconButton } from "@/ui/Button";
-import { Dialog } from "@/ui/Dialog";
+import { Dialog, DialogFoot } from "@/ui/Dialog";
 import { Field, Input } from "@/ui/Field";
 import { Form } from "@/ui/Form";
 import { Notice } from "@/ui/Notice";
-import { SaveActions } from "@/ui/SaveActions";
 import { Loaded } from "@/ui/States";
 import { dollars } from "./dollars";
 import { Section } from "./parts";
@@ -171,7 +170,9 @@ function LimitsDialog({ holder, onClose }: { holder: Holder; onClose: () => void
             );
           })}
         </div>
-        <SaveActions saving={save} onCancel={onClose} />
+        <DialogFoot error={save.error} busy={save.isPending} onCancel={onClose}>
+          Save
+        </DialogFoot>
       </Form>
     </Dialog>
   );

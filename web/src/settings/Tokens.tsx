@@ -5,7 +5,7 @@ import { refresh } from "@/api/cache";
 import { api, unwrap } from "@/api/client";
 import type { Token } from "@/api/schema";
 import { Button } from "@/ui/Button";
-import { Dialog, DialogActions } from "@/ui/Dialog";
+import { Dialog, DialogFoot } from "@/ui/Dialog";
 import { day, lifetimes } from "@/ui/dates";
 import { Field, Input } from "@/ui/Field";
 import { Form } from "@/ui/Form";
@@ -76,12 +76,9 @@ function NewToken({ onClose }: { onClose: () => void }) {
           <Field label="Expires after">
             <Select value={days} onChange={setDays} options={lifetimes(7, 30, 90, 365)} />
           </Field>
-          <DialogActions>
-            <Button onClick={onClose}>Cancel</Button>
-            <Button type="submit" variant="primary" busy={create.isPending}>
-              Create token
-            </Button>
-          </DialogActions>
+          <DialogFoot busy={create.isPending} onCancel={onClose}>
+            Create token
+          </DialogFoot>
         </Form>
       )}
     </Dialog>

@@ -3,6 +3,7 @@ import { ChartColumn } from "lucide-react";
 import { useState } from "react";
 import { api, unwrap } from "@/api/client";
 import type { UsageLine, UsageReport, UsageTotal } from "@/api/schema";
+import { inTokens } from "@/setup/figures";
 import { useSession } from "@/shell/session";
 import { Field, Input } from "@/ui/Field";
 import { Select } from "@/ui/Select";
@@ -22,7 +23,6 @@ const WAYS = [
 type Way = (typeof WAYS)[number]["value"];
 
 const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeZone: "UTC" });
-const ROUNDED = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
 export function Usage() {
   const project = useSession().project.id;
@@ -150,7 +150,7 @@ function Lines({ report, way }: { report: UsageReport; way: Way }) {
 }
 
 function Tokens({ count }: { count: number }) {
-  return <span title={count.toLocaleString("en")}>{ROUNDED.format(count)}</span>;
+  return <span title={count.toLocaleString("en")}>{inTokens(count)}</span>;
 }
 
 function Cost({ used: { estimated_usd, unpriced_tokens } }: { used: UsageTotal }) {

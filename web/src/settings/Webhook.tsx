@@ -7,7 +7,7 @@ import type { Webhook as Saved, WebhookAttempt } from "@/api/schema";
 import { useSession } from "@/shell/session";
 import { Ago } from "@/ui/Ago";
 import { Button, IconButton } from "@/ui/Button";
-import { Dialog, DialogActions } from "@/ui/Dialog";
+import { Dialog, DialogFoot } from "@/ui/Dialog";
 import { Field, Input } from "@/ui/Field";
 import { Form } from "@/ui/Form";
 import { Notice } from "@/ui/Notice";
@@ -131,12 +131,9 @@ function NewWebhook({ onClose }: { onClose: () => void }) {
               onChange={({ target }) => setUrl(target.value)}
             />
           </Field>
-          <DialogActions>
-            <Button onClick={onClose}>Cancel</Button>
-            <Button type="submit" variant="primary" busy={save.isPending}>
-              Save
-            </Button>
-          </DialogActions>
+          <DialogFoot busy={save.isPending} onCancel={onClose}>
+            Save
+          </DialogFoot>
         </Form>
       )}
     </Dialog>

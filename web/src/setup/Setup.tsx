@@ -19,25 +19,27 @@ import { countModels } from "./providers";
 
 /** From no model to a chat. Those who run the platform set it up for everyone; others add a key of their own. */
 export function Setup() {
-  const { can } = useSession().me;
+  const { me, project } = useSession();
   const navigate = useNavigate();
   const makeDefault = useMakeDefault();
   const [provider, setProvider] = useState<Provider>();
   const later = (
     <div className="flex flex-wrap justify-center gap-x-2">
-      <Link
-        to="/settings/$section"
-        params={{ section: "engines" }}
-        className={buttonClass({ variant: "ghost" })}
-      >
-        Use Claude Code, Codex or another engine
-      </Link>
+      {project.can.includes("chat") && (
+        <Link
+          to="/settings/$section"
+          params={{ section: "engines" }}
+          className={buttonClass({ variant: "ghost" })}
+        >
+          Use Claude Code, Codex or another engine
+        </Link>
+      )}
       <Link to="/" className={buttonClass({ variant: "ghost" })}>
         Do this later
       </Link>
     </div>
   );
-  if (!can.includes("run_platform")) {
+  if (!me.can.includes("run_platform")) {
     const done = (provider: Provider) => {
       toast(`${provider.label} is connected. Its models are in the model picker.`);
       navigate({ to: "/" });

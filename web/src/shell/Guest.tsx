@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import type { Agent, Conversation } from "@/api/schema";
-import { ConversationView } from "@/chat/ConversationView";
+import { ConversationView } from "@/chat/later";
 import { conversationQuery } from "@/chat/queries";
 import { AgentAvatar } from "@/ui/Avatar";
 import { Loaded } from "@/ui/States";

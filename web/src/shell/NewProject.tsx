@@ -3,8 +3,7 @@ import { useNavigate } from "@tanstack/react-router";
 import { useState } from "react";
 import { refresh } from "@/api/cache";
 import { api, unwrap } from "@/api/client";
-import { Button } from "@/ui/Button";
-import { Dialog, DialogActions } from "@/ui/Dialog";
+import { Dialog, DialogFoot } from "@/ui/Dialog";
 import { Field, Input } from "@/ui/Field";
 import { Form } from "@/ui/Form";
 
@@ -30,12 +29,9 @@ export function NewProject({ onClose }: { onClose: () => void }) {
         <Field label="Name" error={create.error?.message}>
           <Input required value={name} onChange={(event) => setName(event.target.value)} />
         </Field>
-        <DialogActions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={create.isPending}>
-            Create project
-          </Button>
-        </DialogActions>
+        <DialogFoot busy={create.isPending} onCancel={onClose}>
+          Create project
+        </DialogFoot>
       </Form>
     </Dialog>
   );

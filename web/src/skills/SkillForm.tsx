@@ -1,8 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { SkillText, WrittenSkill } from "@/api/schema";
-import { Button } from "@/ui/Button";
-import { DialogActions } from "@/ui/Dialog";
+import { DialogFoot } from "@/ui/Dialog";
 import { Field, Input, Textarea } from "@/ui/Field";
 import { Form } from "@/ui/Form";
 import { Notice } from "@/ui/Notice";
@@ -38,7 +37,7 @@ export function SkillForm({ skill, onSave, saveLabel = "Save", onClose, children
       {children}
       <Field
         label="Name"
-        hint={`Lower case, with hyphens. Begin a message with /${draft.name || "name"} to load it.`}
+        hint={`Lower case, with hyphens. Put /${draft.name || "name"} in a message to load it.`}
       >
         <Input {...bind("name")} {...code} required maxLength={64} placeholder="release-notes" />
       </Field>
@@ -63,12 +62,9 @@ export function SkillForm({ skill, onSave, saveLabel = "Save", onClose, children
       </Field>
       <Notice>{save.error?.message}</Notice>
       {onSave && (
-        <DialogActions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={save.isPending}>
-            {saveLabel}
-          </Button>
-        </DialogActions>
+        <DialogFoot busy={save.isPending} onCancel={onClose}>
+          {saveLabel}
+        </DialogFoot>
       )}
     </Form>
   );

@@ -3,8 +3,8 @@ import { Pencil } from "lucide-react";
 import { useState } from "react";
 import { agentsQuery } from "@/api/queries";
 import type { Task } from "@/api/schema";
-import { Button, IconButton } from "@/ui/Button";
-import { Dialog, DialogActions } from "@/ui/Dialog";
+import { IconButton } from "@/ui/Button";
+import { Dialog, DialogFoot } from "@/ui/Dialog";
 import { Field, Input } from "@/ui/Field";
 import { Form } from "@/ui/Form";
 import { Select } from "@/ui/Select";
@@ -45,12 +45,9 @@ function Rename({ task, onClose }: { task: Task; onClose: () => void }) {
             onChange={({ target }) => setTitle(target.value)}
           />
         </Field>
-        <DialogActions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={change.isPending}>
-            Rename
-          </Button>
-        </DialogActions>
+        <DialogFoot busy={change.isPending} onCancel={onClose}>
+          Rename
+        </DialogFoot>
       </Form>
     </Dialog>
   );

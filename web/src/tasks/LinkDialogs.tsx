@@ -2,11 +2,10 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api } from "@/api/client";
 import type { Task, TaskLink } from "@/api/schema";
-import { Dialog } from "@/ui/Dialog";
+import { Dialog, DialogFoot } from "@/ui/Dialog";
 import { Field, Input } from "@/ui/Field";
 import { Form } from "@/ui/Form";
 import { Notice } from "@/ui/Notice";
-import { SaveActions } from "@/ui/SaveActions";
 import { Select } from "@/ui/Select";
 import { Loaded } from "@/ui/States";
 import { useDraft } from "@/ui/useDraft";
@@ -49,7 +48,9 @@ export function EditLinks({ task, onClose }: DialogProps) {
         <Field label="Source" hint="Where the work came from, such as an issue's page.">
           <Input {...bind("source")} type="url" placeholder="https://" />
         </Field>
-        <SaveActions saving={change} onCancel={onClose} />
+        <DialogFoot error={change.error} busy={change.isPending} onCancel={onClose}>
+          Save
+        </DialogFoot>
       </Form>
     </Dialog>
   );

@@ -3,10 +3,9 @@ import { useState } from "react";
 import type { Skill, Task } from "@/api/schema";
 import { taskSkillsQuery } from "@/skills/queries";
 import { sourceOf } from "@/skills/SkillRow";
-import { Dialog } from "@/ui/Dialog";
+import { Dialog, DialogFoot } from "@/ui/Dialog";
 import { Checkbox, Field, Input } from "@/ui/Field";
 import { Form } from "@/ui/Form";
-import { SaveActions } from "@/ui/SaveActions";
 import { Loaded } from "@/ui/States";
 import { useChange } from "./queries";
 
@@ -59,7 +58,9 @@ export function LinkSkills({ task, onClose }: { task: Task; onClose: () => void 
             autoCapitalize="none"
           />
         </Field>
-        <SaveActions saving={change} onCancel={onClose} />
+        <DialogFoot error={change.error} busy={change.isPending} onCancel={onClose}>
+          Save
+        </DialogFoot>
       </Form>
     </Dialog>
   );

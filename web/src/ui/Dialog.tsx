@@ -60,6 +60,21 @@ export function DialogActions({ children }: { children: ReactNode }) {
   return <div className="flex justify-end gap-2 pt-1">{children}</div>;
 }
 
+type FootProps = ComponentProps<typeof Button> & { error?: Error | null; onCancel: () => void };
+
+/** Cancel and one action, under the reason why that was refused. With no `onClick`, the action submits its form. */
+export function DialogFoot({ error, onCancel, ...action }: FootProps) {
+  return (
+    <>
+      <Notice>{error?.message}</Notice>
+      <DialogActions>
+        <Button onClick={onCancel}>Cancel</Button>
+        <Button type={action.onClick ? "button" : "submit"} variant="primary" {...action} />
+      </DialogActions>
+    </>
+  );
+}
+
 type ConfirmProps = {
   title: string;
   /** The button's words, such as "Delete agent". */
@@ -75,13 +90,15 @@ export function Confirm({ title, action, variant = "danger", onConfirm, onClose,
   const confirm = useMutation({ mutationFn: onConfirm, onSuccess: onClose, meta: { inline: true } });
   return (
     <Dialog title={title} description={children} onClose={onClose}>
-      <Notice>{confirm.error?.message}</Notice>
-      <DialogActions>
-        <Button onClick={onClose}>Cancel</Button>
-        <Button variant={variant} busy={confirm.isPending} onClick={() => confirm.mutate()}>
-          {action}
-        </Button>
-      </DialogActions>
+      <DialogFoot
+        error={confirm.error}
+        variant={variant}
+        busy={confirm.isPending}
+        onClick={() => confirm.mutate()}
+        onCancel={onClose}
+      >
+        {action}
+      </DialogFoot>
     </Dialog>
   );
 }

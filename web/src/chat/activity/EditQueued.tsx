@@ -2,11 +2,9 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, unwrap } from "@/api/client";
 import type { QueuedMessage } from "@/api/schema";
-import { Button } from "@/ui/Button";
-import { Dialog, DialogActions } from "@/ui/Dialog";
+import { Dialog, DialogFoot } from "@/ui/Dialog";
 import { Textarea } from "@/ui/Field";
 import { Form } from "@/ui/Form";
-import { Notice } from "@/ui/Notice";
 import { refreshConversations } from "../queries";
 import { useScene } from "../timeline/scene";
 import { atMessage } from "./queue";
@@ -35,13 +33,9 @@ export function EditQueued({ message, onClose }: { message: QueuedMessage; onClo
           value={text}
           onChange={({ target }) => setText(target.value)}
         />
-        <Notice>{save.error?.message}</Notice>
-        <DialogActions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" disabled={!text.trim()} busy={save.isPending}>
-            Save
-          </Button>
-        </DialogActions>
+        <DialogFoot error={save.error} disabled={!text.trim()} busy={save.isPending} onCancel={onClose}>
+          Save
+        </DialogFoot>
       </Form>
     </Dialog>
   );

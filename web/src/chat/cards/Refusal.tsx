@@ -7,8 +7,7 @@ import type { Access, Verdict } from "@/api/schema";
 import { linkToAgent } from "@/shell/places";
 import { useSession } from "@/shell/session";
 import { Button } from "@/ui/Button";
-import { Dialog, DialogActions } from "@/ui/Dialog";
-import { Notice } from "@/ui/Notice";
+import { Dialog, DialogFoot } from "@/ui/Dialog";
 import { Loaded } from "@/ui/States";
 import { needsOperator, termsOf, widened } from "../access";
 import { at, isBusy, seed } from "../queries";
@@ -72,13 +71,15 @@ function ForkDialog({ needs, onClose }: { needs: Access; onClose: () => void }) 
       <div className="rounded-md bg-sunken p-3">
         <Loaded query={access}>{(access) => <Terms terms={termsOf(access, conversation.access)} />}</Loaded>
       </div>
-      <Notice>{fork.error?.message}</Notice>
-      <DialogActions>
-        <Button onClick={onClose}>Cancel</Button>
-        <Button variant="primary" disabled={!access.data} busy={fork.isPending} onClick={() => fork.mutate()}>
-          Go on in a fork
-        </Button>
-      </DialogActions>
+      <DialogFoot
+        error={fork.error}
+        disabled={!access.data}
+        busy={fork.isPending}
+        onClick={() => fork.mutate()}
+        onCancel={onClose}
+      >
+        Go on in a fork
+      </DialogFoot>
     </Dialog>
   );
 }

@@ -4,7 +4,7 @@ import { useState } from "react";
 import { api, unwrap } from "@/api/client";
 import type { Undo, UndoRequest } from "@/api/schema";
 import { Button } from "@/ui/Button";
-import { Dialog, DialogActions } from "@/ui/Dialog";
+import { Dialog, DialogFoot } from "@/ui/Dialog";
 import { Notice } from "@/ui/Notice";
 import { Loaded } from "@/ui/States";
 import { at, isBusy } from "../queries";
@@ -65,17 +65,14 @@ export function UndoDialog({ turn, onClose }: { turn?: number; onClose: () => vo
         {apply.data?.applied === false &&
           "The workspace changed while you looked, so nothing was done. This is how it stands now."}
       </Notice>
-      <DialogActions>
-        <Button onClick={onClose}>Cancel</Button>
-        <Button
-          variant="primary"
-          disabled={!shown || isEmpty(shown)}
-          busy={apply.isPending}
-          onClick={() => shown && apply.mutate(shown)}
-        >
-          {shown?.conflicts.length ? `${verb} the rest` : verb}
-        </Button>
-      </DialogActions>
+      <DialogFoot
+        disabled={!shown || isEmpty(shown)}
+        busy={apply.isPending}
+        onClick={() => shown && apply.mutate(shown)}
+        onCancel={onClose}
+      >
+        {shown?.conflicts.length ? `${verb} the rest` : verb}
+      </DialogFoot>
     </Dialog>
   );
 }

@@ -3,8 +3,7 @@ import { useState } from "react";
 import { api, unwrap } from "@/api/client";
 import type { Conversation, DeletionPreview } from "@/api/schema";
 import { formatSize } from "@/files/sizes";
-import { Button } from "@/ui/Button";
-import { Dialog, DialogActions } from "@/ui/Dialog";
+import { Dialog, DialogFoot } from "@/ui/Dialog";
 import { Fieldset } from "@/ui/Field";
 import { Notice } from "@/ui/Notice";
 import { RadioCards } from "@/ui/RadioCards";
@@ -85,18 +84,16 @@ export function DeleteDialog({ conversation, onLeave, onClose }: DeleteProps) {
           );
         }}
       </Loaded>
-      <Notice>{remove.error?.message}</Notice>
-      <DialogActions>
-        <Button onClick={onClose}>Cancel</Button>
-        <Button
-          variant="danger"
-          disabled={!shown}
-          busy={remove.isPending}
-          onClick={() => shown && remove.mutate(shown)}
-        >
-          Delete conversation
-        </Button>
-      </DialogActions>
+      <DialogFoot
+        error={remove.error}
+        variant="danger"
+        disabled={!shown}
+        busy={remove.isPending}
+        onClick={() => shown && remove.mutate(shown)}
+        onCancel={onClose}
+      >
+        Delete conversation
+      </DialogFoot>
     </Dialog>
   );
 }

@@ -5,10 +5,8 @@ import { api, unwrap } from "@/api/client";
 import type { Conversation, RewindRequest, Undo } from "@/api/schema";
 import { linkToAgent } from "@/shell/places";
 import { useSession } from "@/shell/session";
-import { Button } from "@/ui/Button";
-import { Dialog, DialogActions } from "@/ui/Dialog";
+import { Dialog, DialogFoot } from "@/ui/Dialog";
 import { Checkbox } from "@/ui/Field";
-import { Notice } from "@/ui/Notice";
 import { Loaded } from "@/ui/States";
 import { isEmpty, UndoPreview } from "../cards/Undo";
 import { keepDraft } from "../composer/drafts";
@@ -74,18 +72,15 @@ export function ForkDialog({ conversation, seq, onClose }: ForkProps) {
         />
       )}
       {rewinding && <Loaded query={preview}>{(undo) => <UndoPreview undo={undo} />}</Loaded>}
-      <Notice>{fork.error?.message}</Notice>
-      <DialogActions>
-        <Button onClick={onClose}>Cancel</Button>
-        <Button
-          variant="primary"
-          disabled={rewinding && !preview.data}
-          busy={fork.isPending}
-          onClick={() => fork.mutate(rewinding ? preview.data : undefined)}
-        >
-          {rewinding ? "Rewind and fork" : "Fork"}
-        </Button>
-      </DialogActions>
+      <DialogFoot
+        error={fork.error}
+        disabled={rewinding && !preview.data}
+        busy={fork.isPending}
+        onClick={() => fork.mutate(rewinding ? preview.data : undefined)}
+        onCancel={onClose}
+      >
+        {rewinding ? "Rewind and fork" : "Fork"}
+      </DialogFoot>
     </Dialog>
   );
 }

@@ -1,7 +1,6 @@
 import { useState } from "react";
 import type { NewWorkspace } from "@/api/schema";
-import { Button } from "@/ui/Button";
-import { Dialog, DialogActions } from "@/ui/Dialog";
+import { Dialog, DialogFoot } from "@/ui/Dialog";
 import { Field, Input } from "@/ui/Field";
 import { Form } from "@/ui/Form";
 
@@ -35,12 +34,9 @@ export function CloneDialog({ busy, error, onCreate, onClose }: Creation) {
             onChange={({ target }) => setUrl(target.value)}
           />
         </Field>
-        <DialogActions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={busy} disabled={!url.trim()}>
-            {busy ? "Cloning…" : "Clone"}
-          </Button>
-        </DialogActions>
+        <DialogFoot busy={busy} disabled={!url.trim()} onCancel={onClose}>
+          {busy ? "Cloning…" : "Clone"}
+        </DialogFoot>
       </Form>
     </Dialog>
   );

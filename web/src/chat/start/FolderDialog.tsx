@@ -4,10 +4,9 @@ import { useState } from "react";
 import { api, unwrap } from "@/api/client";
 import type { ComputerDetails } from "@/api/schema";
 import { Button, IconButton } from "@/ui/Button";
-import { Dialog, DialogActions } from "@/ui/Dialog";
+import { Dialog, DialogFoot } from "@/ui/Dialog";
 import { Input } from "@/ui/Field";
 import { Form } from "@/ui/Form";
-import { Notice } from "@/ui/Notice";
 import { Loaded } from "@/ui/States";
 import { counted } from "../words";
 import type { Creation } from "./CloneDialog";
@@ -89,17 +88,14 @@ export function FolderDialog({
           )}
         </Loaded>
       </div>
-      <Notice>{error?.message}</Notice>
-      <DialogActions>
-        <Button onClick={onClose}>Cancel</Button>
-        <Button
-          variant="primary"
-          busy={busy}
-          onClick={() => onCreate({ folder: shown, computer: paired?.id })}
-        >
-          Use this folder
-        </Button>
-      </DialogActions>
+      <DialogFoot
+        error={error}
+        busy={busy}
+        onClick={() => onCreate({ folder: shown, computer: paired?.id })}
+        onCancel={onClose}
+      >
+        Use this folder
+      </DialogFoot>
     </Dialog>
   );
 }

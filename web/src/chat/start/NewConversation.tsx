@@ -1,7 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Link, useNavigate } from "@tanstack/react-router";
 import { Eye } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { cache, refresh } from "@/api/cache";
 import { api, unwrap } from "@/api/client";
 import { stream } from "@/api/live";
@@ -20,9 +20,11 @@ import { Empty } from "@/ui/States";
 import { DEFAULT_ACCESS } from "../access";
 import { Composer } from "../composer/Composer";
 import type { Outgoing } from "../composer/contract";
+import { keptDraft } from "../composer/drafts";
 import { type Guard, GuardChip } from "../composer/GuardChip";
 import { modelOptions } from "../composer/model";
 import { useFirstCommands } from "../context/commands";
+import { loadConversationView } from "../later";
 import { conversationsQuery, seed, tailQuery } from "../queries";
 import { ConversationLinks } from "../tabs/ConversationLinks";
 import { AccessPicker } from "./AccessPicker";
@@ -70,6 +72,8 @@ function FirstMessage({ agent }: { agent: Agent }) {
   const engine = model ? model.engine : saved?.engine || saved?.model ? saved.engine : fallback?.engine;
   const computer = workspace?.computer.id ?? "server";
   const params = { path: { agent: agent.id } };
+  const drafting = keptDraft(useSession().me.person.id, agent.id).content.useValue() !== "nothing";
+  useEffect(() => void (drafting && loadConversationView()), [drafting]);
 
   const remember = useMutation({
     mutationFn: (guard: Guard) => unwrap(api.PATCH("/api/v1/agents/{agent}", { params, body: { guard } })),

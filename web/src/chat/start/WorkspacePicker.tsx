@@ -1,10 +1,11 @@
-import { queryOptions, useMutation, useQuery } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { Folder, FolderGit2, FolderOpen, Laptop } from "lucide-react";
 import { lazy, Suspense, useMemo, useState } from "react";
 import { refresh } from "@/api/cache";
 import { api, unwrap } from "@/api/client";
 import type { Agent, ComputerDetails, NewWorkspace, Workspace } from "@/api/schema";
 import { usePaired } from "@/computers/queries";
+import { workspacesQuery } from "@/files/queries";
 import { useSession } from "@/shell/session";
 import { Menu, MenuChoices, MenuItem, MenuLabel, MenuSeparator } from "@/ui/Menu";
 import { Loaded } from "@/ui/States";
@@ -14,19 +15,13 @@ import { Chip } from "../composer/Chip";
 const CloneDialog = lazy(async () => ({ default: (await import("./CloneDialog")).CloneDialog }));
 const FolderDialog = lazy(async () => ({ default: (await import("./FolderDialog")).FolderDialog }));
 
-const recentQuery = (agent: string) =>
-  queryOptions({
-    queryKey: ["workspaces", "recent with", agent],
-    queryFn: () => unwrap(api.GET("/api/v1/agents/{agent}/workspaces", { params: { path: { agent } } })),
-  });
-
 /** The one that was last picked in this browser, for as long as it is among the recent ones. */
 export function usePickedWorkspace(agent: Agent) {
   const key = `workspace.${useSession().me.person.id}.${agent.id}`;
   // Read once, so that a pick in another tab does not move this one's draft.
   const last = useMemo(() => readStored(key), [key]);
   const [picked, setPicked] = useState<Workspace>();
-  const recent = useQuery(recentQuery(agent.id)).data;
+  const recent = useQuery(workspacesQuery(agent.id)).data;
   function pick(workspace: Workspace) {
     setPicked(workspace);
     writeQuietly(key, workspace.id);
@@ -45,7 +40,7 @@ export function WorkspacePicker({ agent, value, onChange }: PickerProps) {
   const { operator } = useSession().me;
   const [asking, setAsking] = useState<"clone" | "folder" | ComputerDetails>();
   const params = { path: { agent: agent.id } };
-  const recent = useQuery(recentQuery(agent.id));
+  const recent = useQuery(workspacesQuery(agent.id));
   const create = useMutation({
     mutationFn: (body: NewWorkspace) =>
       unwrap(api.POST("/api/v1/agents/{agent}/workspaces", { params, body })),

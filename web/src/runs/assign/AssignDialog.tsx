@@ -4,8 +4,7 @@ import type { KeyboardEvent } from "react";
 import type { NewRun, Run } from "@/api/schema";
 import { TIERS } from "@/setup/models";
 import { useSession } from "@/shell/session";
-import { Button } from "@/ui/Button";
-import { Dialog, DialogActions } from "@/ui/Dialog";
+import { Dialog, DialogFoot } from "@/ui/Dialog";
 import { Field, Input, Textarea } from "@/ui/Field";
 import { Form } from "@/ui/Form";
 import { Notice } from "@/ui/Notice";
@@ -72,18 +71,14 @@ export function AssignDialog({ task, continues, onClose }: AssignDialogProps) {
               {!refusal && plan && agent && planInWords(plan, agent.name)}
             </p>
           </div>
-          <DialogActions>
-            <Button onClick={onClose}>Cancel</Button>
-            <Button
-              type="submit"
-              variant="primary"
-              autoFocus={Boolean(existing) && !continues}
-              aria-keyshortcuts="Control+Enter Meta+Enter"
-              busy={assign.isPending}
-            >
-              Assign
-            </Button>
-          </DialogActions>
+          <DialogFoot
+            autoFocus={Boolean(existing) && !continues}
+            aria-keyshortcuts="Control+Enter Meta+Enter"
+            busy={assign.isPending}
+            onCancel={onClose}
+          >
+            Assign
+          </DialogFoot>
         </div>
       </Form>
     </Dialog>

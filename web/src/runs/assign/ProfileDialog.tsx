@@ -7,10 +7,9 @@ import type { RunProfile } from "@/api/schema";
 import { computersQuery, SERVER } from "@/computers/queries";
 import { ModelPicker } from "@/setup/ModelPicker";
 import { useSession } from "@/shell/session";
-import { Dialog } from "@/ui/Dialog";
+import { Dialog, DialogFoot } from "@/ui/Dialog";
 import { Field, Input } from "@/ui/Field";
 import { Form } from "@/ui/Form";
-import { SaveActions } from "@/ui/SaveActions";
 import { Loaded } from "@/ui/States";
 import type { ProfileSettings } from "./draft";
 import { AgentField, ChoiceField, COLUMNS, ModeField, SandboxField } from "./fields";
@@ -66,7 +65,9 @@ export function ProfileDialog({ title, profile, settings: first, onSaved, onClos
         {settings && (
           <ProfileFields value={settings} onChange={(part) => setSettings({ ...settings, ...part })} />
         )}
-        <SaveActions saving={save} onCancel={onClose} />
+        <DialogFoot error={save.error} busy={save.isPending} onCancel={onClose}>
+          Save
+        </DialogFoot>
       </Form>
     </Dialog>
   );

@@ -2,13 +2,12 @@ import { useMutation } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { Copy, CornerDownRight, Download } from "lucide-react";
 import { useState } from "react";
-import { api, unwrap } from "@/api/client";
+import { api, isLoopback, unwrap } from "@/api/client";
 import type { RunReport, RunReview } from "@/api/schema";
 import { Button, IconButton } from "@/ui/Button";
-import { Dialog, DialogActions } from "@/ui/Dialog";
+import { Dialog, DialogFoot } from "@/ui/Dialog";
 import { Field, Textarea } from "@/ui/Field";
 import { Form } from "@/ui/Form";
-import { Notice } from "@/ui/Notice";
 import { toast } from "@/ui/toast";
 import { assignRun } from "../assign/queries";
 import { useLinkToRun } from "../place";
@@ -20,8 +19,7 @@ type Props = { run: RunReport; review: RunReview };
 /** Where the work goes from here: home, or into a follow-up. */
 export function Onward({ run, review }: Props) {
   const [sending, setSending] = useState(false);
-  const local = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
-  const command = `workyard runs apply ${run.id}${local ? "" : ` --server ${location.origin}`}`;
+  const command = `workyard runs apply ${run.id}${isLoopback() ? "" : ` --server ${location.origin}`}`;
   const notes = unsentIn(review);
   const download = useMutation({ mutationFn: () => downloadPatch(run.id) });
   return (
@@ -94,13 +92,9 @@ function FollowUp({ run, notes, onClose }: { run: RunReport; notes: string; onCl
             onChange={({ target }) => setInstructions(target.value)}
           />
         </Field>
-        <Notice>{send.error?.message}</Notice>
-        <DialogActions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={send.isPending}>
-            Start the follow-up
-          </Button>
-        </DialogActions>
+        <DialogFoot error={send.error} busy={send.isPending} onCancel={onClose}>
+          Start the follow-up
+        </DialogFoot>
       </Form>
     </Dialog>
   );
