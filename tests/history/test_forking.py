@@ -97,7 +97,9 @@ async def test_a_rewind_stays_one_thing_through_a_redo_and_reaches_what_a_fork_i
     fork, first = await desk.fork(chat), (await desk.events(chat, "message_sent"))[0].seq
 
     async def left():
-        due = await works.runtime.database.read(lambda db: script_due(db, desk.agent, chat.workspace))
+        [start] = await desk.events(chat, "conversation_started")
+        computer = await works.runtime.station(chat.id).computer(start)
+        due = await script_due(works.runtime.database, start, computer.files)
         return sorted(path.name for path in Path(chat.root).iterdir()), bool(due)
 
     await works(rewind_files, fork.id, RewindRequest(to=first, apply=True))
