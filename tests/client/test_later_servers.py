@@ -10,7 +10,9 @@ import pytest
 
 from tests.support.scripted import call, say
 from workyard import Client
+from workyard.client import tolerance
 from workyard.types import TooOften, Unknown, UnknownEvent, WorkyardError
+from workyard.workflows.triggers import IntervalTrigger, Trigger
 
 
 @pytest.fixture
@@ -92,3 +94,9 @@ def test_what_a_later_server_adds_is_kept_or_passed_over_and_never_an_error(yard
     with pytest.raises(TooOften) as refused:
         later.client.list_projects()
     assert refused.value.retry_after == 7
+
+
+def test_a_known_trigger_with_a_new_field_is_still_known():
+    sent = [{"kind": "interval", "minutes": 5, "jitter": 1}, {"kind": "tide"}]
+    known, unknown = tolerance.read(list[Trigger], json.dumps(sent))
+    assert (known, unknown) == (IntervalTrigger(kind="interval", minutes=5), Unknown(kind="tide"))

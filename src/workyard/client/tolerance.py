@@ -85,7 +85,5 @@ def _is_model(annotation: Any) -> bool:
 
 def _is_tagged(model: type[BaseModel], data: Any) -> bool:
     """An event with a later `v` has another shape."""
-    tags = {
-        name: field.default for name, field in model.model_fields.items() if name in ("kind", "type", "v")
-    }
-    return isinstance(data, dict) and all(data.get(name) == tag for name, tag in tags.items())
+    tags = [(name, field) for name, field in model.model_fields.items() if name in ("kind", "type", "v")]
+    return isinstance(data, dict) and all(data.get(name) in get_args(tag.annotation) for name, tag in tags)
