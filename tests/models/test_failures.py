@@ -6,7 +6,7 @@ from traceback import format_exception
 import pytest
 
 from tests.models.exchange import DIALECTS, KEY
-from tests.support.scripted import Failure, call, chunk, chunks, cut, fail, say
+from tests.support.scripted import Failure, call, calls, chunk, chunks, cut, fail, say
 from workyard.models.protocol import ModelError, Request, UserMessage
 from workyard.models.providers import open_model
 from workyard.values.terms import ModelChoice
@@ -151,7 +151,10 @@ async def test_however_a_server_echoes_the_key_the_failure_is_explained_without_
     assert KEY[:5] not in "".join(format_exception(error))
 
 
-@pytest.mark.parametrize("endless", [say("a" * 60, "b" * 60, "c" * 60), call("shell", command="a" * 300)])
+@pytest.mark.parametrize(
+    "endless",
+    [say("a" * 60, "b" * 60, "c" * 60), call("shell", command="a" * 300), calls(*[call("list_agents")] * 20)],
+)
 async def test_a_reply_that_goes_on_and_on_is_given_up(serve, provider, endless, monkeypatch):
     monkeypatch.setattr("workyard.models.adapter.MAX_REPLY_CHARS", 100)
     assert "wrote over 100 characters" in str(await failure_of(serve(provider, endless)))

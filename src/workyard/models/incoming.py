@@ -37,6 +37,8 @@ def size(event: ai.ModelResponseStreamEvent) -> int:
     match event:
         case ai.PartDeltaEvent(delta=ai.ToolCallPartDelta(args_delta=str(more))):
             return len(more)
+        case ai.PartStartEvent(part=ai.ToolCallPart() as call):
+            return len(call.tool_name) + len(call.args_as_json_str())
     return len(said.text) if (said := delta(event)) else 0
 
 
