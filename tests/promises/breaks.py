@@ -14,7 +14,7 @@ def breaks(part, old, new):
         return [*_in_api(old, new)]
     found = [f"{name} is gone" for name in old.keys() - new.keys()]
     for name in old.keys() & new.keys():
-        found += Comparison(old[name], new[name], sent=True).of(old[name], new[name], name)
+        found += Comparison(old[name], new[name], sent=part != "outputs").of(old[name], new[name], name)
     return sorted(found)
 
 

@@ -1,8 +1,10 @@
-"""All that is public. Each part but the OpenAPI document maps names to JSON Schemas of what they take."""
+"""All that is public. Each part but the OpenAPI document maps names to JSON Schemas."""
 
 import asyncio
 import inspect
+import re
 from dataclasses import is_dataclass
+from pathlib import Path
 from typing import Literal, get_args, get_origin
 
 import typer
@@ -11,12 +13,20 @@ from pydantic import BaseModel
 import workyard
 from workyard import extension, types
 from workyard.app import open_app
+from workyard.backups.restoring import Restored
+from workyard.backups.taking import Backup
 from workyard.cli.command import Exit
 from workyard.cli.main import app
+from workyard.engine.lending.hatch import CREDENTIAL
+from workyard.hosting.keys import ENDPOINT
 from workyard.hosting.project_tools import project_tools
 from workyard.packages.manifest import manifest_schema
+from workyard.runs.announcing.messages import NEWS, Message
 from workyard.server.api import describe_api
 from workyard.settings import Settings
+from workyard.store.moving import Moved
+from workyard.workflows.hooks import Receipt
+from workyard.workflows.records import HOOKS
 
 _WORDS = ("description", "summary", "title", "examples")
 _NAMED = ("properties", "$defs", "schemas")
@@ -26,10 +36,11 @@ def snapshots(home):
     """`home` is a folder for an empty installation."""
     return {
         "openapi": without_words(describe_api().openapi()) | {"info": {"title": "Workyard", "version": "1"}},
-        "cli": command_line(app),
+        "cli": command_line(app) | {"variables": _variables()},
         "tools": asyncio.run(_tools(home)),
         "manifest": {"workyard.toml": without_words(manifest_schema())},
         "python": dict(_python()),
+        "outputs": dict(_outputs()),
     }
 
 
@@ -47,8 +58,24 @@ def without_words(node, are_names=False):
 
 def command_line(typer_app):
     exits = {"exit codes": {"enum": [f"{code.value} {code.name.lower()}" for code in Exit]}}
-    variables = {"variables": {"enum": [f"WORKYARD_{name.upper()}" for name in Settings.model_fields]}}
-    return dict(_commands(typer.main.get_command(typer_app), "workyard")) | exits | variables
+    return dict(_commands(typer.main.get_command(typer_app), "workyard")) | exits
+
+
+def _variables():
+    """The settings, and those that the code names. `CREDENTIAL` is between two parts of Workyard."""
+    source = "".join(path.read_text() for path in Path(workyard.__file__).parent.rglob("*.py"))
+    named = {*re.findall(r'"(WORKYARD_[A-Z_]+)"', source)} - {CREDENTIAL}
+    return {"enum": sorted({*named, *(f"WORKYARD_{name.upper()}" for name in Settings.model_fields)})}
+
+
+def _outputs():
+    """What programs read, and the OpenAPI document does not describe."""
+    shapes = {"webhook message": Message, "workflow's receipt": Receipt}
+    shapes |= {f"{news.type} data": news for news in NEWS}
+    shapes |= {"backup --json": Backup, "restore --json": Restored, "database move --json": Moved}
+    for name, shape in shapes.items():
+        yield name, without_words(shape.model_json_schema())
+    yield "addresses given to other programs", {"enum": [HOOKS, ENDPOINT]}
 
 
 def _commands(command, name):

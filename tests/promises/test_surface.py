@@ -59,6 +59,12 @@ def test_breaks_of_todays_own_surface_are_found(today):
         "manifest", lambda schemas: schemas["workyard.toml"]["$defs"]["CardTable"]["properties"].pop("height")
     )
     assert "Client.stream is gone" in after("python", lambda names: names.pop("Client.stream"))
+    assert "be 'WORKYARD_TOKEN'" in after(
+        "cli", lambda cli: cli["variables"]["enum"].remove("WORKYARD_TOKEN")
+    )
+    assert "status may now be missing" in after(
+        "outputs", lambda outputs: outputs["run.ended data"]["required"].remove("status")
+    )
 
 
 class Cat(BaseModel):

@@ -15,6 +15,7 @@ from workyard.app import open_app
 from workyard.errors import InvalidInput, NotFound
 from workyard.projects.audit import list_audit
 from workyard.runs.announcing import sending
+from workyard.runs.announcing.messages import RunEnded
 from workyard.runs.announcing.posting import ONLY_OPERATOR, signature
 from workyard.runs.announcing.setup import NewWebhook, check_webhook, delete_webhook, get_webhook, set_webhook
 from workyard.runs.announcing.tables import outbox
@@ -106,6 +107,7 @@ async def test_a_decision_and_an_ending_are_announced_signed_and_without_their_c
         1,
     )
     assert ended["data"]["title"] == "Tell <!channel> @all"
+    assert ended["data"].keys() == RunEnded.model_fields.keys() - {"workflow"}
     assert not set("<>@") & set(ended["text"])
     assert ended["text"].endswith(f" https://yard.example/runs/{run.id}")
     assert (await shown(works)).last.detail == "It answered 204 No Content."

@@ -7,10 +7,9 @@ import secrets
 import time
 from base64 import b64decode, b64encode
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any
 
 import httpx2
-from pydantic import JsonValue
 from sqlalchemy import Row
 
 from workyard.computer.network import Refused, resolve
@@ -18,6 +17,7 @@ from workyard.computer.protocol import Admission
 from workyard.computer.requesting import endpoint, request
 from workyard.errors import WorkyardError
 from workyard.instance.vault import unseal
+from workyard.runs.announcing.messages import Message, MessageType
 from workyard.settings import Settings
 from workyard.store.schema import now
 from workyard.values import Value
@@ -25,16 +25,7 @@ from workyard.values import Value
 TIMEOUT_S = 15
 ONLY_OPERATOR = "Only the operator can set a webhook that leads to a private address."
 
-MessageType = Literal["decision.requested", "run.ended", "workflow.paused", "webhook.test"]
-
 _SECRET_PREFIX = "whsec_"
-
-
-class Message(Value):
-    type: MessageType
-    timestamp: datetime
-    text: str
-    data: dict[str, JsonValue]
 
 
 class WebhookAttempt(Value):

@@ -13,7 +13,8 @@ from sqlalchemy import Connection, Row, Select, delete, func, insert, select, up
 from workyard.agents.tables import agents
 from workyard.events import DecisionRequested
 from workyard.operations import Services
-from workyard.runs.announcing.posting import TIMEOUT_S, Message, MessageType, WebhookAttempt, post
+from workyard.runs.announcing.messages import Message, RunEnded, RunNews, RunWaits, WorkflowPaused
+from workyard.runs.announcing.posting import TIMEOUT_S, WebhookAttempt, post
 from workyard.runs.announcing.tables import outbox, webhooks
 from workyard.runs.occasions import Occasion
 from workyard.runs.tables import runs
@@ -27,8 +28,6 @@ COMMAND_SECONDS = 5
 LOOK_SECONDS = 60
 
 _ENDINGS = {"done": "finished", "failed": "failed at", "stopped": "was stopped at"}
-_NO_MARKUP = str.maketrans("<>[]@", "\u2039\u203a()\uff20")
-"""In a chat tool, a title must not turn into a mention or a disguised link."""
 _ANNOUNCED: Select[Any] = (
     select(runs, tasks.c.title, agents.c.name.label("agent_name"), webhooks.c.id.label("webhook"))
     .join(tasks, tasks.c.id == runs.c.task)
@@ -45,7 +44,7 @@ def note_decision(db: Connection, run: str, asked: DecisionRequested) -> None:
         kind, did = (
             ("approval", "needs approval in") if asked.verdict else ("question", "has a question about")
         )
-        _store(db, row, "decision.requested", did, {"decision": asked.decision, "kind": kind})
+        _store(db, row, did, RunWaits, decision=asked.decision, kind=kind)
 
 
 def note_ending(db: Connection, run: str) -> None:
@@ -54,13 +53,13 @@ def note_ending(db: Connection, run: str) -> None:
             return
         counts = {name: row.tally[name] for name in ("files_changed", "lines_added", "lines_removed")}
         did = _ENDINGS.get(row.outcome, "ran out of budget for")
-        _store(db, row, "run.ended", did, {"status": row.outcome, **counts})
+        _store(db, row, did, RunEnded, status=row.outcome, **counts)
 
 
 def note_pause(db: Connection, project: str, workflow: str, name: str, owner: str) -> None:
     if webhook := db.scalar(select(webhooks.c.id).filter_by(project=project, gone=False)):
         text = f"The workflow “{name}” has paused itself, and needs {owner}."
-        _post(db, webhook, "workflow.paused", text, {"project": project, "workflow": workflow, "title": name})
+        _post(db, webhook, WorkflowPaused(project=project, workflow=workflow, title=name).told(text))
 
 
 async def send_due(services: Services) -> None:
@@ -108,14 +107,13 @@ def note_attempt(db: Connection, webhook: str, attempt: WebhookAttempt) -> None:
     db.execute(this.values(gone=False) if attempt.ok else this)
 
 
-def _store(db: Connection, run: Row[Any], kind: MessageType, did: str, more: dict[str, Any]) -> None:
+def _store(db: Connection, run: Row[Any], did: str, news: type[RunNews], **more: Any) -> None:
     about = {"project": run.project, "run": run.id, "task": run.task, "title": run.title}
-    about |= {"agent": run.agent_name} | ({"workflow": run.workflow} if run.workflow else {})
-    _post(db, run.webhook, kind, f"{run.agent_name} {did} “{run.title}”.", about | more)
+    data = news(**about, agent=run.agent_name, workflow=run.workflow, **more)
+    _post(db, run.webhook, data.told(f"{run.agent_name} {did} “{run.title}”."))
 
 
-def _post(db: Connection, webhook: str, kind: MessageType, text: str, data: dict[str, Any]) -> None:
-    message = Message(type=kind, timestamp=now(), text=text.translate(_NO_MARKUP), data=data)
+def _post(db: Connection, webhook: str, message: Message) -> None:
     row = {"id": new_id("msg"), "webhook": webhook, "attempts": 0, "due_at": message.timestamp}
     db.execute(insert(outbox).values(**row, message=message.model_dump(mode="json")))
 

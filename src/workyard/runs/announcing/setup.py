@@ -13,10 +13,11 @@ from workyard.operations import Body, Caller, Services, operation
 from workyard.policy.hosts import is_plainly_private
 from workyard.projects.audit import record
 from workyard.projects.roles import member_of
-from workyard.runs.announcing.posting import ONLY_OPERATOR, Message, WebhookAttempt, new_secret, post
+from workyard.runs.announcing.messages import WebhookTried
+from workyard.runs.announcing.posting import ONLY_OPERATOR, WebhookAttempt, new_secret, post
 from workyard.runs.announcing.sending import note_attempt
 from workyard.runs.announcing.tables import outbox, webhooks
-from workyard.store.schema import new_id, now
+from workyard.store.schema import new_id
 from workyard.values import Value
 
 MAX_PORT = 65_535
@@ -80,9 +81,7 @@ async def check_webhook(services: Services, caller: Caller, project: str) -> Web
     row = await services.database.read(lambda db: _stored(db, caller, project))
     if row is None:
         raise InvalidInput("This project has no webhook.")
-    message = Message(
-        type="webhook.test", timestamp=now(), text="This is a test from Workyard.", data={"project": project}
-    )
+    message = WebhookTried(project=project).told("This is a test from Workyard.")
     attempt = await post(services.settings, row, new_id("msg"), message)
     await services.database.write(lambda db: note_attempt(db, row.id, attempt))
     services.hub.changed("runs", project)
