@@ -48,7 +48,14 @@ async def test_a_path_is_located_from_the_workspace_or_the_home_folder(files, ro
 
 
 @pytest.mark.parametrize(
-    ("path", "message"), [("", "empty"), ("a\0", "NUL"), ("\udc80", "surrogate"), ("é" * 128, "over 255")]
+    ("path", "message"),
+    [
+        ("", "empty"),
+        ("a\0", "NUL"),
+        ("\udc80", "surrogate"),
+        ("é" * 128, "over 255"),
+        pytest.param("a/" * 2_049, "limit of 4,096", id="long"),
+    ],
 )
 async def test_a_path_that_no_file_can_have_is_refused(files, path, message):
     with pytest.raises(InvalidInput, match=message):

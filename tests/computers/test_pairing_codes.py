@@ -63,10 +63,12 @@ async def test_a_code_that_was_declined_or_has_expired_pairs_nothing(team, clock
     assert [*await listed(team.owner)] == ["This server"]
 
 
-async def test_guessing_codes_and_asking_for_them_are_both_limited(team, clock):
+async def test_guessing_codes_and_asking_for_them_are_both_limited(team, clock, monkeypatch):
     begun = [await begin(team) for _ in range(MAX_WAITING_PER_ADDRESS)]
     refused(await team.browser(address="198.51.100.7").post("/pairings", json=LAPTOP), 429)
     await begin(team, address="198.51.100.8")
+    monkeypatch.setattr("workyard.computers.codes.MAX_WAITING", MAX_WAITING_PER_ADDRESS + 1)
+    refused(await team.browser(address="198.51.100.9").post("/pairings", json=LAPTOP), 429)
 
     for guess in ["", "\0", "ß" * 40, *["BBBB-BBBB"] * (MAX_WRONG_CODES - 3)]:
         refused(await team.owner.post("/pairings/preview", json={"code": guess}), 404)

@@ -15,9 +15,9 @@ from workyard.conversations.composing.polishing import MAX_DRAFT_CHARS
 from workyard.errors import WorkyardError
 from workyard.instance.accounts import MAX_KEY_CHARS, MAX_URL_CHARS
 from workyard.instance.keys import MAX_MODEL_CHARS
-from workyard.mcp.configs import MAX_ENTRIES, entries_in
+from workyard.mcp.configs import MAX_ENTRIES, MAX_LOOSE_CHARS, entries_in
 from workyard.packages import building
-from workyard.packages.gathering import as_zip
+from workyard.packages.gathering import as_zip, from_zip
 from workyard.packages.manifest import MAX_OF_A_KIND
 from workyard.policy.remotes import MAX_BRANCH_CHARS, MAX_REMOTE_CHARS, Remote, branch_name
 from workyard.server.stream import MAX_FOLLOWED
@@ -54,6 +54,8 @@ def test_what_is_read_or_parsed_is_refused_past_its_limit():
     cases = {
         "over 100,000 times": lambda: apply_edit("a", over(MAX_MATCHES).encode(), Replace("a", "b", True)),
         "the limit is 100": lambda: entries_in(f'{{"mcpServers": {{{servers}}}}}'),
+        "over 100,000 characters": lambda: entries_in(over(MAX_LOOSE_CHARS)),
+        "over the limit of 500 bytes": lambda: from_zip(as_zip({"a/" * 250 + "a": b""})),
         "front matter is over 8,000": lambda: read_skill(
             "a", f"---\n{over(MAX_FRONT_CHARS)}\n---\n".encode()
         ),
@@ -103,6 +105,8 @@ async def test_what_a_person_types_is_refused_past_its_limit(works, ask):
     ]:
         with pytest.raises(WorkyardError, match=words):
             await ask(name, *path, body=body)
+    with pytest.raises(WorkyardError, match="1 to 200 characters"):
+        await ask("add_pin", agent, name=over(200), body=b"Text")
     with pytest.raises(WorkyardError, match="200 days"):
         await ask("get_calendar", project, day, day + timedelta(days=201))
 

@@ -81,6 +81,12 @@ async def test_a_call_is_cancelled_at_the_server_by_stop_or_by_its_silence(desk)
     await noted(desk, *["hanging", "cancelled"] * 2)
 
 
+async def test_only_so_many_of_a_servers_tools_are_kept(desk, monkeypatch):
+    monkeypatch.setattr("workyard.mcp.listing.MAX_TOOLS", 1)
+    server = await desk.add_odd()
+    assert (len(server.tools), "Only its first 1 tools are kept." in server.notes) == (1, True)
+
+
 async def test_a_server_that_never_answers_is_reported_and_no_turn_waits_for_it(desk, monkeypatch):
     monkeypatch.setattr("workyard.mcp.sdk.session.START_SECONDS", 0.2)
     server = await desk.add("mute", command="sh", args=["-c", "cat > /dev/null"])

@@ -17,7 +17,7 @@ from workyard.tasks.attachments import download_attachment
 from workyard.tasks.writing import NewTask, create_task
 
 
-async def test_tools_resources_prompts_and_forms_of_the_reference_server(desk):
+async def test_tools_resources_prompts_and_forms_of_the_reference_server(desk, monkeypatch):
     server = await desk.add("everything", command=str(PROGRAMS / "mcp-server-everything"))
     assert (server.health, "STDIO" in server.stderr) == ("ok", True)
 
@@ -64,6 +64,9 @@ async def test_tools_resources_prompts_and_forms_of_the_reference_server(desk):
         await render("args-prompt")
     embedded = await render("resource-prompt", resourceType="Text", resourceId="1")
     assert embedded.text.endswith(f"[{embedded.uploads[0].name}]")
+    monkeypatch.setattr(offers, "MAX_PROMPT_CHARS", 5)
+    with pytest.raises(InvalidInput, match="limit of 5 characters"):
+        await render("args-prompt", city="Oslo")
 
 
 MODERN = """

@@ -1,8 +1,10 @@
+import os
 import time
 
 from tests.support.team import ok, refused
 from workyard.surfaces import passes
 from workyard.surfaces.reader import MAX_TEXT_BYTES
+from workyard.surfaces.serving import MAX_SERVED_BYTES, TOO_LARGE
 
 PAGE = '<link rel=stylesheet href="look.css"><script src="js/my%20app.js"></script><p>Zoë'
 
@@ -37,6 +39,14 @@ async def test_long_text_is_cut_between_characters(desk):
     artifact = await desk.show("a.txt", {"a.txt": "é." * MAX_TEXT_BYTES})
     assert artifact["text"] == "é." * (MAX_TEXT_BYTES // 3)
     assert artifact["warnings"] == ["Only the first 1 MB is shown."]
+
+
+async def test_a_file_too_large_to_show_is_neither_offered_nor_served(desk):
+    url = (await desk.show("a.png", {"a.png": "one"}))["url"].removesuffix("&wrap")
+    os.truncate(desk.root / "a.png", MAX_SERVED_BYTES + 1)
+    artifact = await desk.show("a.png")
+    assert (artifact["url"], artifact["warnings"]) == (None, [TOO_LARGE])
+    assert (await desk.load(url)).status_code == 413
 
 
 async def test_the_version_of_a_page_follows_its_parts_and_nothing_else(desk):

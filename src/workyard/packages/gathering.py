@@ -112,7 +112,10 @@ def _checked(name: str) -> str:
     except ValueError as error:
         raise InvalidInput(f"{error}.") from None
     if len(path.encode()) > MAX_PATH_BYTES or max(map(len, path.encode().split(b"/"))) > MAX_NAME_BYTES:
-        raise InvalidInput(f"The path {path[:80]}… is too long.")
+        raise InvalidInput(
+            f"The path {path[:80]}… is over the limit of {MAX_PATH_BYTES} bytes, "
+            f"or a name in it over {MAX_NAME_BYTES}."
+        )
     return path
 
 

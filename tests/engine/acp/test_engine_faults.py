@@ -46,6 +46,14 @@ def test_a_fault_is_named(engine, script, words):
     assert words in failure(engine.run())
 
 
+def test_an_engine_that_goes_on_and_on_is_given_up(engine, monkeypatch):
+    monkeypatch.setattr("workyard.engine.acp.scribe.MAX_REPLY_CHARS", 5)
+    monkeypatch.setattr("workyard.engine.acp.ledger.MAX_OPEN", 1)
+    assert "over 5 characters" in failure(engine.run(moves=[{"say": "abc"}, {"say": "def"}]))
+    begun = [{"tell": "tool_call", "toolCallId": name, "title": name, "status": "pending"} for name in "ab"]
+    assert "over 1 calls" in failure(engine.run(moves=begun))
+
+
 def test_what_is_not_acp_is_passed_over(engine):
     text = '{"sessionUpdate":"agent_message_chunk","content":{"type":"text","text":"cut \\ud83d"}}'
     lines = ["Welcome!", "[1]", "{", '{"jsonrpc":"2.0","id":[],"result":1}', CHUNK % "null"]
