@@ -12,6 +12,7 @@ from playwright.sync_api import Browser
 from benchmarks.figures import Figure
 from benchmarks.stage import chromium, new_yard, signed_in
 from tests.support.long_log import long_conversation
+from tests.support.scripted import say
 from tests.support.server import Server
 
 EVENTS, LOADS = 10_000, 7
@@ -48,6 +49,11 @@ def measure(scale: int) -> Iterator[Figure]:
         chat, evidence = f"/agents/{server.assistant}", f'[aria-label="Evidence of turn {turns}"]'
         _, first_kb = load(browser, server, chat, BOX, BOX)
         yield Figure("The first load's JavaScript, gzipped", first_kb, "KB", 300)
+        yard.model.then(say("Hello."))
+        short = server.owner.ok("POST", f"{chat}/conversations", {"text": "Hello"})["id"]
+        server.owner.at_rest(short)
+        _, short_kb = load(browser, server, f"{chat}/c/{short}", BOX, '[aria-label="Evidence of turn 1"]')
+        yield Figure("The same, if it opens a conversation", short_kb, "KB", 300)
         path = f"{chat}/c/{conversation}"
         loads = [load(browser, server, path, evidence, ".hljs-keyword") for _ in range(LOADS)]
     yield Figure.of("The conversation on screen", [seconds for seconds, _ in loads], "s", 1)

@@ -29,8 +29,11 @@ def test_the_layout_is_kept_for_each_agent_and_a_phone_shows_one_widget(server, 
     def saved():
         return owner.ok("GET", f"{path}/layout")["value"]
 
-    page.goto("/")
+    with page.expect_request("**/agents/*/packages*"):  # the Constellation's code has run
+        page.goto("/")
     expect(widget(page, "Chat")).to_be_visible()
+    fetched = page.evaluate("performance.getEntriesByType('resource').map(({ name }) => name).join()")
+    assert not re.search("/assets/(markdown|timeline)-", fetched), "a new conversation needs neither"
     rail(page, "Files").click()
     expect(widget(page, "Files")).to_be_visible()
     page.get_by_role("separator", name="Resize widgets").press("ArrowLeft")
@@ -41,10 +44,8 @@ def test_the_layout_is_kept_for_each_agent_and_a_phone_shows_one_widget(server, 
 
     preloaded = re.findall(r"</assets/(\w+)-", page.goto(path).headers["link"])
     assert preloaded == ["index", "app", "workbench"]
+    assert "/assets/timeline-" in page.request.get(f"{path}/c/c_1").headers["link"]
     expect(page.get_by_role("separator", name="Resize widgets")).to_have_attribute("aria-valuenow", "55")
-    fetched = page.evaluate("performance.getEntriesByType('resource').map(({ name }) => name).join()")
-    assert not re.search("/assets/(markdown|timeline)-", fetched)
-    assert "/assets/timeline-" in owner.get(f"{server.url}{path}/c/c_1").headers["link"]
     page.get_by_role("button", name="Close Chat").click()
     expect(widget(page, "Chat")).to_have_count(0)
     expect(page.get_by_role("button", name="Close Files")).to_have_count(0)

@@ -32,7 +32,7 @@ export function Agents() {
   );
   return (
     <>
-      <Section title="Agents" description={`Those of ${project.name} that you can see.`} action={create}>
+      <Section title="Agents" description={`The agents in ${project.name} that you can see.`} action={create}>
         <Rows
           query={agents}
           empty={empty}

@@ -15,7 +15,7 @@ export const DEFAULT_ACCESS: Access = {
 export const PROFILE_ICONS = { "read-only": Eye, workspace: FolderLock, unconfined: LockOpen };
 
 export const LEVELS = ["profile", "network", "outside", "git"] as const;
-export const LISTS = ["hosts", "folders", "env"] as const;
+const LISTS = ["hosts", "folders", "env"] as const;
 
 export const PART_NAMES: Record<keyof Access, string> = {
   profile: "Files",

@@ -3,7 +3,7 @@ import { cache, refresh } from "@/api/cache";
 import { ApiError, api, unwrap } from "@/api/client";
 import type { Conversation, EventPage } from "@/api/schema";
 
-export const LISTED = 200;
+const LISTED = 200;
 
 /** The options that address a conversation: `api.POST(path, at(id))`. */
 export const at = (conversation: string) => ({ params: { path: { conversation } } });

@@ -43,7 +43,11 @@ function Editor({ project, saved }: { project: string; saved: string }) {
   });
   return (
     <Form onSubmit={save.mutate} className="space-y-3 p-4">
-      <Field label="Hosts" hint="One a line: a name, name:port or *.suffix." error={save.error?.message}>
+      <Field
+        label="Hosts"
+        hint="One on each line: a name, name:port or *.suffix."
+        error={save.error?.message}
+      >
         <Textarea
           rows={6}
           spellCheck={false}

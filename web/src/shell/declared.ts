@@ -34,7 +34,7 @@ const ICONS: Record<DockEntry["icon"], LucideIcon> = {
 
 export const iconOf = (entry?: DockEntry) => ICONS[entry?.icon ?? "box"];
 
-export type Declared = OfferedWidget & { id: WidgetName };
+type Declared = OfferedWidget & { id: WidgetName };
 
 /** Those that this person has with this agent, Workyard's own first. */
 export function useDeclared(agent: Agent | undefined) {

@@ -56,7 +56,7 @@ export function Block({ workflow, aside, className, children }: BlockProps) {
 
 export const STATES = { draft: "Draft", active: "Active", paused: "Paused" };
 
-export function StateBadge({ state, needs_you }: Pick<Workflow, "state"> & { needs_you?: boolean }) {
+function StateBadge({ state, needs_you }: Pick<Workflow, "state"> & { needs_you?: boolean }) {
   const tone: Tone = needs_you ? "danger" : state === "active" ? "success" : "neutral";
   return (
     <Badge tone={tone} className={clsx(tone === "neutral" && "text-ink!")}>

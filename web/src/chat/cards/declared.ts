@@ -40,7 +40,7 @@ import { PlanCard } from "./PlanCard";
 import { ShellCard } from "./ShellCard";
 import { ToolCard } from "./ToolCard";
 
-export type Declaration = {
+type Declaration = {
   icon: LucideIcon;
   verb: string | ((given: Call["arguments"]) => string);
   /** The argument that the verb acts on. */

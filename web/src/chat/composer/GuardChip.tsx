@@ -18,7 +18,7 @@ export function GuardChip({
   return (
     <Menu
       trigger={
-        <Chip icon={icon} aria-label={`Guard: ${label}`} className="@max-md:*:[span]:hidden">
+        <Chip icon={icon} aria-label={`Guard: ${label}`} className="@max-lg:*:[span]:hidden">
           {label}
         </Chip>
       }

@@ -27,7 +27,7 @@ export function Meter({ id, context }: { id: string; context: ConversationContex
           title="Context used"
           className={buttonClass({ variant: "ghost", size: "sm" })}
         >
-          <span className="relative h-1 w-6 rounded-full bg-line-strong @max-md:hidden">
+          <span className="relative h-1 w-6 rounded-full bg-line-strong @max-xl:hidden">
             <span
               className={clsx("block h-full min-w-1 rounded-full", nearly ? "bg-warning" : "bg-accent")}
               style={{ width: percent(used) }}

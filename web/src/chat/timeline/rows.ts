@@ -24,7 +24,7 @@ export type Asked = {
 
 export type MessageRow = { kind: "message"; key: string; event: MessageSent; waiting: boolean };
 /** A message that was read here, but sent in a page that has not been loaded. */
-export type UnloadedRow = { kind: "unloaded"; key: string };
+type UnloadedRow = { kind: "unloaded"; key: string };
 export type ReplyRow = {
   kind: "reply";
   key: string;
@@ -48,12 +48,12 @@ export type CallRow = {
   finished?: ToolFinished;
 };
 export type ExploredRow = { kind: "explored"; key: string; rows: (CallRow | ReplyRow)[] };
-export type DecisionRow = { kind: "decision"; key: string; asked: Asked };
+type DecisionRow = { kind: "decision"; key: string; asked: Asked };
 export type EndingRow = { kind: "ending"; key: string; event: TurnEnded; undone: boolean };
 /** An undo can be taken back only until the next turn or undo. */
 export type UndoRow = { kind: "undo"; key: string; event: ChangesUndone; latest: boolean };
 export type ReportRow = { kind: "report"; key: string; event: DelegateReported };
-export type NoteRow = { kind: "note"; key: string; event: LogEvent };
+type NoteRow = { kind: "note"; key: string; event: LogEvent };
 
 export type Row =
   | MessageRow
