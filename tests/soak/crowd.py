@@ -50,7 +50,7 @@ class Crowd:
         self.server, self.project = server, f"/projects/{server.owner.project}"
         self.agent = server.assistant
         self.messages, self.runs, self.schedules, self.files = defaultdict(list), {}, [], {}
-        self.answers, self.seen = [], defaultdict(list)
+        self.answers, self.stops, self.seen = [], [], defaultdict(list)
         self.refusals = []
         self._own = threading.local()
         self._visitors = []
@@ -88,6 +88,7 @@ class Crowd:
         if run := self.send("POST", f"{self.project}/runs", {"task": {"title": f"job-{name}"}}):
             self.runs[run["id"]] = f"job-{name}"
             if chance.random() < 0.15:
+                self.stops.append(run["id"])  # even if a kill cuts off the answer
                 self.send("POST", f"/runs/{run['id']}/stop")
 
     def schedule(self, name, chance):

@@ -61,12 +61,12 @@ class _SmallYard(Yard):
         return found
 
     def memory(self, server):
-        """Resident megabytes, and Python's allocated blocks after a collection."""
+        """Resident megabytes and, after a collection, Python's allocated blocks and the logs it holds."""
         (report := self.folder / "blocks").write_text("")
         server.process.send_signal(signal.SIGUSR1)
-        blocks = int(eventually(report.read_text))
+        blocks, journals = map(int, eventually(report.read_text).split())
         pages = int(Path(f"/proc/{server.process.pid}/statm").read_text().split()[1])
-        return pages * os.sysconf("SC_PAGESIZE") // 2**20, blocks
+        return pages * os.sysconf("SC_PAGESIZE") // 2**20, blocks, journals
 
 
 def children(server):
@@ -89,11 +89,14 @@ def descriptors(server):
 def _prepare(holder, report):
     """Minutes pass as seconds, and memory is counted when asked for."""
     from workyard.conversations import runtime
+    from workyard.engine.journal import Journal
     from workyard.server import chores
 
     def count(*_):
+        gc.unfreeze()
         gc.collect()
-        report.write_text(str(sys.getallocatedblocks()))
+        journals = sum(type(each) is Journal for each in gc.get_objects())
+        report.write_text(f"{sys.getallocatedblocks()} {journals}")
 
     enter(holder)
     runtime.IDLE_SECONDS, chores.CHORES_EVERY_SECONDS = 1, 1

@@ -136,11 +136,17 @@ def assert_nothing_is_lost(soak, logs):
     for conversation, texts in crowd.messages.items():
         sent = of_type(logs[conversation], "message_sent")
         assert [message["text"] for message in sent if message["text"] in texts] == texts
+        read = of_type(logs[conversation], "turn_started") + of_type(logs[conversation], "turn_steered")
+        assert sorted(event["message"] for event in read) == [message["seq"] for message in sent]
+    assert any(crowd.seen.values())
     for conversation, seen in crowd.seen.items():
         assert seen == logs[conversation][: len(seen)]
     answered = Counter(e["decision"] for log in logs.values() for e in of_type(log, "decision_answered"))
+    assert crowd.answers
     assert all(answered[decision] == 1 for decision in crowd.answers)
     assert crowd.runs.items() <= {run["id"]: run["title"] for run in runs}.items()
+    for run in runs:  # no kill and no full disk is a reason to give one up
+        assert run["status"] == "done" or run["id"] in crowd.stops or "400" in run["reason"], run["reason"]
     for path, content in crowd.files.items():
         assert soak.server.owner.get(path).content == content
     for workflow in crowd.schedules:
@@ -186,6 +192,8 @@ def test_nothing_is_lost_run_twice_stuck_or_leaked(tmp_path):
             with suppress(AssertionError):
                 eventually(lambda: soak.holdings() <= fresh)
             assert not soak.holdings() - fresh
+            with suppress(AssertionError):
+                eventually(lambda: yard.memory(server)[2] <= 1)
             memory.append(yard.memory(server))
 
         begun = [each["id"] for each in soak.conversations()]
@@ -199,7 +207,8 @@ def test_nothing_is_lost_run_twice_stuck_or_leaked(tmp_path):
         assert_nothing_ran_twice(soak, logs)
         soak.crowd.leave()
 
-    (megabytes, blocks), (megabytes_after, blocks_after) = memory
+    (megabytes, blocks, journals), (megabytes_after, blocks_after, journals_after) = memory
+    assert max(journals, journals_after) <= 1, "idle conversations stay in memory"
     assert megabytes_after - megabytes < MOST_GROWTH_MB
     assert blocks_after - blocks < MOST_GROWTH_BLOCKS
     assert any(event["recovered"] for event in of_type(events, "turn_resumed")), "no kill cut a turn off"
