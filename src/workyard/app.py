@@ -62,7 +62,7 @@ from workyard.terminals.keeping import keeping_terminals
 from workyard.tools.builtin import BUILT_IN
 from workyard.tools.tool import Package
 from workyard.words import SERVER
-from workyard.workflows.stopping import halt_agents_workflows
+from workyard.workflows.keeping import remove_agents_workflows
 from workyard.workflows.tool.calls import workflow_tools
 from workyard.workspaces.git.tools import git_tools
 
@@ -145,7 +145,7 @@ async def open_app(
         runtime.sources.append(ServerPackages(runtime))
         plug_in(runtime)
         serve_to_keys(runtime)
-        runtime.agent_removers.append(halt_agents_workflows)
+        runtime.agent_removers.append(remove_agents_workflows)
         async with AsyncExitStack() as stack:
             try:
                 await stack.enter_async_context(following_others(runtime))

@@ -17,6 +17,7 @@ from workyard.runs.profiles.keeping import (
 )
 from workyard.tasks.attachments import add_attachment
 from workyard.tasks.links import NewTaskLink, link_tasks
+from workyard.tasks.listing import list_tasks
 from workyard.tasks.records import NewTask
 from workyard.tasks.writing import TaskChange, create_task, update_task
 from workyard.workflows.hooks import create_workflow_secret
@@ -173,20 +174,19 @@ async def test_a_removed_or_demoted_members_workflows_stop(works, role, becomes,
     assert (await works(activate_workflow, soon.id)).state == "active"
 
 
-async def test_deleting_its_agent_pauses_it_until_another_is_chosen(works):
+async def test_deleting_an_agent_removes_its_workflows_and_no_others(works):
     first, second = await works(
         create_agents, works.project, NewAgents(agents=[{"name": "a"}, {"name": "b"}])
     )
-    workflow = await written(works, agent=first.id)
-    await tick(works.runtime, due(workflow, 0))
+    going, moved = await written(works, agent=first.id), await written(works, name="Moved", agent=first.id)
+    await tick(works.runtime, due(going, 0))
+    await works(update_workflow, moved.id, WorkflowChange(agent=second.id))
     await works(delete_agent, first.id)
 
-    paused = await works(update_workflow, workflow.id, WorkflowChange(colour="teal"))
-    assert (paused.state, paused.agent, paused.latest.status) == ("paused", None, "stopped")
-    with pytest.raises(Conflict, match="agent was deleted"):
-        await works(activate_workflow, workflow.id)
-    await works(update_workflow, workflow.id, WorkflowChange(agent=second.id))
-    assert (await works(activate_workflow, workflow.id)).agent_name == "b"
+    assert [(each.name, each.agent_name) for each in await works(list_workflows, works.project)] == [
+        ("Moved", "b")
+    ]
+    assert (await works(list_tasks, works.project)).tasks == []
 
 
 async def test_a_proposal_is_checked_as_the_real_thing_is_and_stores_nothing(works):

@@ -41,7 +41,7 @@ async def create(
 
 
 async def delete(at: "Target", name: Name, yes: Yes = False, json: Json = False) -> int:
-    """Delete an agent, with its conversations and managed files. Your own folders stay as they are."""
+    """Delete an agent, with its conversations, runs, workflows and managed files. Your own folders stay."""
     from workyard.cli.output import report
     from workyard.cli.prompts import confirm
     from workyard.conversations.deleting import delete_agent

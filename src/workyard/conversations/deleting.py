@@ -125,7 +125,7 @@ async def delete_conversation(
 
 @operation("DELETE", "/agents/{agent}")
 async def delete_agent(runtime: Runtime, caller: Caller, agent: str) -> None:
-    """With its conversations and managed workspaces."""
+    """With its conversations, runs, workflows and managed workspaces."""
 
     def remove(db: Connection) -> tuple[str, dict[str, str | None], list[Located], list[Located]]:
         found = find_agent(db, caller, agent, "delete")

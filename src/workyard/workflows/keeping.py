@@ -101,21 +101,32 @@ async def delete_workflow(runtime: Runtime, caller: Caller, workflow: str) -> No
 
     def remove(db: Connection) -> str:
         _, row = find_workflow(db, caller, workflow, "delete")
-        db.execute(delete(workflows).filter_by(id=workflow))
-        for run in db.execute(RUNS.where(runs.c.workflow == workflow, runs.c.ended_at.is_(None))).all():
-            if not run.conversation:  # or whatever is now written in the task would reach its brief
-                end_run(db, run.id, "stopped")
-        db.execute(update(runs).filter_by(workflow=workflow).values(workflow=None))
-        if db.scalar(select(runs.c.id).filter_by(task=row.task).limit(1)):
-            db.execute(update(tasks).filter_by(id=row.task).values(workflow=None, status="done"))
-        else:
-            db.execute(delete(tasks).filter_by(id=row.task))
+        _remove(db, workflow, row.task)
         record(db, caller, row.project, "workflow.deleted", row.name)
         return str(row.project)
 
     project = await runtime.database.write(remove)
     for topic in ("workflows", "tasks", "runs"):
         runtime.hub.changed(topic, project)
+
+
+def remove_agents_workflows(db: Connection, agent: str) -> list[str]:
+    """Call it once the agent's runs are gone. A workflow has no log of its own to name."""
+    for row in db.execute(select(workflows.c.id, workflows.c.task).filter_by(agent=agent)).all():
+        _remove(db, row.id, row.task)
+    return []
+
+
+def _remove(db: Connection, workflow: str, task: str) -> None:
+    db.execute(delete(workflows).filter_by(id=workflow))
+    for run in db.execute(RUNS.where(runs.c.workflow == workflow, runs.c.ended_at.is_(None))).all():
+        if not run.conversation:  # or whatever is now written in the task would reach its brief
+            end_run(db, run.id, "stopped")
+    db.execute(update(runs).filter_by(workflow=workflow).values(workflow=None))
+    if db.scalar(select(runs.c.id).filter_by(task=task).limit(1)):
+        db.execute(update(tasks).filter_by(id=task).values(workflow=None, status="done"))
+    else:
+        db.execute(delete(tasks).filter_by(id=task))
 
 
 async def _saved(

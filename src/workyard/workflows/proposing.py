@@ -169,7 +169,7 @@ def lapse_of(db: Connection, row: Mapping[str, Any]) -> str | None:
         return f"Its owner, {row['owner_name']}, is no longer in the project."
     if not member.has("activate_workflows" if own_say else "write_workflows"):
         return f"Its owner, {row['owner_name']}, is now a {member.role}."
-    return None if row["agent"] else "Its agent was deleted."
+    return None
 
 
 def check_version(row: Mapping[str, Any], seen: int | None) -> None:
@@ -250,8 +250,6 @@ def _set_up(db: Connection, caller: Caller, row: Columns, given: Mapping[str, An
         row["agent"] = given.get("agent") or profile.settings.agent or row["agent"]
     chosen = {name: given[name] for name in _OVER_THE_PROFILE if name in given}
     settings = ProfileSettings.model_validate(row["settings"] | chosen)
-    if row["updated_at"] and not row["agent"]:  # it was deleted, and no other takes its place unasked
-        return row | {"settings": settings.model_dump(mode="json")}
     wanted = row["agent"]
     agent = find_agent(db, caller, wanted, "use") if wanted else usable_agent(db, caller, row["project"])
     if agent.project != row["project"]:

@@ -36,9 +36,7 @@ WORKFLOWS: Select[Any] = select(
     agents.c.name.label("agent_name"),
     *(people.c.name.label("owner_name"), people.c.email, people.c.operator.label("by_operator")),
 ).select_from(
-    workflows.join(people, people.c.id == workflows.c.owner).outerjoin(
-        agents, agents.c.id == workflows.c.agent
-    )
+    workflows.join(people, people.c.id == workflows.c.owner).join(agents, agents.c.id == workflows.c.agent)
 )
 
 
@@ -50,9 +48,8 @@ class Workflow(Value):
     colour: str | None
     owner: Person
     """Its runs are theirs: they have this person's rights, keys and spending limits."""
-    agent: str | None
-    """None once it has been deleted."""
-    agent_name: str | None
+    agent: str
+    agent_name: str
     instructions: str
     """Without `inspect` it is empty, and so are `repository` and `folder`."""
     profile: str

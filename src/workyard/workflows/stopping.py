@@ -7,7 +7,7 @@ from sqlalchemy import Connection, Row, Select, select, update
 from workyard.runs.announcing.sending import note_pause
 from workyard.runs.tables import runs
 from workyard.store.schema import now
-from workyard.workflows.records import WORKFLOWS, workflow_row
+from workyard.workflows.records import workflow_row
 from workyard.workflows.tables import firings, workflows
 
 MAX_FAILURES = 3
@@ -51,9 +51,3 @@ def count_failure(db: Connection, workflow: str, cause: str | None) -> None:
         halt(db, row, f"It failed {row.failures} times in a row.{said}")
     elif row.next_due is None and row.trigger["kind"] == "once":
         halt(db, row, f"It failed.{said}")
-
-
-def halt_agents_workflows(db: Connection, agent: str) -> list[str]:
-    for row in db.execute(WORKFLOWS.where(workflows.c.agent == agent)).all():
-        halt(db, row, f"Its agent, {row.agent_name}, was deleted. Choose another.")
-    return []

@@ -12,7 +12,7 @@ workflows = Table(
     Column("name", Text, nullable=False),
     Column("icon", Text),
     Column("colour", Text),
-    Column("agent", ForeignKey("agents.id", ondelete="SET NULL")),
+    Column("agent", ForeignKey("agents.id"), nullable=False),
     Column("instructions", Text, nullable=False),
     Column("profile", Text, nullable=False),  # the name of the one that `settings` were copied from
     Column("settings", JSON, nullable=False),

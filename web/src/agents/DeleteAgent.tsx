@@ -19,8 +19,8 @@ export function DeleteAgent({ agent, onClose }: { agent: Agent; onClose: () => v
   }
   return (
     <Confirm title={`Delete ${agent.name}?`} action="Delete agent" onConfirm={remove} onClose={onClose}>
-      Everyone’s conversations with it, its memory and the files in its managed workspaces are deleted for
-      good, and its workflows pause. A person’s own folders are left as they are.
+      Everyone’s conversations, runs and workflows with it, its memory and the files in its managed workspaces
+      are deleted for good. A person’s own folders are left as they are.
     </Confirm>
   );
 }

@@ -47,7 +47,7 @@ function Found({ workflows }: { workflows: Workflow[] }) {
     .filter((workflow) => !state || workflow.state === state)
     .map((workflow) => {
       const { name, schedule, agent_name, owner } = workflow;
-      return { workflow, label: name, group: schedule, detail: `${agent_name ?? ""} ${owner.name}` };
+      return { workflow, label: name, group: schedule, detail: `${agent_name} ${owner.name}` };
     });
   const found = search(entries, useDeferredValue(typed));
   return (

@@ -88,7 +88,7 @@ function Settings({ workflow }: { workflow: Workflow }) {
     (repository || folder) && `Git: ${chosenOf(GIT_LEVELS, settings.git)?.label}`,
   ];
   const facts: Record<string, ReactNode> = {
-    Agent: agent_name ?? "It has been deleted",
+    Agent: agent_name,
     "Runs as": owner.name,
     "Run profile": profile,
     [settings.model?.engine ? "Engine" : "Model"]: settings.model

@@ -174,7 +174,7 @@ def _workflows() -> None:
         refers("workflows", "project", "projects"),
         refers("workflows", "task", "tasks"),
         refers("workflows", "owner", "people"),
-        Column("agent", Text, ForeignKey("agents.id", ondelete="SET NULL", name="fk_workflows_agent")),
+        refers("workflows", "agent", "agents"),
         Column("activated_by", Text, ForeignKey("people.id", name="fk_workflows_activated_by")),
         *map(text, ("name", "instructions", "profile", "catch_up", "state")),
         *(
