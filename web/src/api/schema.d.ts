@@ -227,7 +227,7 @@ export interface paths {
         post?: never;
         /**
          * Delete Agent
-         * @description With its conversations and managed workspaces.
+         * @description With its conversations, runs, workflows and managed workspaces.
          */
         delete: operations["delete_agent"];
         options?: never;
@@ -10535,9 +10535,9 @@ export interface components {
             colour: string | null;
             owner: components["schemas"]["Person"];
             /** Agent */
-            agent: string | null;
+            agent: string;
             /** Agent Name */
-            agent_name: string | null;
+            agent_name: string;
             /** Instructions */
             instructions: string;
             /** Profile */
