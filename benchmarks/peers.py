@@ -19,13 +19,13 @@ from statistics import median
 
 from benchmarks.figures import Figure
 from benchmarks.products import PRODUCTS, WORKYARD, Product, install_peers
-from benchmarks.trials import trial
+from benchmarks.trials import Trial, trial
 from tests.support.scripted import Reply, Request, call, say
 from tests.support.scripted.replies import Say
 from tests.support.scripted.server import Script
 from workyard.computer.snapshots.coverage import MAX_FILES
 
-STARTS, STEPS, PEER_SECONDS = 5, 200, 60
+STARTS, STEPS, PEER_SECONDS = 7, 200, 60
 TOKENS, PACED_TOKENS, PACED_A_SECOND = 20_000, 500, 100
 LARGE_FILES, LARGE_STEPS = 50_000, 8
 
@@ -81,11 +81,23 @@ def repository(folder: Path, files: int = 0) -> Path:
     return folder
 
 
-def figures_of(product: Product, home: Path, large: Path, scale: int) -> Iterator[Figure]:
+def starts_in_turn(folder: Path) -> dict[str, list[Trial]]:
+    """The products alternate, since a shared machine's speed drifts. A first round warms them up."""
+    starts: dict[str, list[Trial]] = {product.name: [] for product in PRODUCTS}
+    for name in starts:
+        (folder / name).mkdir()
+        repository(folder / f"{name}.work")
+    for product in PRODUCTS * (1 + STARTS):
+        home = folder / product.name
+        starts[product.name].append(trial(product, home, home.with_suffix(".work"), lambda _: say("Done.")))
+    return {name: trials[1:] for name, trials in starts.items()}
+
+
+def figures_of(
+    product: Product, home: Path, starts: list[Trial], large: Path, scale: int
+) -> Iterator[Figure]:
     """With Workyard's targets."""
-    home.mkdir()
-    folder = repository(home.with_suffix(".work"))
-    _, *starts = (trial(product, home, folder, lambda _: say("Done.")) for _ in range(1 + STARTS))
+    folder = home.with_suffix(".work")
     yield Figure.of("Start to first request", [start.start_s for start in starts], "s")
     yield Figure.of("CPU until then", [start.cpu[0] for start in starts], "s")
     yield Figure("The first request", starts[0].requests[0].size / 1e3, "KB", 12)
@@ -121,9 +133,9 @@ def compare(scale: int) -> Iterator[Figure]:
     yield Figure("Files in the large workspace", files := min(LARGE_FILES * scale, MAX_FILES * 9 // 10))
     found = {}
     with tempfile.TemporaryDirectory() as folder:
-        large = repository(Path(folder, "large"), files)
+        starts, large = starts_in_turn(Path(folder)), repository(Path(folder, "large"), files)
         for product in PRODUCTS:
-            for figure in figures_of(product, Path(folder, product.name), large, scale):
+            for figure in figures_of(product, Path(folder, product.name), starts[product.name], large, scale):
                 found[product.name, figure.name] = figure.value
                 target = figure.target if product.name == "Workyard" else None
                 yield replace(figure, name=f"{product.name}: {figure.name}", target=target)
