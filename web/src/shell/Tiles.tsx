@@ -40,7 +40,9 @@ const STACKED = "relative max-md:*:absolute max-md:*:inset-0";
 /** Side by side, as the person left them, plus the one that the URL asks for. A phone shows only that one. */
 export function Tiles({ agent }: { agent: Agent }) {
   const { conversation } = useParams({ strict: false });
-  const { view, artifact } = useSearch({ strict: false });
+  // Not the whole search, or turning the Calendar's page would draw the chat again.
+  const view = useSearch({ strict: false, select: ({ view }) => view });
+  const artifact = useSearch({ strict: false, select: ({ artifact }) => artifact });
   const navigate = useNavigate();
   const phone = usePhone();
   const query = useQuery(layoutQuery(agent.id));
