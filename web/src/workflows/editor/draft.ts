@@ -5,10 +5,8 @@ import type { ModelChoice } from "@/setup/models";
 import { COLOURS } from "@/ui/identity";
 import { type Timing, timingAt, timingOf, triggerOf } from "./timing";
 
-export type Draft = Pick<
-  Workflow,
-  "name" | "icon" | "colour" | "agent" | "instructions" | "catch_up" | "budget"
-> & {
+export type Draft = Pick<Workflow, "name" | "icon" | "colour" | "instructions" | "catch_up" | "budget"> & {
+  agent: string | null;
   /** With none, a new workflow takes the default one, and another keeps its settings. */
   profile: string;
   /** With none, these two are as that leaves them. A null is Auto. */
