@@ -1,6 +1,11 @@
+import asyncio
 from datetime import UTC, datetime
 
 from tests.support.scripted import say
+from workyard.app import open_app
+from workyard.settings import load_settings
+from workyard.workflows.records import WORKFLOWS
+from workyard.workflows.stopping import halt
 
 NINE = ("--cron", "0 9 * * 1-5", "--tz", "Europe/Paris")
 
@@ -61,12 +66,16 @@ def test_a_workflow_from_creation_to_deletion_with_no_server(yard):
 
 
 def test_the_command_line_warns_of_a_webhooks_reach_a_mistyped_tool_and_a_pause(yard):
-    yard("agents", "create", "scout")
-    flags = ("--webhook", "--folder", yard.root, "--agent", "scout", "--tool-off", "web", "--activate")
+    flags = ("--webhook", "--folder", yard.root, "--tool-off", "web", "--activate")
     warned = yard("workflows", "create", "Triage", "--prompt", "Sort.", *flags).err
     assert f"its runs can change {yard.root}." in warned
     assert "--tool-off web matches no tool" in warned
-    yard("agents", "delete", "scout", "--yes")
-    assert "Triage paused itself. Its agent, scout, was deleted." in yard("decisions").err
+
+    async def fail_for_the_last_time():
+        async with open_app(load_settings(yard.environ), yard.environ) as (runtime, _):
+            await runtime.database.write(lambda db: halt(db, db.execute(WORKFLOWS).one(), "It failed."))
+
+    asyncio.run(fail_for_the_last_time())
+    assert "Triage paused itself. It failed." in yard("decisions").err
     yard("workflows", "pause", "Triage")
     assert yard("decisions").err == ""
