@@ -156,7 +156,7 @@ async def open_app(
                 keeping_connections(runtime, unpack),
                 waiting_for_apps(runtime),
             ):
-                yield runtime, Caller(person, operator=True, surface="cli", environ=environ)
+                yield runtime, Caller(person, operator=True, via="cli", environ=environ)
 
 
 def make_data_folder(settings: Settings) -> None:

@@ -26,7 +26,7 @@ PREFIX = "/api/v1"
 MAX_BODY_BYTES = 256_000
 
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
-Surface = Literal["web", "cli", "api", "mcp"]
+Via = Literal["web", "cli", "api", "mcp"]
 Function = Callable[..., Awaitable[Any]]
 F = TypeVar("F", bound=Function)
 
@@ -36,7 +36,7 @@ class Caller:
     person: str
     operator: bool
     """Whether they own the data folder, and so may use this machine's folders and credentials."""
-    surface: Surface
+    via: Via
     environ: Mapping[str, str] | None = field(default=None, repr=False)
     """From the operator's command line on this machine: its `PATH`, model settings and the like."""
     credential: str | None = field(default=None, compare=False)

@@ -8,7 +8,7 @@ from workyard.agents.studio import AgentAssignees, AgentChange, NewAgent, NewAge
 from workyard.agents.templates import AgentTemplate
 from workyard.cards.apps import AppChoice, OpenApp
 from workyard.cards.calls import AppCall, NewAppCall
-from workyard.cards.listing import OfferedCard, OfferedWidget, PackageSurfaces
+from workyard.cards.listing import OfferedCard, OfferedWidget, WidgetsAndCards
 from workyard.cards.resources import AppResourceChoice, AppResourcePart
 from workyard.cards.results import AppResult
 from workyard.client.tolerance import Unknown, UnknownEvent
@@ -161,7 +161,7 @@ from workyard.tasks.records import NewTask, Task, TaskAttachment, TaskLink, Task
 from workyard.tasks.writing import TaskChange
 from workyard.terminals.opening import NewTerminal
 from workyard.terminals.shells import Terminal
-from workyard.tools.surfaces import DockEntry, PackageCard, PackageWidget
+from workyard.tools.widgets import DockEntry, PackageCard, PackageWidget
 from workyard.values.changes import Changes, DatedSpan, FileChange, Span
 from workyard.values.content import (
     Attached,
@@ -440,7 +440,6 @@ __all__ = [
     "PackageContributions",
     "PackageInstall",
     "PackageOrigin",
-    "PackageSurfaces",
     "PackageWidget",
     "PairingCode",
     "PairingConfirmation",
@@ -566,6 +565,7 @@ __all__ = [
     "Webhook",
     "WebhookAttempt",
     "WebhookTrigger",
+    "WidgetsAndCards",
     "WindowCrossing",
     "WindowReading",
     "WindowsRead",

@@ -10,8 +10,8 @@ async def install(team, folder, **options):
     ok(await team.owner.post(f"/projects/{team.project}/packages/install", json=body))
 
 
-async def surfaces(team, person):
-    found = ok(await person.get(f"/projects/{team.project}/package-surfaces"))
+async def offered(team, person):
+    found = ok(await person.get(f"/projects/{team.project}/widgets-and-cards"))
     return {each["id"]: each for each in found["widgets"]}, {each["tool"]: each for each in found["cards"]}
 
 
@@ -20,22 +20,22 @@ async def load(team, url, path=None, **headers):
     return await team.client().get(f"http://localhost{url}", headers=headers)
 
 
-async def test_surfaces_are_listed_for_those_who_hold_their_packages_feature(team, tmp_path):
+async def test_widgets_and_cards_are_listed_for_those_who_hold_their_packages_feature(team, tmp_path):
     await install(team, tmp_path / "gadget", head='requires = "chat"')
-    widgets, cards = await surfaces(team, team.owner)
+    widgets, cards = await offered(team, team.owner)
     assert set(widgets) == {"chat", "calendar", "terminal", "gadget/dial", "gadget/gauge"}
     assert (widgets["chat"]["url"], widgets["gadget/gauge"]["dock"]) == (None, [])
     assert widgets["gadget/dial"]["dock"] == [{"widget": "dial", "title": "Dial", "icon": "chart"}]
     assert [(card["height"], card["tab"]) for card in cards.values()] == [(500, "changes"), (200, "changes")]
 
-    widgets, cards = await surfaces(team, await team.add("viewer"))
+    widgets, cards = await offered(team, await team.add("viewer"))
     assert (set(widgets), cards) == ({"chat", "calendar"}, {})
 
 
 async def test_an_address_reaches_only_what_is_declared_and_only_while_it_is(team, tmp_path):
     await install(team, tmp_path / "gadget")
     member = await team.add("member")
-    widgets, cards = await surfaces(team, member)
+    widgets, cards = await offered(team, member)
     bundle, alone = cards["chart"]["url"], widgets["gadget/dial"]["url"]
     prefix = "/".join(bundle.split("/")[:3])
 
@@ -58,7 +58,7 @@ async def test_an_address_reaches_only_what_is_declared_and_only_while_it_is(tea
     ]
     assert [(await load(team, *each)).status_code for each in closed] == [404] * len(closed)
 
-    owners = (await surfaces(team, team.owner))[1]["chart"]["url"]
+    owners = (await offered(team, team.owner))[1]["chart"]["url"]
     ok(await member.delete("/session"))
     assert [(await load(team, url)).status_code for url in (bundle, owners)] == [404, 200]
     ok(await team.owner.patch(f"/projects/{team.project}/packages/gadget", json={"enabled": False}))

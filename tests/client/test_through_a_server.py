@@ -109,7 +109,7 @@ def test_commands_go_through_a_running_server_with_their_own_path_and_model(serv
     assert yard("undo", waiting.conversation, "--yes").code == 0
     assert not any(yard.root.iterdir())
     audit = server.owner.ok("GET", f"/projects/{server.owner.project}/audit")["entries"]
-    assert [(entry["action"], entry["surface"]) for entry in audit[:2]] == [
+    assert [(entry["action"], entry["via"]) for entry in audit[:2]] == [
         ("turn.undone", "cli"),
         ("decision.approved", "cli"),
     ]

@@ -104,7 +104,7 @@ async def test_a_call_waits_in_needs_you_with_progress_and_is_audited_and_undone
         assert not (await writing).is_error
     assert (host.root / "note.txt").read_text() == NOTE["content"]
 
-    called = [e for e in (await works(list_audit, works.project)).entries if e.surface == "mcp"]
+    called = [e for e in (await works(list_audit, works.project)).entries if e.via == "mcp"]
     assert [e.subject for e in called] == [
         f"{tool} of assistant, by Editor" for tool in ("fs_glob", "fs_write")
     ]

@@ -63,7 +63,7 @@ async def test_creating_a_project_takes_an_admin_and_gives_no_say_over_the_platf
     refused(await team.owner.get(f"/projects/{created['id']}/members"), 404)
 
 
-async def test_the_audit_trail_says_who_did_what_from_which_surface_a_page_at_a_time(team):
+async def test_the_audit_trail_says_who_did_what_and_by_which_way_in_a_page_at_a_time(team):
     project = f"/projects/{team.project}"
     bearer = {"Authorization": f"Bearer {ok(await team.owner.post('/tokens', json={'name': 'ci'}))['token']}"}
     viewer = await team.add("viewer")
@@ -76,7 +76,7 @@ async def test_the_audit_trail_says_who_did_what_from_which_surface_a_page_at_a_
     second = ok(await team.owner.get(f"{project}/audit", params={"limit": 2, "before": first["next"]}))
 
     assert [
-        (entry["person"]["name"], entry["surface"], entry["action"], entry["subject"])
+        (entry["person"]["name"], entry["via"], entry["action"], entry["subject"])
         for entry in first["entries"] + second["entries"]
     ] == [
         ("owner", "cli", "member.role_changed", "viewer (viewer@example.com) from viewer to member"),

@@ -8,8 +8,8 @@ from workyard.conversations.runtime import Runtime
 from workyard.mcp.records import Server, servers_in
 from workyard.operations import Caller, operation
 from workyard.projects.roles import member_of
-from workyard.tools.surfaces import DockEntry, PackageCard, PackageWidget, Tab
 from workyard.tools.tool import Package
+from workyard.tools.widgets import DockEntry, PackageCard, PackageWidget, Tab
 from workyard.values import Value
 
 DEFAULT_HEIGHT = 200
@@ -37,15 +37,15 @@ class OfferedCard(Value):
     tab: Tab
 
 
-class PackageSurfaces(Value):
+class WidgetsAndCards(Value):
     """Those of the most trusted packages come first."""
 
     widgets: list[OfferedWidget]
     cards: list[OfferedCard]
 
 
-@operation("GET", "/projects/{project}/package-surfaces")
-async def get_package_surfaces(runtime: Runtime, caller: Caller, project: str) -> PackageSurfaces:
+@operation("GET", "/projects/{project}/widgets-and-cards")
+async def get_widgets_and_cards(runtime: Runtime, caller: Caller, project: str) -> WidgetsAndCards:
     """The widgets, dock entries and cards of the packages that the caller may see."""
 
     def look_up(db: Connection) -> tuple[list[Package], list[Server]]:
@@ -87,7 +87,7 @@ async def get_package_surfaces(runtime: Runtime, caller: Caller, project: str) -
         for package in packages
         for card in package.cards
     ]
-    return PackageSurfaces(widgets=widgets, cards=cards)
+    return WidgetsAndCards(widgets=widgets, cards=cards)
 
 
 def _declares(package: Package, server: Server) -> bool:

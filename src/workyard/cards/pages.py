@@ -15,8 +15,8 @@ from workyard.projects.roles import memberships
 from workyard.surfaces.kinds import media_type_of
 from workyard.surfaces.passes import WRAP, Sealed, may_be_served
 from workyard.surfaces.serving import rooted
-from workyard.tools.surfaces import PackageCard, PackageWidget
 from workyard.tools.tool import Package
+from workyard.tools.widgets import PackageCard, PackageWidget
 
 CARDS = "/cards"
 _NOT_HERE = "There is no such file, or this address has expired. Reload the page."

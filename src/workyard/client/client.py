@@ -168,7 +168,7 @@ class Client:
     withdraw_app_call = _method(calls.withdraw_app_call)
     end_app_lease = _method(leases.end_app_lease)
     renew_app_lease = _method(leases.renew_app_lease)
-    get_package_surfaces = _method(card_listing.get_package_surfaces)
+    get_widgets_and_cards = _method(card_listing.get_widgets_and_cards)
     confirm_pairing = _method(codes.confirm_pairing)
     decline_pairing = _method(codes.decline_pairing)
     preview_pairing = _method(codes.preview_pairing)

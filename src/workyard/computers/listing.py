@@ -81,7 +81,7 @@ async def unpair(services: Services, secret: str) -> None:
 
     def revoke(db: Connection) -> bool:
         if row := db.execute(select(computers).filter_by(secret_hash=digest(secret))).first():
-            _revoke(db, Caller(row.owner, operator=False, surface="cli"), computer_of(db, row.id))
+            _revoke(db, Caller(row.owner, operator=False, via="cli"), computer_of(db, row.id))
         return row is not None
 
     if await services.database.write(revoke):

@@ -175,7 +175,7 @@ def _keeper(db: Connection, caller: Caller, row: Row[Any]) -> tuple[Caller, Agen
             return None
     elif not caller.operator and reaches_the_machine(Access.model_validate(row.access), managed=row.managed):
         return None
-    for person in (Caller(row.started_by, row.by_operator, caller.surface), caller):
+    for person in (Caller(row.started_by, row.by_operator, caller.via), caller):
         with suppress(NotFound):
             return person, find_agent(db, person, row.agent, "use")
     return None

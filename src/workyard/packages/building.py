@@ -10,8 +10,8 @@ from workyard.mcp.spec import McpServerSpec
 from workyard.packages.manifest import FILE, Manifest, fault, plain_path, read_manifest, text_of
 from workyard.skills import reading
 from workyard.skills.fields import MAX_SKILL_BYTES
-from workyard.tools.surfaces import DockEntry, PackageCard, PackageWidget
 from workyard.tools.tool import Package, Persona, Tool
+from workyard.tools.widgets import DockEntry, PackageCard, PackageWidget
 from workyard.words import Trust
 
 MAX_RULES_BYTES = 20_000

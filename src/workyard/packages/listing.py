@@ -16,8 +16,8 @@ from workyard.packages.copies import PackageOrigin, rows_in, trust_of
 from workyard.packages.manifest import manifest_schema
 from workyard.projects.roles import Member, member_of, memberships
 from workyard.skills.finding import skills_in_packages
-from workyard.tools.surfaces import DockEntry, PackageCard, PackageWidget
 from workyard.tools.tool import Package, Tool
+from workyard.tools.widgets import DockEntry, PackageCard, PackageWidget
 from workyard.values import Value
 from workyard.words import Feature, Trust
 

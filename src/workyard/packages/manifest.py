@@ -15,7 +15,7 @@ from workyard.mcp.spec import McpServerSpec, ServerName
 from workyard.operations import Body
 from workyard.projects.fields import one_plain_line
 from workyard.skills.fields import unwrapped
-from workyard.tools.surfaces import Icon, Tab
+from workyard.tools.widgets import Icon, Tab
 from workyard.words import Feature
 
 FILE = "workyard.toml"

@@ -103,7 +103,7 @@ async def join(services: Services, body: NewAccount) -> Session:
 
     def create(db: Connection) -> Session:
         _require_unused(db, body.email)
-        caller = Caller(new_id("u"), operator=False, surface="web")
+        caller = Caller(new_id("u"), operator=False, via="web")
         db.execute(
             insert(people).values(
                 id=caller.person, name=body.name, email=body.email, operator=False, created_at=now()

@@ -1,4 +1,4 @@
-"""Who did what, and from which surface. Entries are kept for good: a trail that forgets proves nothing."""
+"""Who did what, and which way they came in. Entries are kept for good: a trail that forgets proves nothing."""
 
 from datetime import datetime
 from typing import Annotated
@@ -7,7 +7,7 @@ from pydantic import Field
 from sqlalchemy import Connection, insert, select
 
 from workyard.errors import NotFound
-from workyard.operations import Caller, Services, Surface, operation
+from workyard.operations import Caller, Services, Via, operation
 from workyard.projects.people import Person
 from workyard.projects.roles import member_of, runs_platform
 from workyard.projects.tables import audit, people
@@ -19,10 +19,11 @@ PageSize = Annotated[int, Field(gt=0, le=200)]
 
 
 class AuditEntry(Value):
-    id: int
+    id: str
     at: datetime
     person: Person
-    surface: Surface
+    via: Via
+    """The way that the request came in."""
     action: str
     """A noun and what was done to it, such as `member.removed`."""
     subject: str
@@ -40,7 +41,7 @@ def record(db: Connection, caller: Caller, project: str | None, action: str, sub
 
     `action` is like `member.removed`. `subject` is words for people, and never a secret.
     """
-    who = {"person": caller.person, "surface": caller.surface}
+    who = {"person": caller.person, "via": caller.via}
     db.execute(insert(audit).values(project=project, action=action, subject=subject, at=now(), **who))
 
 
@@ -76,13 +77,13 @@ def _page(db: Connection, project: str | None, before: str | None, limit: int) -
     rows = db.execute(query.order_by(audit.c.id.desc()).limit(limit + 1)).all()
     entries = [
         AuditEntry(
-            id=row.id,
+            id=str(row.id),
             at=row.at,
             person=Person(id=row.person, name=row.name, email=row.email),
-            surface=row.surface,
+            via=row.via,
             action=row.action,
             subject=row.subject,
         )
         for row in rows[:limit]
     ]
-    return AuditPage(entries=entries, next=str(entries[-1].id) if len(rows) > limit else None)
+    return AuditPage(entries=entries, next=entries[-1].id if len(rows) > limit else None)

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
 from workyard.errors import DiskFull, NotSignedIn
-from workyard.operations import Caller, Services, Surface
+from workyard.operations import Caller, Services, Via
 from workyard.projects.tables import credentials, people
 from workyard.store.schema import new_id, now
 
@@ -59,7 +59,7 @@ def revoke_all(db: Connection, person: str, *kinds: Kind) -> None:
     db.execute(delete(credentials).filter_by(person=person).where(credentials.c.kind.in_(kinds)))
 
 
-async def caller_with(services: Services, kind: Kind, secret: str, surface: Surface) -> Caller:
+async def caller_with(services: Services, kind: Kind, secret: str, via: Via) -> Caller:
     found = await services.database.read(lambda db: find_credential(db, kind, secret))
     if found is None:
         raise NotSignedIn(
@@ -71,4 +71,4 @@ async def caller_with(services: Services, kind: Kind, secret: str, surface: Surf
         used = update(credentials).filter_by(id=found.id).values(used_at=now())
         with suppress(DiskFull):  # reading needs no room
             await services.database.write(lambda db: db.execute(used))
-    return Caller(found.person, found.operator, surface, credential=found.id)
+    return Caller(found.person, found.operator, via, credential=found.id)

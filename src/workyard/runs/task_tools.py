@@ -163,7 +163,7 @@ def _save_attachment(services: Services) -> Tool:
 def _run(db: Connection, scene: Scene) -> tuple[Row[Any], Caller]:
     if (run := run_row(db, scene.start.conversation)) is None:
         raise NotFound("This run has been deleted.")
-    return run, Caller(scene.author, operator=False, surface="api")
+    return run, Caller(scene.author, operator=False, via="api")
 
 
 async def _attachment(services: Services, scene: Scene, name: str) -> TaskAttachment:

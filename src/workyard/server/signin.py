@@ -42,7 +42,7 @@ def bearer_token(request: HTTPConnection) -> str | None:
 async def authenticate(request: HTTPConnection) -> Caller:
     services = _services(request)
     if is_local(request) and (operator := await services.database.read(find_operator)):
-        return Caller(operator[0], operator=True, surface="cli", environ=_environ(request))
+        return Caller(operator[0], operator=True, via="cli", environ=_environ(request))
     if (token := bearer_token(request)) is not None:
         from_cli = request.headers.get("user-agent", "").startswith("workyard-cli")
         return await caller_with(services, "token", token, "cli" if from_cli else "api")

@@ -69,7 +69,7 @@ def skill_tools(host: Host) -> Package:
         permissions=("edit_skills",),
     )
     async def save_skill(given: SaveArguments, scene: Scene) -> Action:
-        author = Caller(scene.author, operator=False, surface="api")
+        author = Caller(scene.author, operator=False, via="api")
         try:
             text = SkillText(**dict(given))
         except ValidationError as error:

@@ -27,7 +27,7 @@ async def fetch_served(services: Services, token: str, path: str) -> Blob:
     if credential and not await services.database.read(lambda db: is_live(db, credential)):
         raise NotFound(_NOT_HERE)
     try:
-        here = await enter(services, Caller(allowed.person, operator=False, surface="web"), allowed.workspace)
+        here = await enter(services, Caller(allowed.person, operator=False, via="web"), allowed.workspace)
         real = await here.locate(path)
         if not allowed.admits(here.relative(real)):
             raise NotFound(_NOT_HERE)

@@ -13,7 +13,7 @@ from workyard.computer.protocol import Admit, Computer
 from workyard.errors import InvalidInput
 from workyard.events import CallOutcome, ConversationStarted
 from workyard.policy.effects import Effect
-from workyard.tools.surfaces import DockEntry, PackageCard, PackageWidget
+from workyard.tools.widgets import DockEntry, PackageCard, PackageWidget
 from workyard.values.content import Image
 from workyard.values.details import Details, GitRecord
 from workyard.values.subjects import Question, Subject

@@ -95,7 +95,7 @@ def requests_in(world):
         "get_agent": Sample(VIEWERS),
         "get_agent_picture": Sample(VIEWERS),
         "get_layout": Sample(VIEWERS),
-        "get_package_surfaces": Sample(VIEWERS),
+        "get_widgets_and_cards": Sample(VIEWERS),
         "set_layout": Sample(VIEWERS, {"value": {"widgets": []}}),
         "list_workspaces": Sample(VIEWERS),
         "list_conversations": Sample(VIEWERS),

@@ -56,8 +56,8 @@ async def test_only_the_private_socket_may_send_an_environment(team):
     remote = await authenticate(Request(scope))
     local = await authenticate(Request(scope | {"workyard.local": True}))
 
-    assert (remote.person, remote.surface, remote.environ) == (team.owner.id, "api", None)
-    assert (local.person, local.surface, local.environ) == (team.owner.id, "cli", {"PATH": "/opt"})
+    assert (remote.person, remote.via, remote.environ) == (team.owner.id, "api", None)
+    assert (local.person, local.via, local.environ) == (team.owner.id, "cli", {"PATH": "/opt"})
 
 
 @pytest.mark.parametrize("headers", [{}, {"Host": "other.example"}])

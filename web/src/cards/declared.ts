@@ -8,11 +8,11 @@ import type { CallRow } from "@/chat/timeline/rows";
 /** Its addresses last four hours at least. */
 const FRESH_FOR_MS = 3_600_000;
 
-export const surfacesQuery = (project: string) =>
+export const widgetsAndCardsQuery = (project: string) =>
   queryOptions({
-    queryKey: ["packages", "surfaces", project],
+    queryKey: ["packages", "widgets and cards", project],
     queryFn: () =>
-      unwrap(api.GET("/api/v1/projects/{project}/package-surfaces", { params: { path: { project } } })),
+      unwrap(api.GET("/api/v1/projects/{project}/widgets-and-cards", { params: { path: { project } } })),
     staleTime: FRESH_FOR_MS,
     refetchInterval: FRESH_FOR_MS,
   });

@@ -10,7 +10,7 @@ import { Empty } from "@/ui/States";
 import { describeAction } from "./actions";
 import { Row, Rows, Section } from "./parts";
 
-const SURFACES = { web: "Browser", cli: "Command line", api: "API", mcp: "MCP client" };
+const WAYS_IN = { web: "Browser", cli: "Command line", api: "API", mcp: "MCP client" };
 
 export function ProjectAudit() {
   const { id, name } = useSession().project;
@@ -55,12 +55,12 @@ function Trail({ project, description }: { project?: string; description: string
   );
 }
 
-function Entry({ entry: { action, subject, person, surface, at } }: { entry: AuditEntry }) {
+function Entry({ entry: { action, subject, person, via, at } }: { entry: AuditEntry }) {
   const title = (
     <>
       {describeAction(action)} <bdi className="ml-1 font-normal">{subject}</bdi>
     </>
   );
   const who = person.email ? `${person.name} (${person.email})` : person.name;
-  return <Row title={title} facts={[who, SURFACES[surface], moment(at)]} />;
+  return <Row title={title} facts={[who, WAYS_IN[via], moment(at)]} />;
 }

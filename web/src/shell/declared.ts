@@ -15,7 +15,7 @@ import {
   Wrench,
 } from "lucide-react";
 import type { Agent, DockEntry, OfferedWidget } from "@/api/schema";
-import { surfacesQuery } from "@/cards/declared";
+import { widgetsAndCardsQuery } from "@/cards/declared";
 import { useSession } from "./session";
 import { isOffered, type WidgetName } from "./widgets";
 
@@ -38,7 +38,7 @@ type Declared = OfferedWidget & { id: WidgetName };
 
 /** Those that this person has with this agent, Workyard's own first. */
 export function useDeclared(agent: Agent | undefined) {
-  const { data, isPending } = useQuery(surfacesQuery(useSession().project.id));
+  const { data, isPending } = useQuery(widgetsAndCardsQuery(useSession().project.id));
   const all = (data?.widgets ?? []) as Declared[];
   return { widgets: agent ? all.filter(({ id }) => isOffered(id, agent)) : [], isPending };
 }

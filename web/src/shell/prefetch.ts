@@ -5,7 +5,7 @@
 
 import { cache } from "@/api/cache";
 import { agentsQuery, meQuery } from "@/api/queries";
-import { surfacesQuery } from "@/cards/declared";
+import { widgetsAndCardsQuery } from "@/cards/declared";
 import { prefetchConversation } from "@/chat/queries";
 import type { Filters } from "@/runs/place";
 import { historyQuery, queueQuery } from "@/runs/queries";
@@ -18,7 +18,7 @@ const readMe = () => cache.ensureQueryData(meQuery).catch(() => undefined);
 export async function prefetchWorkbench(agent: string) {
   const me = await readMe();
   const likely = me && projectOf(me);
-  if (likely) void cache.prefetchQuery(surfacesQuery(likely.id));
+  if (likely) void cache.prefetchQuery(widgetsAndCardsQuery(likely.id));
   for (const { id } of me?.projects ?? []) {
     const agents = await cache.ensureQueryData(agentsQuery(id)).catch(() => []);
     if (agents.some(({ id }) => id === agent)) return void cache.prefetchQuery(layoutQuery(agent));

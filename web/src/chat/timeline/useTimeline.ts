@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
 import { membersQuery } from "@/api/queries";
 import type { Conversation, EventPage } from "@/api/schema";
-import { surfacesQuery } from "@/cards/declared";
+import { widgetsAndCardsQuery } from "@/cards/declared";
 import { createStore } from "@/ui/store";
 import { Folding } from "./folding";
 import type { Scene } from "./scene";
@@ -29,7 +29,7 @@ export function useTimeline(conversation: Conversation, tail: EventPage, after =
 /** A card that stands outside any timeline has no draft. */
 export function useSceneOf(conversation: Conversation, draft?: Draft, settled = 0): Scene {
   const members = useQuery(membersQuery(conversation.project)).data;
-  const declared = useQuery(surfacesQuery(conversation.project)).data?.cards;
+  const declared = useQuery(widgetsAndCardsQuery(conversation.project)).data?.cards;
   const [kept] = useState(() => ({
     opened: new Set<string>(),
     sought: createStore<string | null>(null),

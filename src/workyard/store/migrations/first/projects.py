@@ -84,7 +84,7 @@ def _people() -> None:
         Column("id", Integer, primary_key=True),
         Column("project", Text, ForeignKey("projects.id", ondelete="CASCADE", name="fk_audit_project")),
         refers("audit", "person", "people"),
-        text("surface"),
+        text("via"),
         text("action"),
         text("subject"),
         moment("at"),
