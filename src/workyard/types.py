@@ -20,7 +20,12 @@ from workyard.computers.listing import ComputerChange, ComputerDetails
 from workyard.computers.naming import ComputerBrief
 from workyard.conversations.cleaning import CleaningReport
 from workyard.conversations.composing.completing import PathMatch
-from workyard.conversations.composing.inbox import MessageOrder, MessageQueue, QueuedChange, QueuedMessage
+from workyard.conversations.composing.inbox import (
+    MessageOrder,
+    MessageQueue,
+    QueuedMessage,
+    QueuedMessageChange,
+)
 from workyard.conversations.composing.messages import NewMessage
 from workyard.conversations.composing.polishing import PolishedDraft, RoughDraft
 from workyard.conversations.composing.uploads import Upload
@@ -110,7 +115,7 @@ from workyard.hosting.selection import HostedTool, HostedToolsChange
 from workyard.instance.picking import ModelCheck, ModelOptions
 from workyard.instance.platform import Platform, PlatformChange
 from workyard.instance.providers import ModelOption, NewProvider, Provider, ProviderChange
-from workyard.instance.search import NewSearchProvider, SearchProvider, SearchTest, WebSearch
+from workyard.instance.search import NewSearchProvider, SearchProvider, WebSearch, WebSearchCheck
 from workyard.instance.setup import ProviderKind
 from workyard.mcp.importing import McpConfig, McpImport
 from workyard.mcp.listing import McpPromptArgument, McpTool
@@ -137,11 +142,11 @@ from workyard.runs.announcing.posting import WebhookAttempt
 from workyard.runs.announcing.setup import CreatedWebhook, NewWebhook, ProjectWebhook, Webhook
 from workyard.runs.assigning.enqueuing import RunChoices
 from workyard.runs.assigning.planning import NewRun, RunPlan
-from workyard.runs.control import QueueChange, RunChange
+from workyard.runs.control import RunChange, RunQueueChange
 from workyard.runs.evidence import RunReport
 from workyard.runs.listing import Run, RunPage, RunQueue
 from workyard.runs.profiles.keeping import NewRunProfile, RunProfileChange, RunProfiles
-from workyard.runs.profiles.records import ProfileSettings, RunProfile
+from workyard.runs.profiles.records import RunProfile, RunProfileSettings
 from workyard.runs.reviewing.changes import DiffHunk, DiffLine, FileDiff, RunChanges, RunFile
 from workyard.runs.reviewing.comments import CommentText, NewComment
 from workyard.runs.reviewing.flags import ReviewFlag
@@ -455,7 +460,6 @@ __all__ = [
     "Port",
     "Presentation",
     "Price",
-    "ProfileSettings",
     "Project",
     "ProjectChange",
     "ProjectPackage",
@@ -465,10 +469,9 @@ __all__ = [
     "ProviderChange",
     "ProviderKind",
     "Question",
-    "QueueChange",
     "QueueReordered",
-    "QueuedChange",
     "QueuedMessage",
+    "QueuedMessageChange",
     "QueuedRun",
     "Ready",
     "Rejection",
@@ -491,15 +494,16 @@ __all__ = [
     "RunPlan",
     "RunProfile",
     "RunProfileChange",
+    "RunProfileSettings",
     "RunProfiles",
     "RunQueue",
+    "RunQueueChange",
     "RunReport",
     "RunReview",
     "RunSettings",
     "RunWork",
     "SandboxReported",
     "SearchProvider",
-    "SearchTest",
     "SentFile",
     "ServerProcess",
     "SettingsChanged",
@@ -562,6 +566,7 @@ __all__ = [
     "UsageWindow",
     "Verdict",
     "WebSearch",
+    "WebSearchCheck",
     "Webhook",
     "WebhookAttempt",
     "WebhookTrigger",

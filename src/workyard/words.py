@@ -3,7 +3,7 @@
 from typing import Literal
 
 Guard = Literal["safe", "balanced", "auto"]
-Profile = Literal["read-only", "workspace", "unconfined"]
+AccessProfile = Literal["read-only", "workspace", "unconfined"]
 Network = Literal["none", "listed", "any"]
 Outside = Literal["none", "read", "read-write"]
 GitLevel = Literal["local", "commit", "push", "pull-request", "full"]

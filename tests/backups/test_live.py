@@ -14,7 +14,7 @@ from workyard.conversations.decisions import DecisionAnswer, answer_decision, li
 from workyard.conversations.listing import get_conversation, list_events
 from workyard.conversations.recovery import recover
 from workyard.conversations.starting import NewConversation, start_conversation
-from workyard.runs.control import QueueChange, update_queue
+from workyard.runs.control import RunQueueChange, update_run_queue
 from workyard.runs.evidence import get_run
 from workyard.runs.queueing.dispatch import sweep
 from workyard.settings import load_settings
@@ -42,7 +42,7 @@ async def test_a_backup_taken_at_work_is_restored_elsewhere_and_nothing_runs_twi
 
     done = await chat("done", call("shell", command='echo 1 > made; ln -s "$PWD/made" link'), say("Made"))
     waiting = await chat("waiting", call("fs_write", path="asked", content="2"), guard="safe")
-    await works(update_queue, works.project, QueueChange(slots=1))
+    await works(update_run_queue, works.project, RunQueueChange(slots=1))
     both = calls(call("shell", command=HELD), call("shell", command="echo second >> count"))
     working, queued = await works.assign(script=[both]), await works.assign()
 

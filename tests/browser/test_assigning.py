@@ -81,12 +81,14 @@ def test_profiles_are_kept_from_the_dialog_and_settings_and_the_default_assigns(
     dialog = open_dialog(page)
     dialog.get_by_label("Agent", exact=True).select_option(label="scout")
     dialog.get_by_role("radio", name="Ask", exact=True).check()
-    dialog.get_by_role("button", name="Save as a profile").click()
+    dialog.get_by_role("button", name="Save as a run profile").click()
     page.get_by_label("Name", exact=True).fill("Careful")
     page.keyboard.press("Enter")
-    expect(dialog.get_by_label("Profile", exact=True).locator(":checked")).to_have_text("Careful (default)")
+    expect(dialog.get_by_label("Run profile", exact=True).locator(":checked")).to_have_text(
+        "Careful (default)"
+    )
     expect(dialog).to_contain_text("Research: scout works")
-    dialog.get_by_label("Profile", exact=True).select_option(label="Quick")
+    dialog.get_by_label("Run profile", exact=True).select_option(label="Quick")
     expect(dialog.get_by_role("radio", name="Review only")).to_be_checked()
 
     page.goto("/settings/profiles")

@@ -15,7 +15,7 @@ from workyard.conversations.starting import NewConversation, start_conversation
 from workyard.errors import DatabaseAway
 from workyard.queue.hands import Hands
 from workyard.queue.tables import homes
-from workyard.runs.control import QueueChange, update_queue
+from workyard.runs.control import RunQueueChange, update_run_queue
 from workyard.runs.tables import runs
 from workyard.store.bus import Bus
 from workyard.store.database import Database
@@ -80,7 +80,7 @@ async def test_nothing_stays_in_the_hands_of_a_process_that_cannot_have_it(works
 @on_postgres
 async def test_a_run_that_is_being_taken_keeps_its_home_through_a_heartbeat(works, member):  # noqa: F811
     runtime, go_on = works.runtime, asyncio.Event()
-    await works(update_queue, works.project, QueueChange(paused=True))
+    await works(update_run_queue, works.project, RunQueueChange(paused=True))
     run = (await works.assign()).id
 
     def give_a_slot(db):

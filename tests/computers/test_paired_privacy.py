@@ -129,7 +129,7 @@ def read(visitor, path, query):
 
 def test_its_author_finds_the_canary_wherever_work_is_shown(world):
     for route in (
-        *("get_run", "get_run_diff", "download_patch", "get_review", "list_runs", "get_queue"),
+        *("get_run", "get_run_diff", "download_patch", "get_review", "list_runs", "get_run_queue"),
         *("list_events", "stream", "export_conversation", "list_delegates", "list_history", "list_decisions"),
         "download_file",
     ):

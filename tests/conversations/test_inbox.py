@@ -6,7 +6,7 @@ from tests.support.scripted import call, say
 from tests.support.works import soon
 from workyard.agents.roster import list_agents
 from workyard.conversations.composing import inbox
-from workyard.conversations.composing.inbox import MessageOrder, QueuedChange
+from workyard.conversations.composing.inbox import MessageOrder, QueuedMessageChange
 from workyard.conversations.composing.messages import NewMessage
 from workyard.conversations.decisions import DecisionAnswer, answer_decision, list_decisions
 from workyard.conversations.listing import get_conversation
@@ -53,7 +53,7 @@ async def chat(works):
 
 async def test_each_gets_its_turn_as_edited_and_reordered_and_a_removed_one_is_never_read(chat):
     one, two, three = chat.seqs.values()
-    await chat(inbox.update_queued_message, one, QueuedChange(text="First"))
+    await chat(inbox.update_queued_message, one, QueuedMessageChange(text="First"))
     await chat(inbox.reorder_message_queue, MessageOrder(order=[three, two, one]))
     queue = await chat(inbox.remove_queued_message, two)
     assert [message.text for message in queue.messages] == ["Three", "First"]
@@ -69,7 +69,7 @@ async def test_each_gets_its_turn_as_edited_and_reordered_and_a_removed_one_is_n
 
 
 async def test_a_steered_one_joins_the_running_turn(chat):
-    await chat(inbox.update_queued_message, chat.seqs["Three"], QueuedChange(delivery="steer"))
+    await chat(inbox.update_queued_message, chat.seqs["Three"], QueuedMessageChange(delivery="steer"))
     await chat.until("done")
     assert await chat.heard() == ["Go", "Three", "One", "Two"]
     assert (await chat(get_conversation)).turns == 3
@@ -78,10 +78,10 @@ async def test_a_steered_one_joins_the_running_turn(chat):
 async def test_a_stop_holds_the_queue_through_edits_until_one_is_steered(chat):
     await chat(stop_conversation)
     await chat.until("stopped")
-    queue = await chat(inbox.update_queued_message, chat.seqs["One"], QueuedChange(text="First"))
+    queue = await chat(inbox.update_queued_message, chat.seqs["One"], QueuedMessageChange(text="First"))
     assert (queue.held, await chat.heard()) == (True, ["Go"])
 
-    await chat(inbox.update_queued_message, chat.seqs["Two"], QueuedChange(delivery="steer"))
+    await chat(inbox.update_queued_message, chat.seqs["Two"], QueuedMessageChange(delivery="steer"))
     await chat.until("done")
     assert await chat.heard() == ["Go", "Two", "First", "Three"]
 
@@ -107,14 +107,14 @@ async def test_a_wrong_order_an_empty_text_and_anothers_message_are_refused(chat
         with pytest.raises(Conflict, match="name each message once"):
             await chat(inbox.reorder_message_queue, MessageOrder(order=order))
     with pytest.raises(InvalidInput, match="empty"):
-        await chat(inbox.update_queued_message, one, QueuedChange(text=" "))
+        await chat(inbox.update_queued_message, one, QueuedMessageChange(text=" "))
 
     guest = await chat.works.person("member")
     [theirs] = await chat.works.runtime.log.append(
         chat.id, MessageSent(by=guest.person, text="Mine", delivery="queue")
     )
     with pytest.raises(InvalidInput, match="Only the person who wrote"):
-        await chat(inbox.update_queued_message, theirs.seq, QueuedChange(text="Yours"))
+        await chat(inbox.update_queued_message, theirs.seq, QueuedMessageChange(text="Yours"))
     messages = (await chat(inbox.get_message_queue)).messages
     assert [message.text for message in messages] == ["One", "Two", "Three", "Mine"]
     assert messages[-1].can == ["move", "remove"]

@@ -138,10 +138,10 @@ async def test_safe_asks_first_and_a_new_message_is_no_way_round_it(desk, works)
 
 async def test_outside_the_sandbox_it_is_asked_about_or_skipped_even_if_it_only_reads(desk):
     await desk.write("ls")
-    [result] = await desk.results(await desk.chat(profile="unconfined", guard="auto"))
+    [result] = await desk.results(await desk.chat(access_profile="unconfined", guard="auto"))
     assert result.outcome == "refused"
     assert "was skipped" in result.text
-    chat = await desk.chat(profile="unconfined")
+    chat = await desk.chat(access_profile="unconfined")
     assert (await desk.answer("approved")).verdict.always == ()
     assert await desk.outcomes(chat) == ["ok"]
 
@@ -153,7 +153,7 @@ async def test_so_it_is_with_an_extra_folder(desk, tmp_path):
 
 
 async def test_a_read_only_conversation_skips_it_and_leaves_it_due(desk):
-    assert await desk.outcomes(await desk.chat(profile="read-only")) == ["refused"]
+    assert await desk.outcomes(await desk.chat(access_profile="read-only")) == ["refused"]
     assert runs_in(await desk.chat()) == 1
 
 

@@ -27,7 +27,7 @@ from workyard.conversations.talk import (
 from workyard.conversations.upkeep import SummaryRequest, UndoRequest, summarize_conversation, undo_changes
 from workyard.engine.delegates import start_delegate
 from workyard.errors import NotFound
-from workyard.runs.control import QueueChange, update_queue
+from workyard.runs.control import RunQueueChange, update_run_queue
 from workyard.runs.deleting import delete_run
 
 APPROVED = DecisionAnswer(answer="approved")
@@ -237,10 +237,10 @@ async def test_a_runs_delegate_works_in_its_folder_in_the_foreground_and_goes_wi
 async def test_pause_halts_a_runs_delegate_until_the_queue_goes_on(works):
     run = await works.assign(script=[delegate("Ann"), hang() + write("a"), say("Written."), say("Done.")])
     await asked(works, "Ann")
-    await works(update_queue, works.project, QueueChange(paused=True))
+    await works(update_run_queue, works.project, RunQueueChange(paused=True))
     works.model.release()
     assert not (await works.until(run, "paused")).changed_files
-    await works(update_queue, works.project, QueueChange(paused=False))
+    await works(update_run_queue, works.project, RunQueueChange(paused=False))
     assert [file.path for file in (await works.until(run, "done")).changed_files] == ["a"]
 
 

@@ -5,7 +5,11 @@ import pytest
 
 from tests.support.postgres import on_both
 from tests.support.scripted import call, say, think
-from workyard.conversations.composing.inbox import QueuedChange, remove_queued_message, update_queued_message
+from workyard.conversations.composing.inbox import (
+    QueuedMessageChange,
+    remove_queued_message,
+    update_queued_message,
+)
 from workyard.conversations.sharing import invite_to_conversation, remove_from_conversation
 from workyard.errors import NotFound
 from workyard.events import ContextCompacted, ContextSummarized, GoalSet
@@ -44,7 +48,7 @@ async def test_a_queued_message_is_found_as_edited_and_not_once_withdrawn(desk, 
     chat = await desk.start("Go", call("fs_write", path="a", content="a"), guard="safe")
     await desk.send(chat, "apples", delivery="queue")
     seq = (await desk.events(chat, "message_sent"))[-1].seq
-    await works(update_queued_message, chat.id, seq, QueuedChange(text="pears"))
+    await works(update_queued_message, chat.id, seq, QueuedMessageChange(text="pears"))
     assert [len(await desk.history(search=word)) for word in ("apples", "pears")] == [0, 1]
     await works(remove_queued_message, chat.id, seq)
     assert await desk.history(search="pears") == {}

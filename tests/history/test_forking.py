@@ -5,7 +5,7 @@ import pytest
 from tests.support.scripted import call, say
 from workyard.agents.studio import AgentChange, update_agent
 from workyard.conversations.composing.inbox import (
-    QueuedChange,
+    QueuedMessageChange,
     get_message_queue,
     remove_queued_message,
     update_queued_message,
@@ -53,7 +53,7 @@ async def test_a_fork_of_an_open_turn_inherits_nothing_pending_and_leaves_its_so
     chat = await desk.start("Go", write("a", "a"), guard="safe")
     await desk.send(chat, "Later", delivery="queue")
     later = (await desk.events(chat, "message_sent"))[-1].seq
-    await works(update_queued_message, chat.id, later, QueuedChange(text="Edited"))
+    await works(update_queued_message, chat.id, later, QueuedMessageChange(text="Edited"))
 
     assert (await desk.fork(chat, later)).draft == "Edited"
     fork = await desk.fork(chat)
@@ -124,7 +124,7 @@ async def test_a_fork_from_any_point_of_a_tangled_history_can_go_on_and_be_forke
     for text in ("Kept", "Dropped"):
         await desk.send(chat, text, delivery="queue")
     _, kept, dropped = await desk.events(chat, "message_sent")
-    await works(update_queued_message, chat.id, kept.seq, QueuedChange(text="Edited"))
+    await works(update_queued_message, chat.id, kept.seq, QueuedMessageChange(text="Edited"))
     await works(remove_queued_message, chat.id, dropped.seq)
     await desk.send(chat, "Steer", say("Steered"), say("Read"))
     desk.model.then(say("Summary"))

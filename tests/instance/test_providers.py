@@ -206,7 +206,7 @@ async def test_the_picker_lists_what_tests_found_without_asking_again(office, mo
 
     model.models = ["small", "large"]
     provider = await add(office, office.owner, "compatible", url=model.url)
-    assert (await check_provider(office, office.owner, provider.id)).tested_at
+    assert (await check_provider(office, office.owner, provider.id)).checked_at
     await update_platform(
         office, office.owner, PlatformChange(model=ModelChoice(name="large", base_url=model.url))
     )

@@ -116,7 +116,7 @@ async def test_one_thing_too_many_is_refused(works, ask, monkeypatch):
     [agent] = (each.id for each in await ask("list_agents", project))
     run = await works.finish(script=[call("fs_write", path="a", content="a")])
     [file] = (await ask("get_run_changes", run.id)).files
-    await ask("update_queue", project, body={"paused": True})
+    await ask("update_run_queue", project, body={"paused": True})
     works.model.then(call("ask", question="Which?"))
     chat = (await ask("start_conversation", agent, body={"text": "Go"})).id
     await works.runtime.deliveries.finished(chat)

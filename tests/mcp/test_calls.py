@@ -133,7 +133,7 @@ async def test_a_host_command_gets_no_keys_and_nothing_outlives_an_idle_server(d
 
 async def test_access_limits_a_server_and_always_allow_holds_for_one_of_its_tools(desk):
     server = await desk.add_odd()
-    read, write = await desk.chat(call("read_file") + call("write", text="a"), profile="read-only")
+    read, write = await desk.chat(call("read_file") + call("write", text="a"), access_profile="read-only")
     assert (read.outcome, write.outcome, write.refusals[0].needs.profile) == ("ok", "refused", "workspace")
     [read] = await desk.chat(call("read_file"), network="none")
     assert (read.outcome, read.refusals[0].needs.network) == ("refused", "listed")

@@ -88,7 +88,7 @@ async def test_a_distributions_tool_passes_the_gate_and_a_broken_one_stops_nothi
 
     for options, result in [
         ({}, ("error", "It needs a title.")),
-        ({"profile": "read-only"}, ("refused", "this conversation is read-only.")),
+        ({"access_profile": "read-only"}, ("refused", "this conversation is read-only.")),
         ({"network": "none"}, ("refused", "this conversation has no network.")),
     ]:
         chat = await chats.begin(call("publish", title=""), guard="auto", **options)

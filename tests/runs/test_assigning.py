@@ -15,10 +15,10 @@ from workyard.operations import Caller
 from workyard.projects.members import remove_member
 from workyard.runs.assigning.enqueuing import plan_run
 from workyard.runs.assigning.planning import NewRun
-from workyard.runs.control import QueueChange, stop_run, update_queue
+from workyard.runs.control import RunQueueChange, stop_run, update_run_queue
 from workyard.runs.deleting import delete_task
 from workyard.runs.evidence import get_run
-from workyard.runs.listing import get_queue, list_runs
+from workyard.runs.listing import get_run_queue, list_runs
 from workyard.values.terms import Budget, ModelChoice
 
 URL = "https://git.example/team/app.git"
@@ -33,7 +33,7 @@ async def test_an_impossible_combination_is_refused_with_its_cause_and_leaves_no
         ({"git": "push"}, "this run has no repository"),
         ({"git": "push", "folder": local}, "the folder has no remote"),
         ({"git": "pull-request", "repository": local}, "on a Git host"),
-        ({"git": "push", "repository": URL, "sandbox": "read-only"}, "nothing to commit or push"),
+        ({"git": "push", "repository": URL, "access_profile": "read-only"}, "nothing to commit or push"),
         ({"branch": "topic", "folder": folder}, "needs a repository"),
         ({"branch": "topic", "folder": local}, "does not switch your folder"),
         ({"branch": "main", "base": "main", "git": "pull-request", "repository": URL}, "into itself"),
@@ -41,14 +41,14 @@ async def test_an_impossible_combination_is_refused_with_its_cause_and_leaves_no
         ({"merge": "ask", "git": "pull-request", "mode": "unattended", "repository": URL}, "before merging"),
         ({"approve_commits": True, "mode": "unattended", "repository": URL}, "approve its commits"),
         ({"approve_commits": True, "git": "local", "repository": URL}, "no commits to approve"),
-        ({"approve_commits": True, "sandbox": "unconfined", "repository": URL}, "full sandbox"),
+        ({"approve_commits": True, "access_profile": "unconfined", "repository": URL}, "full sandbox"),
         ({"git": "pull-request", "sign_in": False, "repository": URL}, "needs your Git sign-in"),
-        ({"sandbox": "read-only", "outside": "read-write"}, "cannot write outside"),
+        ({"access_profile": "read-only", "outside": "read-write"}, "cannot write outside"),
         ({"network": "none", "hosts": ["docs.example"]}, "network is `none`"),
         ({"budget": Budget(usd=1)}, "price of scripted is unknown"),
         ({"model": ModelChoice(name="anthropic:claude-sonnet-5-5")}, "ANTHROPIC_API_KEY"),
         ({"send_review": True}, "continues another"),
-        ({"profile": "Nightly"}, "Nightly"),
+        ({"run_profile": "Nightly"}, "Nightly"),
     ]
     for fields, cause in refusals:
         with pytest.raises(InvalidInput, match=cause):
@@ -64,7 +64,7 @@ async def test_the_kind_follows_from_the_place_and_a_profiles_level_is_only_a_ce
     assert await planned() == ("checkout", "full", "ask")
     assert await planned(repository=None) == ("research", "commit", "ask")
     assert await planned(folder=str(works.yard.root)) == ("folder", "commit", "ask")
-    assert await planned(sandbox="read-only") == ("checkout", "local", "ask")
+    assert await planned(access_profile="read-only") == ("checkout", "local", "ask")
     assert await planned(git="pull-request", mode="unattended") == ("checkout", "pull-request", "leave")
 
 
@@ -87,7 +87,7 @@ async def test_auto_gives_a_task_the_model_of_its_tier(works):
 async def test_a_member_gets_nothing_of_the_operators_machine(works, tmp_path, site):
     member = await works.person("member")
     local = str(repository(tmp_path / "origin", {"a": "a"}))
-    for fields in ({"sandbox": "unconfined"}, {"outside": "read"}, {"repository": local}):
+    for fields in ({"access_profile": "unconfined"}, {"outside": "read"}, {"repository": local}):
         with pytest.raises(InvalidInput, match="operator"):
             await works.assign(by=member, **fields)
     with pytest.raises(NotFound, match="operator"):
@@ -109,7 +109,7 @@ async def test_each_role_has_its_rights_in_a_colleagues_run(works):
         "manager": ["inspect", "stop", "tag"],
         "admin": ["inspect", "answer", "stop", "tag", "continue", "delete"],
     }
-    assert {role: (await works(get_queue, works.project, by=by)).can for role, by in people.items()} == {
+    assert {role: (await works(get_run_queue, works.project, by=by)).can for role, by in people.items()} == {
         "viewer": [],
         "member": [],
         "manager": ["pause", "set_slots"],
@@ -121,7 +121,7 @@ async def test_each_role_has_its_rights_in_a_colleagues_run(works):
             answer_decision, run.decisions[0].id, DecisionAnswer(answer="denied"), by=people["manager"]
         )
     with pytest.raises(NotFound):
-        await works(update_queue, works.project, QueueChange(paused=True), by=people["member"])
+        await works(update_run_queue, works.project, RunQueueChange(paused=True), by=people["member"])
     with pytest.raises(Conflict, match="other people's runs"):
         await works(delete_task, run.task, by=people["manager"])
     await works(stop_run, run.id, by=people["manager"])
@@ -158,10 +158,10 @@ async def test_a_runs_record_cannot_be_changed_as_a_chats_can(works):
 
 async def test_a_queued_run_of_someone_who_has_left_does_not_start(works):
     member = await works.person("member")
-    await works(update_queue, works.project, QueueChange(paused=True))
+    await works(update_run_queue, works.project, RunQueueChange(paused=True))
     run = await works.assign(by=member)
     await works(remove_member, works.project, member.person)
-    await works(update_queue, works.project, QueueChange(paused=False))
+    await works(update_run_queue, works.project, RunQueueChange(paused=False))
     assert "may no longer assign" in (await works.until(run, "failed")).reason
     assert works.model.requests == []
 

@@ -16,11 +16,11 @@ from workyard.errors import Conflict, InvalidInput, LeaseLost, NotFound, Offline
 from workyard.packages.gathering import as_zip
 from workyard.packages.managing import upload_package
 from workyard.runs.assigning.enqueuing import get_run_choices
-from workyard.runs.control import QueueChange, stop_run, update_queue
+from workyard.runs.control import RunQueueChange, stop_run, update_run_queue
 from workyard.runs.deleting import delete_run
 from workyard.runs.evidence import get_run
 from workyard.runs.late_changes import keep_recording
-from workyard.runs.listing import get_queue
+from workyard.runs.listing import get_run_queue
 from workyard.runs.reviewing.changes import get_run_changes
 from workyard.runs.reviewing.flags import _remembered
 from workyard.runs.reviewing.rejecting import ChangePart, reject_change
@@ -162,14 +162,14 @@ async def test_what_a_computer_cannot_give_is_refused_when_the_run_is_assigned(w
     with pytest.raises(InvalidInput, match="list does not allow"):
         await laptop.assign(folder=str(works.yard.root))
     with pytest.raises(InvalidInput, match="rules out unconfined access"):
-        await laptop.assign(sandbox="unconfined")
+        await laptop.assign(access_profile="unconfined")
 
     async def choices():
         found = await works(get_run_choices, works.project, "laptop", by=laptop.owner)
         return not found.checkouts and found
 
     laptop.tell(checkouts=False)
-    assert (await soon(choices)).own_machine
+    assert (await soon(choices)).own_computer
     with pytest.raises(InvalidInput, match="laptop allows no checkouts"):
         await laptop.assign()
 
@@ -195,13 +195,13 @@ async def test_an_offline_computer_keeps_runs_queued_and_their_folders_are_check
 
 
 async def test_an_expired_lease_interrupts_a_run_which_frees_its_slot_and_goes_on_only_there(works, laptop):
-    await works(update_queue, works.project, QueueChange(slots=1))
+    await works(update_run_queue, works.project, RunQueueChange(slots=1))
     run = await mid_command(laptop)
     await laptop.lapse()
 
     run = await laptop.until(run, "interrupted")
     assert run.reason.startswith("The computer laptop is offline. The run was interrupted")
-    assert (await works(get_queue, works.project)).slots_in_use == 0
+    assert (await works(get_run_queue, works.project)).slots_in_use == 0
     assert (await works.finish()).status == "done"
 
     await laptop.connect()

@@ -8,10 +8,10 @@ from tests.support.works import ENDED, git, repository
 from tests.support.yard import eventually
 from workyard.conversations.deleting import delete_agent
 from workyard.errors import Conflict, NotFound
-from workyard.runs.control import QueueChange, resume_run, stop_run, update_queue
+from workyard.runs.control import RunQueueChange, resume_run, stop_run, update_run_queue
 from workyard.runs.deleting import delete_run, delete_task
 from workyard.runs.evidence import get_run
-from workyard.runs.listing import get_queue
+from workyard.runs.listing import get_run_queue
 from workyard.tasks.listing import get_task
 
 
@@ -63,9 +63,9 @@ async def test_a_bad_name_falls_back_to_the_title(works, origin, monkeypatch, an
 
 async def test_ten_checkouts_at_once_all_get_a_folder_of_their_own(works, origin, monkeypatch):
     monkeypatch.setattr("workyard.runs.queueing.line.DEFAULT_SLOTS", 10)
-    await works(update_queue, works.project, QueueChange(paused=True))
+    await works(update_run_queue, works.project, RunQueueChange(paused=True))
     queued = [await works.assign("Scripted work", repository=origin) for _ in range(10)]
-    await works(update_queue, works.project, QueueChange(paused=False))
+    await works(update_run_queue, works.project, RunQueueChange(paused=False))
     folders = [Path((await works.until(run, "done")).folder) for run in queued]
     assert {folder.name for folder in folders} == {
         "scripted-work",
@@ -132,14 +132,14 @@ async def test_what_a_background_job_changes_is_in_the_evidence_and_it_ends_with
 async def test_a_missing_or_moved_folder_blocks_the_run_until_it_is_back(works, link_left):
     root, moved = works.yard.root, works.yard.root.with_name("moved")
     first = await works.finish(folder=str(root))
-    await works(update_queue, works.project, QueueChange(paused=True))
+    await works(update_run_queue, works.project, RunQueueChange(paused=True))
     second = await works.assign(continues=first.id)
     root.rename(moved)
     if link_left:
         root.symlink_to(moved)
-    await works(update_queue, works.project, QueueChange(paused=False))
+    await works(update_run_queue, works.project, RunQueueChange(paused=False))
     assert "missing or has moved" in (await works.until(second, "blocked")).reason
-    queue = await works(get_queue, works.project)
+    queue = await works(get_run_queue, works.project)
     assert ([run.id for run in queue.needs_you], queue.slots_in_use) == ([second.id], 0)
 
     root.unlink(missing_ok=True)
@@ -163,11 +163,11 @@ async def test_a_folder_that_goes_in_the_middle_of_a_run_blocks_it_too(works):
 
 async def test_a_checkout_goes_with_the_last_run_in_it(works, origin):
     first = await works.finish(repository=origin)
-    await works(update_queue, works.project, QueueChange(paused=True))
+    await works(update_run_queue, works.project, RunQueueChange(paused=True))
     second = await works.assign(continues=first.id)
     with pytest.raises(Conflict, match=second.id):
         await works(delete_run, first.id)
-    await works(update_queue, works.project, QueueChange(paused=False))
+    await works(update_run_queue, works.project, RunQueueChange(paused=False))
     await works.until(second, "done")
     await works(delete_run, first.id)
     assert Path(first.folder, "a.txt").exists()
@@ -176,7 +176,7 @@ async def test_a_checkout_goes_with_the_last_run_in_it(works, origin):
 
 
 async def test_deleting_an_agent_ends_and_removes_its_runs(works):
-    await works(update_queue, works.project, QueueChange(slots=1))
+    await works(update_run_queue, works.project, RunQueueChange(slots=1))
     working = await works.until(await works.assign(script=[hang()]), "working")
     queued = await works.assign()
     await works(delete_agent, working.agent)
@@ -185,4 +185,4 @@ async def test_deleting_an_agent_ends_and_removes_its_runs(works):
             await works(get_run, run.id)
     assert not Path(working.folder).exists()
     assert (await works(get_task, queued.task)).status == "todo"
-    assert (await works(get_queue, works.project)).slots_in_use == 0
+    assert (await works(get_run_queue, works.project)).slots_in_use == 0

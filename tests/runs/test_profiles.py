@@ -78,15 +78,17 @@ async def test_the_default_is_the_starred_one_or_else_the_oldest_saved_or_else_q
 
 async def test_a_run_starts_from_the_profile_that_it_names_and_keeps_its_settings(works):
     scout, model = await agent(works, "scout"), {"name": "other", "base_url": works.model.url}
-    saved = await save(works, "Café noir", agent=scout.id, model=model, sandbox="read-only", network="none")
+    saved = await save(
+        works, "Café noir", agent=scout.id, model=model, access_profile="read-only", network="none"
+    )
 
     for profile in (saved.id, " CAFE\u0301  noir"):
-        plan = await planned(works, profile=profile, mode="ask")
+        plan = await planned(works, run_profile=profile, mode="ask")
         assert (plan.agent, plan.settings.model.name, plan.settings.mode) == (scout.id, "other", "ask")
-        assert (plan.settings.sandbox, plan.settings.network) == ("read-only", "none")
-    assert (await planned(works, profile="quick")).settings.sandbox == "workspace"
+        assert (plan.settings.access_profile, plan.settings.network) == ("read-only", "none")
+    assert (await planned(works, run_profile="quick")).settings.access_profile == "workspace"
     with pytest.raises(InvalidInput, match=r"no run profile 'Tea'\. You have: Quick, Café noir"):
-        await planned(works, profile="Tea")
+        await planned(works, run_profile="Tea")
 
     run = await works.assign(script=["Done."])
     await works(delete_run_profile, works.project, saved.id)
@@ -103,7 +105,7 @@ async def test_its_computer_is_taken_for_a_run_with_no_path_and_never_for_a_work
             await planned(works, by=ada, **path)
     new = NewWorkflow(name="Nightly", instructions="Go.", trigger={"kind": "webhook"})
     workflow = await works(create_workflow, works.project, new, by=ada)
-    assert (workflow.profile, workflow.settings.computer) == ("At home", None)
+    assert (workflow.run_profile, workflow.settings.computer) == ("At home", None)
     with pytest.raises(InvalidInput, match="not yours to use"):
         await save(works, "Hers", computer=laptop.id)
 
@@ -163,7 +165,7 @@ async def test_profiles_are_one_persons_in_one_project(works):
     with pytest.raises(NotFound):
         await change(works, mine.id, by=member, name="Taken")
     with pytest.raises(InvalidInput, match="no run profile"):
-        await planned(works, by=member, profile=mine.id)
+        await planned(works, by=member, run_profile=mine.id)
     with pytest.raises(NotFound):
         await save(works, "Night", by=viewer)
     with pytest.raises(InvalidInput, match="another project"):
@@ -175,7 +177,7 @@ async def test_a_member_cannot_store_what_they_could_not_ask_for(works):
     member, private = await works.person("member"), await agent(works, "private")
     theirs = await save(works, "Mine", by=member)
     for settings, words in [
-        ({"sandbox": "unconfined"}, "Only the operator"),
+        ({"access_profile": "unconfined"}, "Only the operator"),
         ({"agent": private.id}, "may not use it"),
         ({"model": {"name": "m", "base_url": f"{works.model.url}/other"}}, "not one of this instance's"),
     ]:

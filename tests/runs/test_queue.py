@@ -12,9 +12,16 @@ from workyard.conversations.listing import get_conversation, list_conversations,
 from workyard.conversations.starting import NewConversation, start_conversation
 from workyard.engine.loop import RECOVERIES
 from workyard.errors import Conflict
-from workyard.runs.control import QueueChange, RunChange, resume_run, stop_run, update_queue, update_run
+from workyard.runs.control import (
+    RunChange,
+    RunQueueChange,
+    resume_run,
+    stop_run,
+    update_run,
+    update_run_queue,
+)
 from workyard.runs.evidence import get_run
-from workyard.runs.listing import get_queue, list_runs
+from workyard.runs.listing import get_run_queue, list_runs
 from workyard.runs.queueing.dispatch import sweep
 from workyard.runs.tables import runs
 from workyard.store.schema import now
@@ -46,7 +53,7 @@ async def chat(works, agent, *script):
 
 
 async def test_a_waiting_run_holds_its_slot_and_after_an_hour_just_one_more_starts(works):
-    await works(update_queue, works.project, QueueChange(slots=1))
+    await works(update_run_queue, works.project, RunQueueChange(slots=1))
     first = await waiting(works)
     second, third = await works.assign(script=[ASK]), await works.assign()
     assert await statuses(works, second, third) == ["queued", "queued"]
@@ -60,7 +67,7 @@ async def test_a_waiting_run_holds_its_slot_and_after_an_hour_just_one_more_star
     await an_hour_passes()
     await works.until(second, "waiting")
     await an_hour_passes()
-    queue = await works(get_queue, works.project)
+    queue = await works(get_run_queue, works.project)
     assert (queue.extra_slot, queue.slots_in_use) == (True, 2)
     assert [[run.id for run in column] for column in (queue.needs_you, queue.working, queue.up_next)] == [
         [first.id, second.id],
@@ -72,7 +79,7 @@ async def test_a_waiting_run_holds_its_slot_and_after_an_hour_just_one_more_star
 
 
 async def test_a_chat_takes_no_slot_and_runs_are_not_among_the_chats(works):
-    await works(update_queue, works.project, QueueChange(slots=1))
+    await works(update_run_queue, works.project, RunQueueChange(slots=1))
     run = await waiting(works)
     assert run.decisions[0].title == run.title
     events = await chat(works, run.agent)
@@ -81,10 +88,10 @@ async def test_a_chat_takes_no_slot_and_runs_are_not_among_the_chats(works):
 
 async def test_a_slot_goes_to_the_person_who_has_had_less(works):
     member = await works.person("member")
-    await works(update_queue, works.project, QueueChange(slots=1))
+    await works(update_run_queue, works.project, RunQueueChange(slots=1))
     first = await waiting(works)
     second, theirs = await works.assign(), await works.assign(by=member)
-    assert [run.id for run in (await works(get_queue, works.project)).up_next] == [theirs.id, second.id]
+    assert [run.id for run in (await works(get_run_queue, works.project)).up_next] == [theirs.id, second.id]
     await works(stop_run, first.id)
     assert (await works.until(theirs, "done")).ended_at <= (await works.until(second, "done")).started_at
 
@@ -107,13 +114,13 @@ async def test_runs_in_one_folder_take_turns_and_a_chat_cannot_change_it_meanwhi
 async def test_pause_halts_a_run_before_its_next_call_and_starts_no_other(works):
     run = await works.assign(script=[hang() + call("fs_write", path="a", content="a")])
     await asyncio.to_thread(works.model.hanging.wait)
-    await works(update_queue, works.project, QueueChange(paused=True))
+    await works(update_run_queue, works.project, RunQueueChange(paused=True))
     queued = await works.assign()
     works.model.release()
     paused = await works.until(run, "paused")
     assert (paused.changed_files, await statuses(works, run, queued)) == ([], ["paused", "queued"])
 
-    await works(update_queue, works.project, QueueChange(paused=False))
+    await works(update_run_queue, works.project, RunQueueChange(paused=False))
     assert (await works.until(run, "done")).files_changed == 1
     assert (await works(get_task, run.task)).status == "review"
     await works.until(queued, "done")
@@ -132,7 +139,7 @@ async def test_stop_kills_the_process_tree_and_keeps_the_files(works):
 
 
 async def test_history_is_paged_and_filtered(works):
-    await works(update_queue, works.project, QueueChange(paused=True))
+    await works(update_run_queue, works.project, RunQueueChange(paused=True))
     made = [await works.assign(title) for title in ("100% done", "1000 done", "Third", "Still queued")]
     for run in reversed(made[:3]):
         await works(stop_run, run.id)

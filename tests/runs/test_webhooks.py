@@ -20,7 +20,7 @@ from workyard.runs.announcing.posting import ONLY_OPERATOR, signature
 from workyard.runs.announcing.setup import NewWebhook, check_webhook, delete_webhook, get_webhook, set_webhook
 from workyard.runs.announcing.tables import outbox
 from workyard.runs.announcing.tables import webhooks as stored
-from workyard.runs.control import QueueChange, stop_run, update_queue
+from workyard.runs.control import RunQueueChange, stop_run, update_run_queue
 from workyard.store.schema import now
 
 
@@ -70,7 +70,7 @@ async def shown(works):
 
 
 async def end_a_run(works):
-    await works(update_queue, works.project, QueueChange(paused=True))
+    await works(update_run_queue, works.project, RunQueueChange(paused=True))
     await works(stop_run, (await works.assign()).id)
 
 

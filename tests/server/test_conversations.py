@@ -55,7 +55,7 @@ def test_a_conversation_is_private_to_its_starter_those_invited_and_admins(team)
 
 def test_members_get_a_managed_sandboxed_workspace_and_none_of_the_operators_powers(team):
     member, path = team.invite(), f"/agents/{team.assistant}/conversations"
-    powers = [{"profile": "unconfined"}, {"outside": "read"}, {"folders": ["/srv"]}, {"env": ["PATH"]}]
+    powers = [{"access_profile": "unconfined"}, {"outside": "read"}, {"folders": ["/srv"]}, {"env": ["PATH"]}]
     powers += [{"hosts": ["localhost"]}, {"model": "m", "base_url": "http://127.0.0.1:1/v1"}]
     assert {member.post(path, json={"text": "Go", "options": power}).status_code for power in powers} == {400}
     assert member.post(path, json={"text": "Go", "folder": str(team.yard.root)}).status_code == 404

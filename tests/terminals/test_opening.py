@@ -84,7 +84,7 @@ async def test_a_members_terminal_is_private_audited_and_has_the_default_access(
 
 
 async def test_it_takes_a_conversations_workspace_and_access_but_no_host_folder_for_others(desk, yard):
-    chat = await desk.chat(profile="read-only")
+    chat = await desk.chat(access_profile="read-only")
     terminal = await desk.open(conversation=chat.id)
     assert (terminal.root, terminal.access) == (str(yard.root), chat.access)
     await desk.run(terminal, "touch made", "Read-only file system")
@@ -128,7 +128,7 @@ async def test_a_persons_terminals_share_a_sandbox_and_are_bounded(desk, monkeyp
 
 
 async def test_in_a_folder_that_a_run_holds_none_that_can_write_opens_and_an_open_one_is_warned(desk, yard):
-    reading = await desk.chat(profile="read-only")
+    reading = await desk.chat(access_profile="read-only")
     shell = await desk.shell(await desk.open(workspace=reading.workspace))
     script = [call("shell", command="touch made")]
     run = await desk.works.assign(script=script, folder=str(yard.root), mode="ask")

@@ -50,7 +50,7 @@ async def test_resuming_replaces_or_clears_it_and_clear_keeps_it(yard, earlier, 
             started.model_copy(update={"conversation": "c_unreported"}), [], [message], lambda db: None
         )
 
-    async with tui(profile="unconfined") as person:
+    async with tui(access_profile="unconfined") as person:
         await person.sees("~/project  UNCONFINED")
         await person.says("/resume", "enter picks")
         await person.says("elsewhere", "> Look elsewhere", "~/other  READ-ONLY")
@@ -93,5 +93,5 @@ async def test_a_member_cannot_preview_what_they_could_not_start(works):
     with pytest.raises(NotFound):
         await preview(folder=str(works.yard.root))
     with pytest.raises(InvalidInput, match="Only the operator"):
-        await preview(options=Options(profile="unconfined"))
+        await preview(options=Options(access_profile="unconfined"))
     assert not any(works.runtime.settings.conversations.glob("*"))

@@ -5,7 +5,7 @@ from workyard.agents.studio import NewAgents, create_agents
 from workyard.conversations.deleting import delete_agent
 from workyard.errors import Conflict, InvalidInput, NotFound
 from workyard.projects.members import MemberChange, remove_member, update_member
-from workyard.runs.control import QueueChange, stop_run, update_queue
+from workyard.runs.control import RunQueueChange, stop_run, update_run_queue
 from workyard.runs.deleting import delete_task
 from workyard.runs.evidence import get_run
 from workyard.runs.profiles.keeping import (
@@ -30,7 +30,7 @@ from workyard.workflows.ticking import halt_lapsed, tick, tidy
 
 @pytest.fixture(autouse=True)
 async def nothing_starts(works):
-    await works(update_queue, works.project, QueueChange(paused=True))
+    await works(update_run_queue, works.project, RunQueueChange(paused=True))
 
 
 async def test_reading_writing_and_activating_are_separate(works):
@@ -82,7 +82,7 @@ async def test_a_member_cannot_get_round_activation(works):
         assert (await change(**fields)).state == "draft"
         await works(activate_workflow, workflow.id, by=manager)
 
-    await change(profile="mine", model=workflow.settings.model, trigger=HOURLY)
+    await change(run_profile="mine", model=workflow.settings.model, trigger=HOURLY)
     workflow = await works(activate_workflow, workflow.id, by=manager)
     await works(
         update_run_profile,
@@ -130,7 +130,7 @@ async def test_nobody_gets_their_words_run_as_someone_else(works):
 
 async def test_only_the_operator_reaches_the_machine_and_others_see_little_of_that(works):
     manager, admin, folder = await works.person("manager"), await works.person("admin"), str(works.yard.root)
-    for fields in ({"folder": folder}, {"sandbox": "unconfined"}, {"repository": folder}):
+    for fields in ({"folder": folder}, {"access_profile": "unconfined"}, {"repository": folder}):
         with pytest.raises((InvalidInput, NotFound)):
             await written(works, by=manager, **fields)
 

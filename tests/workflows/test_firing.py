@@ -23,7 +23,7 @@ from workyard.errors import Conflict, InvalidInput
 from workyard.history.browsing import list_history
 from workyard.runs.announcing.setup import NewWebhook, set_webhook
 from workyard.runs.announcing.tables import outbox
-from workyard.runs.control import QueueChange, RunChange, stop_run, update_queue, update_run
+from workyard.runs.control import RunChange, RunQueueChange, stop_run, update_run, update_run_queue
 from workyard.runs.evidence import get_run
 from workyard.runs.listing import list_runs
 from workyard.runs.rows import end_run
@@ -73,7 +73,7 @@ async def test_a_due_time_starts_a_run_that_names_its_workflow_and_leaves_tasks_
 
 
 async def test_processes_that_tick_at_once_fire_a_due_time_once(works, monkeypatch):
-    await works(update_queue, works.project, QueueChange(paused=True))
+    await works(update_run_queue, works.project, RunQueueChange(paused=True))
     workflow, all_have_read, plan = await written(works), asyncio.Barrier(3), starting.plan_firing
 
     async def plan_together(*arguments):
@@ -156,7 +156,7 @@ async def test_a_server_sleeps_until_the_due_time_and_wakes_for_a_new_workflow(w
     ],
 )
 async def test_after_downtime_there_is_one_catch_up_or_none(works, catch_up, expected):
-    await works(update_queue, works.project, QueueChange(paused=True))
+    await works(update_run_queue, works.project, RunQueueChange(paused=True))
     workflow = await written(works, catch_up=catch_up)
     assert await tick(works.runtime, due(workflow, 5.5)) == due(workflow, 6)
     assert [(f.status, f.cause, f.due_at, f.until, f.times) for f in await firings_of(works, workflow)] == [
@@ -166,7 +166,7 @@ async def test_after_downtime_there_is_one_catch_up_or_none(works, catch_up, exp
 
 
 async def test_while_the_previous_run_goes_on_firings_are_skipped_and_folded(works):
-    await works(update_queue, works.project, QueueChange(paused=True))
+    await works(update_run_queue, works.project, RunQueueChange(paused=True))
     workflow = await written(works)
     for number in range(4):
         await tick(works.runtime, due(workflow, number))
@@ -188,7 +188,7 @@ async def test_while_the_previous_run_goes_on_firings_are_skipped_and_folded(wor
 async def test_three_failures_in_a_row_pause_it_and_its_owner_is_told(works):
     await works(set_webhook, works.project, NewWebhook(url=works.model.url))
     workflow, manager = await written(works), await works.person("manager")
-    await works(update_queue, works.project, QueueChange(paused=True))
+    await works(update_run_queue, works.project, RunQueueChange(paused=True))
 
     async def state_after(number, outcome):
         await tick(works.runtime, due(workflow, number))

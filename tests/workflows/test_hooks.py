@@ -11,7 +11,7 @@ from tests.support.workflows import firings_of, written
 from tests.support.yard import eventually
 from workyard.errors import Conflict, NotSignedIn
 from workyard.operations import MAX_BODY_BYTES
-from workyard.runs.control import QueueChange, stop_run, update_queue
+from workyard.runs.control import RunQueueChange, stop_run, update_run_queue
 from workyard.store.schema import now
 from workyard.workflows.hooks import MAX_QUOTED_CHARS, create_workflow_secret, receive
 from workyard.workflows.keeping import pause_workflow
@@ -34,7 +34,7 @@ def github(secret, body=BODY, **more):
 
 
 async def test_a_delivery_counts_only_if_it_is_signed_fresh_and_new(works):
-    await works(update_queue, works.project, QueueChange(paused=True))
+    await works(update_run_queue, works.project, RunQueueChange(paused=True))
     workflow = await written(works, trigger={"kind": "webhook"})
 
     async def send(headers, body=BODY, later=timedelta(0)):

@@ -135,14 +135,21 @@ async def test_it_hands_on_no_more_than_its_chat_has(works):
     script = [create(), create("Other", agent="maker"), create("Local", repository=str(works.yard.root))]
     script += [workflow("change", "Free", instructions="Mine."), workflow("run", "Free")]
     script += [workflow("change", "Free", active=False), workflow("change", "Free", active=True)]
-    lacks = ("error", "this chat lacks: Sandbox “Workspace”, Network “Any”, Git level “Commit”, surface_")
+    lacks = (
+        "error",
+        "this chat lacks: Access profile “Workspace”, Network “Any”, Git level “Commit”, surface_",
+    )
     await check(
-        await chat(works, *script, profile="read-only", network="none", packages={"surfaces": False}),
+        await chat(works, *script, access_profile="read-only", network="none", packages={"surfaces": False}),
         *[("ok", "(active)"), ("error", "“Create agents”"), ("error", "")],
         *[lacks, lacks, ("ok", "(paused)"), lacks],
     )
     made, free = await all_of(works)
-    assert (made.settings.sandbox, made.settings.network, made.settings.git) == ("read-only", "none", "local")
+    assert (made.settings.access_profile, made.settings.network, made.settings.git) == (
+        "read-only",
+        "none",
+        "local",
+    )
     assert "surface_open" in made.tools_off
     assert (free.instructions, free.latest) == ("Sum up.", None)
 

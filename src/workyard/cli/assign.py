@@ -32,7 +32,7 @@ async def assign(
         str | None, Option(metavar="NAME", help="Where it runs. See `computers list`.")
     ] = None,
     branch: Annotated[str | None, Option(metavar="NAME", help="An existing or a new branch.")] = None,
-    agent: Annotated[str | None, Option(metavar="NAME", help="[default: the profile's]")] = None,
+    agent: Annotated[str | None, Option(metavar="NAME", help="[default: the run profile's]")] = None,
     instructions: Annotated[str, Option(metavar="TEXT", help="For this run only.", show_default=False)] = "",
     wait: Wait = False,
     json: Json = False,
@@ -40,13 +40,13 @@ async def assign(
     """Queue a task for an agent to do in the background.
 
     With neither --repo nor --folder it works in the task's repository, or else it is research, in an empty
-    folder. A setting that is left out is the profile's. With no server, `runs wait` carries it out.
+    folder. A setting that is left out is the run profile's. With no server, `runs wait` carries it out.
 
     \b
     Examples:
       workyard assign "Fix the login test" --repo https://github.com/acme/app --git pull-request
       workyard assign "Update the changelog" --folder . --mode unattended --wait
-      workyard assign "Profile the app" --computer laptop --folder '~/code/app'
+      workyard assign "Speed the app up" --computer laptop --folder '~/code/app'
       workyard assign --task t_5d8h2n6w0rzc --profile Careful
     """
     from workyard.runs.assigning.enqueuing import assign_run, plan_run
@@ -112,11 +112,11 @@ async def follow_up(
 async def report_queued(at: "Target", run: "RunReport", *, wait: bool, as_json: bool) -> int:
     from workyard.cli.output import complain, report
     from workyard.cli.waiting import wait_for
-    from workyard.runs.listing import get_queue
+    from workyard.runs.listing import get_run_queue
 
     if wait:
         return await wait_for(at.api, run, as_json=as_json)
-    served = (await at.api(get_queue, run.project)).served
+    served = (await at.api(get_run_queue, run.project)).served
     lines = [f"Queued {run.id} for {run.agent_name}."]
     if served:
         lines += [run.reason or "", f"To follow it: workyard runs wait {run.id}"]

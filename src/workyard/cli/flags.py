@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Option
 
 from workyard.cli.command import Command
-from workyard.words import Effort, GitLevel, Guard, Network, Outside, Profile
+from workyard.words import AccessProfile, Effort, GitLevel, Guard, Network, Outside
 
 if TYPE_CHECKING:
     from workyard.cli.target import Target
@@ -46,7 +46,9 @@ class Changeable(ModelFlags):
 
 @dataclass
 class Fixed:
-    profile: Annotated[Profile | None, Option("--access", help="What can be changed. [default: workspace]")]
+    access_profile: Annotated[
+        AccessProfile | None, Option("--access", help="What can be changed. [default: workspace]")
+    ]
     network: Annotated[Network | None, Option(help="Which hosts can be reached. [default: listed]")]
     hosts: Annotated[
         list[str] | None, Option("--allow-host", metavar="HOST", help="List a host. Repeatable.")

@@ -53,7 +53,7 @@ async def enrol(records: Records, url: str, name: str | None, json: bool) -> Non
     report({"state": "waiting", "code": begun.code, "url": begun.url}, words, json)
     state = None
     while state is None or state.state == "waiting":
-        await asyncio.sleep(begun.poll_seconds)
+        await asyncio.sleep(begun.poll_s)
         state = await _state(server, begun.secret)
     if state.state != "confirmed":
         raise WorkyardError(f"The code {'was declined' if state.state == 'declined' else 'has expired'}.")

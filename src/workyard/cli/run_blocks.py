@@ -33,7 +33,7 @@ def setup_words(run: Run) -> str:
 def about_block(run: RunReport) -> Text:
     """What was asked for, and what the agent says of it."""
     chosen = run.settings
-    access = f"{chosen.sandbox} sandbox, {chosen.network} network, Git level {chosen.git}"
+    access = f"{chosen.access_profile} access, {chosen.network} network, Git level {chosen.git}"
     facts = {
         "Run": f"{run.id}, of " + (f"workflow {run.workflow}" if run.workflow else f"task {run.task}"),
         "Assigned": f"{run.created_at.astimezone():%b %d %H:%M}, by {run.author.name}",

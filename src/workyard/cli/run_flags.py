@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from workyard.cli.flags import ModelFlags
-from workyard.words import GitLevel, Merge, Network, Outside, Profile, RunMode
+from workyard.words import AccessProfile, GitLevel, Merge, Network, Outside, RunMode
 
 if TYPE_CHECKING:
     from workyard.cli.target import Target
@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 
 @dataclass
 class RunFlags(ModelFlags):
-    profile: Annotated[str | None, Option(metavar="NAME", help="See `runs profiles`.")]
+    run_profile: Annotated[
+        str | None, Option("--profile", metavar="NAME", help="A run profile. See `runs profiles`.")
+    ]
     mode: Annotated[RunMode | None, Option(help="When you are asked: for each change, for risks, or never.")]
     git: Annotated[GitLevel | None, Option(help="What may be done with Git.")]
     base: Annotated[str | None, Option(metavar="BRANCH", help="What a pull request goes into.")]
@@ -28,7 +30,7 @@ class RunFlags(ModelFlags):
         bool | None,
         Option("--git-sign-in/--no-git-sign-in", help="Use your Git token or this machine's sign-in."),
     ]
-    sandbox: Annotated[Profile | None, Option("--access", help="What can be changed.")]
+    access_profile: Annotated[AccessProfile | None, Option("--access", help="What can be changed.")]
     network: Annotated[Network | None, Option(help="Which hosts can be reached.")]
     hosts: Annotated[
         list[str] | None, Option("--allow-host", metavar="HOST", help="List a host. Repeatable.")
@@ -43,7 +45,7 @@ class RunFlags(ModelFlags):
     async def set_up(
         self, at: "Target", project: str, new: "NewRun", earlier: "RunSettings | None" = None
     ) -> "NewRun":
-        """`new`, with only what was given, so that the rest is the profile's or the earlier run's."""
+        """`new`, with only what was given, so that the rest is the run profile's or the earlier run's."""
         from workyard.conversations.options import Options
         from workyard.runs.assigning.enqueuing import plan_run
         from workyard.runs.assigning.planning import NewRun
@@ -53,8 +55,7 @@ class RunFlags(ModelFlags):
         limits = Options(**{name: given.pop(name) for name in list(given) if name.startswith("max_")})
         given |= {name: getattr(new, name) for name in new.model_fields_set}
         if limits.given():
-            kept = {f"max_{name}": limit for name, limit in earlier.budget} if earlier else {}
-            given["budget"] = limits.over(Options(**kept)).budget()
+            given["budget"] = limits.over(Options.of_budget(earlier.budget if earlier else None)).budget()
         if model.given():
             usual: ModelChoice | None = earlier.model if earlier else None
             if not (usual or model.model or model.base_url or model.engine):

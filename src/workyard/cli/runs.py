@@ -151,18 +151,18 @@ async def delete(at: "Target", run: RunId, yes: Yes = False, json: Json = False)
 async def pause(at: "Target", json: Json = False) -> None:
     """Pause the project's queue. No run starts, and those at work halt before their next step."""
     from workyard.cli.output import report
-    from workyard.runs.control import QueueChange, update_queue
+    from workyard.runs.control import RunQueueChange, update_run_queue
 
-    queue = await at.api(update_queue, await at.project(), QueueChange(paused=True))
+    queue = await at.api(update_run_queue, await at.project(), RunQueueChange(paused=True))
     report(queue, "Paused. To go on: workyard runs resume", json)
 
 
 async def resume(at: "Target", json: Json = False) -> None:
     """Let a paused queue go on."""
     from workyard.cli.output import report
-    from workyard.runs.control import QueueChange, update_queue
+    from workyard.runs.control import RunQueueChange, update_run_queue
 
-    queue = await at.api(update_queue, await at.project(), QueueChange(paused=False))
+    queue = await at.api(update_run_queue, await at.project(), RunQueueChange(paused=False))
     unserved = " No server is running, so each run goes on with `workyard runs wait ID`."
     report(queue, "Resumed." + unserved * (not queue.served), json)
 
@@ -178,15 +178,15 @@ async def slots(
     """
     from workyard.cli.output import report
     from workyard.errors import InvalidInput
-    from workyard.runs.control import QueueChange, update_queue
-    from workyard.runs.listing import get_queue
+    from workyard.runs.control import RunQueueChange, update_run_queue
+    from workyard.runs.listing import get_run_queue
     from workyard.runs.queueing.line import MAX_SLOTS
 
     project = await at.project()
     if count is None:
-        queue = await at.api(get_queue, project)
+        queue = await at.api(get_run_queue, project)
     elif 1 <= count <= MAX_SLOTS:
-        queue = await at.api(update_queue, project, QueueChange(slots=count))
+        queue = await at.api(update_run_queue, project, RunQueueChange(slots=count))
     else:
         raise InvalidInput(f"There can be from 1 to {MAX_SLOTS} slots.")
     each = f" for each of {queue.workers} workers" * (queue.workers > 1)
@@ -207,11 +207,11 @@ async def profiles(at: "Target", json: Json = False) -> None:
         (
             profile.name + " (default)" * profile.default,
             profile.settings.model.label if profile.settings.model else "auto",
-            *(getattr(profile.settings, name) for name in ("mode", "git", "sandbox", "network")),
+            *(getattr(profile.settings, name) for name in ("mode", "git", "access_profile", "network")),
         )
         for profile in found
     )
-    print_table(("name", "model", "mode", "git", "sandbox", "network"), rows, empty="None.")
+    print_table(("name", "model", "mode", "git", "access", "network"), rows, empty="None.")
     for profile in found:
         if profile.remedy:
             complain(f"{profile.name}: {profile.remedy}", "warning")

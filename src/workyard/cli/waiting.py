@@ -14,7 +14,7 @@ from workyard.conversations.listing import get_conversation
 from workyard.errors import WorkyardError
 from workyard.runs.control import stop_run
 from workyard.runs.evidence import RunReport, get_run
-from workyard.runs.listing import get_queue
+from workyard.runs.listing import get_run_queue
 from workyard.runs.queueing.line import PAUSED
 
 POLL_SECONDS = 0.25
@@ -85,7 +85,7 @@ async def _follow(api: Api, run: RunReport, *, as_json: bool) -> RunReport:
                 if on_server and (await api(get_run, run.id)).status != "blocked":
                     raise
             run = await api(get_run, run.id)
-            if _is_stranded(run) and (await api(get_queue, run.project)).served:
+            if _is_stranded(run) and (await api(get_run_queue, run.project)).served:
                 run = await _until_back(api, run)
             if run.status != "working":
                 return run

@@ -51,9 +51,9 @@ def about_block(workflow: Workflow) -> Text:
         "Next" if workflow.state == "active" else "Would be": "\n".join(map(when, workflow.next_fires)),
         "Catch-up": None if workflow.hook_url else workflow.catch_up,
         "Latest": latest and f"{when(latest.until)}: {firing_words(latest)} {latest.run or ''}".strip(),
-        "Profile": f"a copy of {workflow.profile}, which `edit --profile` makes afresh",
+        "Run profile": f"a copy of {workflow.run_profile}, which `edit --profile` makes afresh",
         "Agent": f"{workflow.agent_name or 'deleted'} · {model} · {chosen.mode} mode",
-        "Access": f"{chosen.sandbox} sandbox, {chosen.network} network, Git level {chosen.git}",
+        "Access": f"{chosen.access_profile}, {chosen.network} network, Git level {chosen.git}",
         "Where": workflow.repository or workflow.folder,
         "Tools off": ", ".join(workflow.tools_off),
         "Budget": ", ".join(limits),
@@ -80,9 +80,9 @@ def standing_words(at: Target, workflow: Workflow) -> str:
 
 def _warn_of_steering(workflow: Workflow) -> None:
     chosen = workflow.settings
-    writes, pushes = chosen.sandbox != "read-only", chosen.git not in ("local", "commit")
+    writes, pushes = chosen.access_profile != "read-only", chosen.git not in ("local", "commit")
     reaches = {
-        "run commands outside the sandbox": chosen.sandbox == "unconfined",
+        "run commands outside the sandbox": chosen.access_profile == "unconfined",
         f"{'change' if writes else 'read'} {workflow.folder}": workflow.folder,
         f"{'push to' if writes and pushes else 'read'} {workflow.repository}": workflow.repository,
         "reach any host": chosen.network == "any",

@@ -12,7 +12,7 @@ from typer import Option
 from workyard.cli.flags import ModelFlags
 from workyard.cli.task_input import page_in, present
 from workyard.errors import InvalidInput
-from workyard.words import CatchUp, GitLevel, Network, Profile, RunMode
+from workyard.words import AccessProfile, CatchUp, GitLevel, Network, RunMode
 
 if TYPE_CHECKING:
     from workyard.cli.target import Target
@@ -23,7 +23,17 @@ Cron = Annotated[str | None, Option(metavar="EXPR", help="Five fields, such as '
 Tz = Annotated[str | None, Option(metavar="ZONE", help="Such as Europe/Paris.")]
 
 _MINUTES = {"m": 1, "h": 60, "d": 24 * 60, "w": 7 * 24 * 60}
-_AS_THEY_ARE = ("icon", "colour", "profile", "mode", "git", "sandbox", "network", "catch_up", "keep_runs")
+_AS_THEY_ARE = (
+    "icon",
+    "colour",
+    "run_profile",
+    "mode",
+    "git",
+    "access_profile",
+    "network",
+    "catch_up",
+    "keep_runs",
+)
 
 
 @dataclass
@@ -35,7 +45,7 @@ class _What:
     when: Annotated[str | None, Option("--at", metavar="ISO", help="Once, or the first time of --every.")]
     webhook: Annotated[bool | None, Option("--webhook", help="When a signed webhook is called.")]
     catch_up: Annotated[CatchUp | None, Option(help="Runs to make up for downtime. [default: one]")]
-    agent: Annotated[str | None, Option(metavar="NAME", help="[default: the profile's]")]
+    agent: Annotated[str | None, Option(metavar="NAME", help="[default: the run profile's]")]
     repo: Annotated[str | None, Option(metavar="URL", help="Each run works in a new checkout of this.")]
     folder: Annotated[str | None, Option(metavar="DIR", help="Each run works in this folder itself.")]
     tools_off: Annotated[
@@ -44,10 +54,13 @@ class _What:
     keep_runs: Annotated[int | None, Option(metavar="N", help="Unpushed ones stay too. [default: 100]")]
     icon: Annotated[str | None, Option(metavar="NAME", help="For the Calendar.")]
     colour: Annotated[str | None, Option(metavar="NAME", help="For the Calendar: a name or #rrggbb.")]
-    profile: Annotated[str | None, Option(metavar="NAME", help="Copy its settings as they are now.")]
+    run_profile: Annotated[
+        str | None,
+        Option("--profile", metavar="NAME", help="Copy this run profile's settings as they are now."),
+    ]
     mode: Annotated[RunMode | None, Option(help="When you are asked: for each change, for risks, or never.")]
     git: Annotated[GitLevel | None, Option(help="What may be done with Git.")]
-    sandbox: Annotated[Profile | None, Option("--access", help="What can be changed.")]
+    access_profile: Annotated[AccessProfile | None, Option("--access", help="What can be changed.")]
     network: Annotated[Network | None, Option(help="Which hosts can be reached.")]
     max_steps: Annotated[int | None, Option(metavar="N", help="Model requests in a run.")]
     max_tool_calls: Annotated[int | None, Option(metavar="N", help="Tool calls in a run.")]
@@ -77,8 +90,7 @@ class WorkflowFlags(ModelFlags, _What):
         if self.tools_off:
             given["tools_off"] = [*filter(None, self.tools_off)]
         if limits := {name: limit for name, limit in typed.items() if name.startswith("max_")}:
-            kept = {f"max_{name}": limit for name, limit in old.budget} if old else {}
-            given["budget"] = Options(**limits).over(Options(**kept)).budget()
+            given["budget"] = Options(**limits).over(Options.of_budget(old.budget if old else None)).budget()
         if model := {flag.name: typed[flag.name] for flag in fields(ModelFlags) if flag.name in typed}:
             usual = old and old.settings.model
             below = Options.of(usual) if usual else Options.in_variables(os.environ)

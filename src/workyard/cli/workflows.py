@@ -99,7 +99,7 @@ async def edit(
     \b
     Examples:
       workyard workflows edit Triage --cron '30 8 * * MON-FRI'
-      workyard workflows edit Triage --profile Careful     # after that profile has been changed
+      workyard workflows edit Triage --profile Careful     # after that run profile has been changed
     """
     from workyard.cli.output import report
     from workyard.cli.task_input import present

@@ -55,7 +55,7 @@ class Pairing(Value):
     url: str
     """The page where the code is typed. A link that held it could be sent to anyone to click."""
     expires_at: datetime
-    poll_seconds: float = POLL_SECONDS
+    poll_s: float = POLL_SECONDS
 
 
 class PairingSecret(Body):

@@ -27,10 +27,11 @@ def inherited(db: Connection, runtime: Runtime, caller: Caller, agent: Agent | N
 
 
 def current(conversation: Row[Any]) -> Options:
-    access, budget = Access.model_validate(conversation.access), Budget.model_validate(conversation.budget)
-    limits = {f"max_{name}": limit for name, limit in budget}
-    return Options.of(ModelChoice.model_validate(conversation.model), conversation.guard).over(
-        Options(**dict(access), **limits, packages=dict.fromkeys(conversation.packages_off, False))
+    return Options(
+        **Options.of(ModelChoice.model_validate(conversation.model), conversation.guard).given(),
+        **Options.of_access(Access.model_validate(conversation.access)).given(),
+        **Options.of_budget(Budget.model_validate(conversation.budget)).given(),
+        packages=dict.fromkeys(conversation.packages_off, False),
     )
 
 

@@ -13,7 +13,7 @@ from workyard.operations import Body, Caller, Services
 from workyard.policy.hosts import parse_entry
 from workyard.settings import load_settings
 from workyard.values.terms import ENGINES_OWN_MODEL, Access, Budget, ModelChoice
-from workyard.words import Effort, GitLevel, Guard, Network, Outside, Profile
+from workyard.words import AccessProfile, Effort, GitLevel, Guard, Network, Outside
 from workyard.workspaces.machines import folder_on, is_paired
 
 MAX_LISTED = 200
@@ -39,7 +39,7 @@ class Options(Body):
     long_context: bool | None = None
     fast: bool | None = None
     guard: Guard | None = None
-    profile: Profile | None = None
+    access_profile: AccessProfile | None = None
     network: Network | None = None
     hosts: Listed = ()
     outside: Outside | None = None
@@ -75,6 +75,14 @@ class Options(Body):
             if model
             else cls(guard=guard)
         )
+
+    @classmethod
+    def of_access(cls, access: Access) -> Self:
+        return cls(access_profile=access.profile, **access.model_dump(exclude={"profile"}))
+
+    @classmethod
+    def of_budget(cls, budget: Budget | None) -> Self:
+        return cls(**{f"max_{name}": limit for name, limit in budget or ()})
 
     @classmethod
     def in_variables(cls, environ: Mapping[str, str]) -> Self:
@@ -118,7 +126,8 @@ class Options(Body):
         return below.engine is not None and bool(elsewhere or self.base_url)
 
     def access(self) -> Access:
-        return Access(**{name: value for name, value in self.given().items() if name in Access.model_fields})
+        given = {name.removeprefix("access_"): value for name, value in self.given().items()}
+        return Access(**{name: value for name, value in given.items() if name in Access.model_fields})
 
     def budget(self) -> Budget:
         return Budget(**{name[4:]: value for name, value in self.given().items() if name.startswith("max_")})

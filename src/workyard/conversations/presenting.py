@@ -12,13 +12,14 @@ from workyard.operations import Body, Caller, operation
 from workyard.store.schema import new_id
 from workyard.values import Value
 from workyard.values.terms import Access, Enforcement, ModelChoice
-from workyard.words import Guard, Profile
+from workyard.words import AccessProfile, Guard
 from workyard.workspaces.machines import machine_of
 
 
 class Presentation(Value):
     root: str
-    profile: Profile
+    profile: AccessProfile
+    """The access profile."""
     diagnostics: tuple[str, ...]
     """What the sandbox cannot enforce, a line each."""
 

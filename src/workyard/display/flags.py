@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 def as_flags(options: dict[str, Any]) -> str:
     """Options as a person would type them."""
-    names = {"profile": "access", "hosts": "allow-host", "folders": "add-dir"}
+    names = {"profile": "access", "access_profile": "access", "hosts": "allow-host", "folders": "add-dir"}
 
     def words(name: str, item: object) -> list[str]:
         flag = names.get(name, name.replace("_", "-"))

@@ -161,7 +161,9 @@ def allows_changes(key: Row[Any]) -> bool:
 
 def _access(agent: Agent, new: NewHostedKey) -> Access:
     """A folder's saved defaults are left aside, since they may reach the whole machine."""
-    return access_for(agent, Options() if new.allow_changes else Options(profile="read-only", git="local"))
+    return access_for(
+        agent, Options() if new.allow_changes else Options(access_profile="read-only", git="local")
+    )
 
 
 def _seen_by(db: Connection, caller: Caller, where: ColumnElement[bool]) -> list[Row[Any]]:

@@ -37,7 +37,7 @@ class Provider(Value):
     has_key: bool
     models: list[ModelOption]
     """As found by the last test that passed."""
-    tested_at: datetime | None
+    checked_at: datetime | None
     can: list[Literal["edit"]]
     """Editing covers testing and deleting."""
 
@@ -101,7 +101,7 @@ async def update_provider(
         columns = _columns(services, account)
         if url != old.url:
             columns["models"] = []
-        db.execute(update(providers).filter_by(id=provider).values(tested_at=None, **columns))
+        db.execute(update(providers).filter_by(id=provider).values(checked_at=None, **columns))
         _record(db, caller, "provider.changed", changed := find_provider(db, caller, provider))
         return changed
 

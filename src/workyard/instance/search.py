@@ -40,7 +40,7 @@ class NewSearchProvider(Body):
     key: str | None = Field(default=None, repr=False)
 
 
-class SearchTest(Value):
+class WebSearchCheck(Value):
     results: int
 
 
@@ -78,12 +78,12 @@ async def set_web_search(services: Services, caller: Caller, body: NewSearchProv
 
 
 @operation("POST", "/web-search/check")
-async def check_web_search(services: Services, caller: Caller) -> SearchTest:
+async def check_web_search(services: Services, caller: Caller) -> WebSearchCheck:
     """It makes one search, which a paid service counts."""
     await services.database.read(lambda db: _check_in_charge(db, caller))
     if (searcher := await _searcher(services)) is None:
         raise InvalidInput("Web search is not set up.")
-    return SearchTest(results=len(await search(searcher, _TEST_QUERY)))
+    return WebSearchCheck(results=len(await search(searcher, _TEST_QUERY)))
 
 
 @operation("DELETE", "/web-search")

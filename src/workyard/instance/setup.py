@@ -65,7 +65,7 @@ async def check_provider(services: Services, caller: Caller, provider: str) -> P
     def keep(db: Connection) -> Provider:
         if load(db) != account:
             raise Conflict("The provider was changed during the test. Test it again.")
-        db.execute(update(providers).filter_by(id=provider).values(models=models, tested_at=now()))
+        db.execute(update(providers).filter_by(id=provider).values(models=models, checked_at=now()))
         return find_provider(db, caller, provider)
 
     tested = await services.database.write(keep)

@@ -18,6 +18,6 @@ providers = Table(
     Column("url", Text),  # null for the provider's usual address
     Column("sealed_key", Text),
     Column("models", JSON, nullable=False),
-    Column("tested_at", Moment),
+    Column("checked_at", Moment),
     Column("created_at", Moment, nullable=False),
 )

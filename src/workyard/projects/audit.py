@@ -1,4 +1,4 @@
-"""Who did what, and which way they came in. Entries are kept for good: a trail that forgets proves nothing."""
+"""Who did what, and by which way in. Entries are kept for good: a trail that forgets proves nothing."""
 
 from datetime import datetime
 from typing import Annotated

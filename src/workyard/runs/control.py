@@ -14,7 +14,7 @@ from workyard.projects.fields import Name
 from workyard.projects.roles import member_of
 from workyard.queue.tables import pauses, slots
 from workyard.runs.evidence import RunReport, get_run
-from workyard.runs.listing import RunQueue, get_queue, queue_actions
+from workyard.runs.listing import RunQueue, get_run_queue, queue_actions
 from workyard.runs.queueing.line import MAX_SLOTS
 from workyard.runs.queueing.preparing import clear_unused_folder
 from workyard.runs.records import RUNS, find_run
@@ -28,7 +28,7 @@ class RunChange(Body):
     tags: list[Name] = Field(max_length=MAX_TAGS)
 
 
-class QueueChange(Body):
+class RunQueueChange(Body):
     """What is left out stays as it is."""
 
     paused: bool | None = None
@@ -111,7 +111,7 @@ async def list_run_tags(runtime: Runtime, caller: Caller, project: str) -> list[
 
 
 @operation("PATCH", "/projects/{project}/queue")
-async def update_queue(runtime: Runtime, caller: Caller, project: str, body: QueueChange) -> RunQueue:
+async def update_run_queue(runtime: Runtime, caller: Caller, project: str, body: RunQueueChange) -> RunQueue:
     def change(db: Connection) -> list[str]:
         member = member_of(db, caller, project, "manage_queue")
         if body.slots and "set_slots" not in queue_actions(db, member):
@@ -133,4 +133,4 @@ async def update_queue(runtime: Runtime, caller: Caller, project: str, body: Que
     for run in await runtime.database.write(change):  # the event keeps the pause off their clocks
         await runtime.log.append(run, ResumeRequested(by=caller.person))
     runtime.hub.changed("runs", None if body.slots else project)
-    return await get_queue(runtime, caller, project)
+    return await get_run_queue(runtime, caller, project)

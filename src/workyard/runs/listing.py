@@ -103,7 +103,7 @@ class RunQueue(Value):
 
 
 @operation("GET", "/projects/{project}/queue")
-async def get_queue(runtime: Runtime, caller: Caller, project: str) -> RunQueue:
+async def get_run_queue(runtime: Runtime, caller: Caller, project: str) -> RunQueue:
     def read(db: Connection) -> RunQueue:
         member, line = member_of(db, caller, project), read_line(db)
         # Asked to sort them, SQLite would go through all of the project's runs in order.

@@ -4,7 +4,7 @@ from typing import Literal
 
 from workyard.values import Value
 from workyard.values.terms import Access, Budget, GitTerms, ModelChoice
-from workyard.words import GitLevel, Guard, Merge, Network, Outside, Profile, RunMode
+from workyard.words import AccessProfile, GitLevel, Guard, Merge, Network, Outside, RunMode
 
 RunKind = Literal["checkout", "folder", "research"]
 """It follows from where the run works. A continuation is of the same kind as what it continues."""
@@ -16,7 +16,7 @@ class RunSettings(Value):
     model: ModelChoice
     mode: RunMode
     git: GitLevel
-    sandbox: Profile
+    access_profile: AccessProfile
     network: Network
     hosts: tuple[str, ...] = ()
     outside: Outside = "none"
@@ -33,7 +33,7 @@ class RunSettings(Value):
     def access(self, *, operator: bool) -> Access:
         """A member's hosts count as approved and not as listed, so they cannot lead to a private address."""
         return Access(
-            profile=self.sandbox,
+            profile=self.access_profile,
             network=self.network,
             hosts=self.hosts if operator else (),
             outside=self.outside,

@@ -73,7 +73,7 @@ async def take_back(ui: "Ui", message: inbox.QueuedMessage) -> None:
 
 
 async def steer(ui: "Ui", message: inbox.QueuedMessage) -> None:
-    change = inbox.QueuedChange(delivery="steer")
+    change = inbox.QueuedMessageChange(delivery="steer")
     await ui.session.api(inbox.update_queued_message, ui.session.conversation.id, message.seq, change)
 
 

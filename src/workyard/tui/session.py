@@ -187,7 +187,7 @@ class Session:
     def _adopt_setup(self) -> bool:
         if not self.opened or "send" not in (now := self.conversation).can:
             return False
-        fixed = Options(**dict(now.access), **{f"max_{name}": limit for name, limit in now.budget})
+        fixed = Options.of_access(now.access).over(Options.of_budget(now.budget))
         options = Options.of(now.model, now.guard).over(fixed)
         self.agent, self.setup = now.agent, ConversationSetup(workspace=now.workspace, options=options)
         return True

@@ -5,13 +5,13 @@ from typing import Literal
 from pydantic import Field
 
 from workyard.values import Value
-from workyard.words import Backend, Effort, GitLevel, Merge, Network, Outside, Profile
+from workyard.words import AccessProfile, Backend, Effort, GitLevel, Merge, Network, Outside
 
 
 class Access(Value):
     """What a conversation can touch. It is fixed when the conversation starts."""
 
-    profile: Profile = "workspace"
+    profile: AccessProfile = "workspace"
     network: Network = "listed"
     hosts: tuple[str, ...] = ()
     """Added to the list: `name`, `name:port` or `*.suffix`."""

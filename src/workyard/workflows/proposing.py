@@ -21,12 +21,12 @@ from workyard.projects.fields import Name
 from workyard.projects.people import person_of
 from workyard.projects.roles import Member, member_of, memberships
 from workyard.runs.assigning.planning import MAX_INSTRUCTION_CHARS, NewRun, RunPlan, plan
-from workyard.runs.profiles.records import ProfileSettings, profile_named
+from workyard.runs.profiles.records import RunProfileSettings, profile_named
 from workyard.store.schema import new_id, now
 from workyard.tasks.fields import markdown
 from workyard.tasks.records import NewTask
 from workyard.values.terms import Access, Budget, GitTerms, ModelChoice
-from workyard.words import CatchUp, GitLevel, Network, Profile, RunMode
+from workyard.words import AccessProfile, CatchUp, GitLevel, Network, RunMode
 from workyard.workflows.records import Workflow, described, find_workflow
 from workyard.workflows.tables import firings, workflows
 from workyard.workflows.triggers import IntervalTrigger, Trigger, checked, fire_times, parse_trigger
@@ -47,7 +47,7 @@ Instructions = Annotated[
 ]
 
 _NULL_IS_A_CHOICE = ("icon", "colour", "model", "repository", "folder")
-_OVER_THE_PROFILE = ("model", "mode", "git", "sandbox", "network")
+_OVER_THE_PROFILE = ("model", "mode", "git", "access_profile", "network")
 _WHAT_IT_DOES = (
     *("owner", "name", "agent", "instructions", "settings", "budget", "tools_off"),
     *("repository", "folder", "trigger", "catch_up"),
@@ -58,17 +58,17 @@ class _Definition(Body):
     icon: Icon | None = None
     colour: Colour | None = None
     agent: str | None = Field(default=None, min_length=1)
-    """At first, the profile's or else the project's first."""
-    profile: str | None = None
+    """At first, the run profile's or else the project's first."""
+    run_profile: str | None = None
     """The id or name of a run profile of the caller's, at first their default.
 
     Its settings are copied, except for a paired computer.
     """
     model: ModelChoice | None = None
-    """This and the next four take the place of the profile's."""
+    """This and the next four take the place of the run profile's."""
     mode: RunMode | None = None
     git: GitLevel | None = None
-    sandbox: Profile | None = None
+    access_profile: AccessProfile | None = None
     network: Network | None = None
     budget: Budget | None = None
     tools_off: Entries | None = None
@@ -184,7 +184,9 @@ async def plan_firing(
     place = {"folder": row["folder"]} if row["folder"] else {"repository": row["repository"]}
     new = NewRun(task=NewTask(title=row["name"]), agent=row["agent"], budget=row["budget"], **place)
     owner = Caller(row["owner"], row["by_operator"], "api", environ)
-    planned = await plan(runtime, owner, row["project"], new, ProfileSettings.model_validate(row["settings"]))
+    planned = await plan(
+        runtime, owner, row["project"], new, RunProfileSettings.model_validate(row["settings"])
+    )
     if planned.computer and planned.computer.kind == "paired":  # managers and webhooks can set it off
         raise InvalidInput(
             f"Its engine is signed in only on {planned.computer.name}, and no workflow runs on a paired "
@@ -241,15 +243,15 @@ def _trigger(asked: Trigger, stored: object, at: datetime) -> Trigger:
 
 
 def _set_up(db: Connection, caller: Caller, row: Columns, given: Mapping[str, Any]) -> Columns:
-    """Its agent and its runs' settings. Those are a copy, or a profile's edit would get round activation."""
-    if copies := "profile" in given or row["settings"] is None:
-        profile = profile_named(db, caller, row["project"], given.get("profile"))
-        row = row | {"profile": profile.name, "settings": profile.settings.model_dump(mode="json")}
+    """Its agent and its runs' settings. Those are a copy, or editing it would get round activation."""
+    if copies := "run_profile" in given or row["settings"] is None:
+        profile = profile_named(db, caller, row["project"], given.get("run_profile"))
+        row = row | {"run_profile": profile.name, "settings": profile.settings.model_dump(mode="json")}
         if (computer := profile.settings.computer) and paired_owner(db, computer):  # see `plan_firing`
             row["settings"]["computer"] = None
         row["agent"] = given.get("agent") or profile.settings.agent or row["agent"]
     chosen = {name: given[name] for name in _OVER_THE_PROFILE if name in given}
-    settings = ProfileSettings.model_validate(row["settings"] | chosen)
+    settings = RunProfileSettings.model_validate(row["settings"] | chosen)
     wanted = row["agent"]
     agent = find_agent(db, caller, wanted, "use") if wanted else usable_agent(db, caller, row["project"])
     if agent.project != row["project"]:
@@ -271,7 +273,7 @@ def _placed(caller: Caller, row: Columns, old: Columns) -> Columns:
         require_operator(caller)
         folder = folder if folder == old["folder"] else real_folder(folder)
     repository = check_terms(GitTerms(remote=repository), operator=caller.operator).remote
-    access = Access(profile=row["settings"]["sandbox"], network=row["settings"]["network"])
+    access = Access(profile=row["settings"]["access_profile"], network=row["settings"]["network"])
     check_access(caller, access)
     private = reaches_the_machine(access, managed=folder is None)
     return row | {"repository": repository, "folder": folder, "private": private}

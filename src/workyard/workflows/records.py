@@ -14,7 +14,7 @@ from workyard.operations import Caller
 from workyard.projects.people import Person
 from workyard.projects.roles import Member, memberships
 from workyard.projects.tables import people
-from workyard.runs.profiles.records import ProfileSettings
+from workyard.runs.profiles.records import RunProfileSettings
 from workyard.store.schema import now
 from workyard.values import Value
 from workyard.values.terms import Budget
@@ -52,9 +52,9 @@ class Workflow(Value):
     agent_name: str
     instructions: str
     """Without `inspect` it is empty, and so are `repository` and `folder`."""
-    profile: str
+    run_profile: str
     """The name of the run profile that `settings` were copied from."""
-    settings: ProfileSettings
+    settings: RunProfileSettings
     budget: Budget
     tools_off: list[str]
     repository: str | None

@@ -14,7 +14,7 @@ workflows = Table(
     Column("colour", Text),
     Column("agent", ForeignKey("agents.id"), nullable=False),
     Column("instructions", Text, nullable=False),
-    Column("profile", Text, nullable=False),  # the name of the one that `settings` were copied from
+    Column("run_profile", Text, nullable=False),  # the name of the one that `settings` were copied from
     Column("settings", JSON, nullable=False),
     Column("budget", JSON, nullable=False),
     Column("tools_off", JSON, nullable=False),

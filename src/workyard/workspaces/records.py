@@ -183,7 +183,7 @@ def _workspace(member: Member, row: Row[Any], brief: Callable[[str], ComputerBri
 
 def _allowed(member: Member, row: Row[Any]) -> list[WorkspaceAction]:
     theirs = row.owner == member.person or member.has("all_conversations")
-    own_machine = owns(member.person, operator=member.operator, owner=row.computer_owner)
-    if not (theirs if row.managed and not row.computer_owner else own_machine):
+    own_computer = owns(member.person, operator=member.operator, owner=row.computer_owner)
+    if not (theirs if row.managed and not row.computer_owner else own_computer):
         return []
     return ["read", "upload", "use"] if member.has("chat") else ["read"]

@@ -8,7 +8,7 @@ from tests.support.works import soon
 from tests.support.yard import eventually, is_running
 from workyard.conversations.composing.uploads import add_upload
 from workyard.conversations.forks.forking import NewFork, fork_conversation
-from workyard.runs.control import QueueChange, update_queue
+from workyard.runs.control import RunQueueChange, update_run_queue
 from workyard.tasks.attachments import add_attachment
 from workyard.tasks.writing import NewTask, create_task
 from workyard.values.terms import ModelChoice
@@ -72,11 +72,11 @@ async def test_a_pause_halts_it_between_two_calls(yard, engine, works):
     chosen = ModelChoice(name="default", engine=engine.name)
     run = await works.assign(model=chosen, folder=str(yard.root), mode="unattended")
     await soon(partial(asyncio.to_thread, (yard.root / "begun").exists))
-    await works(update_queue, works.project, QueueChange(paused=True))
+    await works(update_run_queue, works.project, RunQueueChange(paused=True))
     (yard.root / "go").touch()
     await works.runtime.deliveries.finished(run.id)
     assert not is_running(str(yard.folder / "engine"))
-    await works(update_queue, works.project, QueueChange(paused=False))
+    await works(update_run_queue, works.project, RunQueueChange(paused=False))
     await works.until(run, "done")
     assert not (yard.root / "never").exists()
 

@@ -53,6 +53,9 @@ export const BACKEND_WORDS: Record<Enforcement["backend"], string> = {
   none: "None",
 };
 
+/** An access as a conversation's options spell it. */
+export const accessOptions = ({ profile, ...rest }: Access) => ({ access_profile: profile, ...rest });
+
 export function needsOperator(access: Access) {
   return (
     access.profile === "unconfined" || access.outside !== "none" || LISTS.some((list) => access[list].length)

@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { Pause, Play } from "lucide-react";
 import { api, unwrap } from "@/api/client";
-import type { QueueChange, RunQueue } from "@/api/schema";
+import type { RunQueue, RunQueueChange } from "@/api/schema";
 import { counted } from "@/chat/words";
 import { useSession } from "@/shell/session";
 import { Button } from "@/ui/Button";
@@ -17,7 +17,7 @@ const SLOT_COUNTS = [1, 2, 3, 4, 5, 6, 7, 8];
 function useChangeQueue() {
   const project = useSession().project.id;
   return useMutation({
-    mutationFn: (body: QueueChange) =>
+    mutationFn: (body: RunQueueChange) =>
       unwrap(api.PATCH("/api/v1/projects/{project}/queue", { params: { path: { project } }, body })),
     onSuccess: refreshRuns,
   });

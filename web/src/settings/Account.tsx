@@ -17,7 +17,7 @@ export function Account() {
   const { name, email } = useSession().me.person;
   return (
     <>
-      <Section title="Profile" description={`You sign in as ${email}.`}>
+      <Section title="Your details" description={`You sign in as ${email}.`}>
         <Rename
           label="Your name"
           name={name}

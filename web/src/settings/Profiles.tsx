@@ -7,7 +7,7 @@ import { computersQuery } from "@/computers/queries";
 import { ProfileActions } from "@/runs/assign/ProfileActions";
 import { ProfileDialog } from "@/runs/assign/ProfileDialog";
 import { profilesQuery } from "@/runs/assign/queries";
-import { chosenOf, GIT_LEVELS, MODES, NETWORKS, SANDBOXES } from "@/runs/assign/words";
+import { ACCESS_PROFILES, chosenOf, GIT_LEVELS, MODES, NETWORKS } from "@/runs/assign/words";
 import { bareName, modesInWords } from "@/setup/models";
 import { useSession } from "@/shell/session";
 import { Badge } from "@/ui/Badge";
@@ -58,14 +58,14 @@ export function Profiles() {
 function ProfileRow({ profile }: { profile: RunProfile }) {
   const agents = useQuery(agentsQuery(useSession().project.id)).data;
   const computers = useQuery(computersQuery).data;
-  const { agent, model, computer, mode, git, sandbox, network } = profile.settings;
+  const { agent, model, computer, mode, git, access_profile, network } = profile.settings;
   const facts = [
     agents?.find(({ id }) => id === agent)?.name,
     ...(model ? [bareName(model), ...modesInWords(model)] : ["Model by tier"]),
     computers?.find(({ id }) => id === computer)?.name,
     chosenOf(MODES, mode)?.label,
     `Git: ${chosenOf(GIT_LEVELS, git)?.label}`,
-    chosenOf(SANDBOXES, sandbox)?.label,
+    chosenOf(ACCESS_PROFILES, access_profile)?.label,
     chosenOf(NETWORKS, network)?.label,
   ];
   return (

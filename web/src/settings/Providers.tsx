@@ -70,7 +70,7 @@ function ProviderList({ personal }: { personal: boolean }) {
 }
 
 function ProviderRow({ provider, onEdit }: { provider: Provider; onEdit: () => void }) {
-  const { id, label, url, has_key, tested_at, personal } = provider;
+  const { id, label, url, has_key, checked_at, personal } = provider;
   const test = useMutation({
     mutationFn: testProvider,
     onSuccess: (tested) => toast(`${label} works, and has ${countModels(tested)}.`),
@@ -79,7 +79,7 @@ function ProviderRow({ provider, onEdit }: { provider: Provider; onEdit: () => v
     api
       .DELETE("/api/v1/providers/{provider}", { params: { path: { provider: id } } })
       .then(() => refresh("providers"));
-  const tested = tested_at ? `${countModels(provider)} on ${day(tested_at)}` : "Not tested";
+  const tested = checked_at ? `${countModels(provider)} on ${day(checked_at)}` : "Not tested";
   return (
     <Row title={label} facts={[url, has_key ? "Key stored" : "No key", tested]}>
       {provider.can.includes("edit") && (

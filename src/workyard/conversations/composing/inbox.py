@@ -39,7 +39,7 @@ class MessageQueue(Value):
     """After a Stop or a failure they wait, until one is steered or another is sent."""
 
 
-class QueuedChange(Body):
+class QueuedMessageChange(Body):
     text: str | None = None
     delivery: Literal["steer"] | None = None
     """Have the running turn read it now or, with none running, start its turn."""
@@ -80,7 +80,7 @@ async def reorder_message_queue(
 
 @operation("PATCH", "/conversations/{conversation}/queue/{message}", max_body_bytes=MAX_MESSAGE_BODY_BYTES)
 async def update_queued_message(
-    runtime: Runtime, caller: Caller, conversation: str, message: MessageSeq, body: QueuedChange
+    runtime: Runtime, caller: Caller, conversation: str, message: MessageSeq, body: QueuedMessageChange
 ) -> MessageQueue:
     """Only its author may, since its turn speaks in their name and uses their keys."""
     row = await acting_in(runtime, caller, conversation)

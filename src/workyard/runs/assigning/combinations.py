@@ -1,6 +1,6 @@
 """Which settings can go together, and where.
 
-What was asked for by name must hold, or the run is refused. A profile's Git level is only a ceiling, so
+What was asked for by name must hold, or the run is refused. A run profile's Git level is only a ceiling, so
 that Quick also serves a folder that is no repository. So are `commit` and `full`, which promise nothing.
 """
 
@@ -31,7 +31,7 @@ def settle(settings: RunSettings, asked: Collection[str], place: Place) -> RunSe
             pushes and level == "pull-request" and not on_a_host
         ),
         f"A read-only run has nothing to commit or push. Use Git level `local`, not `{level}`.": (
-            "git" in asked and level != "local" and settings.sandbox == "read-only"
+            "git" in asked and level != "local" and settings.access_profile == "read-only"
         ),
         "A branch needs a repository, and this run has none.": (
             bool(settings.branch or settings.base) and not place.is_repository
@@ -48,25 +48,25 @@ def settle(settings: RunSettings, asked: Collection[str], place: Place) -> RunSe
         "An unattended run has nobody to approve its commits.": settings.approve_commits and unattended,
         "There are no commits to approve: this run makes none.": (
             settings.approve_commits
-            and (level == "local" or settings.sandbox == "read-only" or not place.is_repository)
+            and (level == "local" or settings.access_profile == "read-only" or not place.is_repository)
         ),
         "Without the full sandbox a command could commit unasked, so commits cannot be held for approval.": (
             settings.approve_commits
-            and (settings.sandbox == "unconfined" or place.backend in ("none", "landlock"))
+            and (settings.access_profile == "unconfined" or place.backend in ("none", "landlock"))
         ),
         "A pull request needs your Git sign-in.": pushes and level == "pull-request" and not settings.sign_in,
         "This machine has no sandbox, so each command needs approval, and Unattended asks nobody.": (
-            unattended and place.backend == "none" and settings.sandbox != "unconfined"
+            unattended and place.backend == "none" and settings.access_profile != "unconfined"
         ),
         "A read-only run cannot write outside its folder.": (
-            settings.sandbox == "read-only" and settings.outside == "read-write"
+            settings.access_profile == "read-only" and settings.outside == "read-write"
         ),
         "Hosts cannot be allowed while the network is `none`.": bool(settings.hosts)
         and settings.network == "none",
     }
     if refusal := next((words for words, applies in refusals.items() if applies), None):
         raise InvalidInput(refusal)
-    if settings.sandbox == "read-only":
+    if settings.access_profile == "read-only":
         level = "local"
     elif not place.remote and level != "local":
         level = "commit"

@@ -21,7 +21,7 @@ from workyard.runs.tables import runs
 from workyard.store.schema import new_id, now
 from workyard.tasks.records import NewTask, add_task, set_status
 from workyard.values import Value
-from workyard.words import Backend, Profile
+from workyard.words import AccessProfile, Backend
 from workyard.workspaces.machines import backend_on, chosen_computer
 from workyard.workspaces.records import host_workspace
 
@@ -34,10 +34,10 @@ class RunChoices(Value):
     """What is really on offer to the caller, on one computer."""
 
     backend: Backend
-    sandboxes: list[Profile]
+    access_profiles: list[AccessProfile]
     shell: bool
     """Whether their runs can run commands at all."""
-    own_machine: bool
+    own_computer: bool
     """Whether they may use its folders, repositories, Git sign-in and, unless paired, outside access."""
     checkouts: bool
     """Whether a run can have a checkout or a scratch workspace there."""
@@ -50,12 +50,12 @@ async def get_run_choices(
     await runtime.database.read(lambda db: member_of(db, caller, project, "assign"))
     on = await runtime.database.read(lambda db: chosen_computer(db, caller, computer))
     backend, own = await backend_on(runtime, caller, on.id), caller.operator or bool(on.owner)
-    sandboxes: list[Profile] = ["read-only", "workspace"]
+    confined: list[AccessProfile] = ["read-only", "workspace"]
     return RunChoices(
         backend=backend,
-        sandboxes=[*sandboxes, "unconfined"] if caller.operator and not on.owner else sandboxes,
+        access_profiles=[*confined, "unconfined"] if caller.operator and not on.owner else confined,
         shell=own or isolates_members(backend),
-        own_machine=own,
+        own_computer=own,
         checkouts=not on.owner or bool(on.report and on.report.checkouts),
     )
 

@@ -22,13 +22,13 @@ from workyard.policy.hosts import parse_entry
 from workyard.projects.roles import member_of
 from workyard.runs.assigning.combinations import Place, settle
 from workyard.runs.assigning.places import Found, look_at, settled
-from workyard.runs.profiles.records import ProfileSettings, computer_named, settings_in
+from workyard.runs.profiles.records import RunProfileSettings, computer_named, settings_in
 from workyard.runs.records import find_run
 from workyard.runs.settings import RunKind, RunSettings
 from workyard.tasks.records import NewTask, Task, find_task
 from workyard.values import Value
 from workyard.values.terms import Budget, ModelChoice
-from workyard.words import SERVER, GitLevel, Merge, Network, Outside, Profile, RunMode, Tier
+from workyard.words import SERVER, AccessProfile, GitLevel, Merge, Network, Outside, RunMode, Tier
 from workyard.workspaces.checkouts import is_repository, terms_on
 from workyard.workspaces.machines import backend_on, require_owner
 
@@ -41,7 +41,7 @@ _MAX_PATH_CHARS = 4_096
 
 
 class NewRun(Body):
-    """A setting that is left out is the profile's or, with no profile named, that of the run it continues.
+    """A setting that is left out is the run profile's or, with none named, that of the run it continues.
 
     It works in a new checkout of `repository`, the folder of the run that it `continues`, or one's own
     `folder`. With none of these, it is in the task's repository or else it is research.
@@ -49,7 +49,7 @@ class NewRun(Body):
 
     task: str | NewTask | None = None
     """With none, that of the run it continues."""
-    profile: str | None = None
+    run_profile: str | None = None
     """An id or a name. With none, the caller's default."""
     repository: str | None = None
     """A null makes it research, even if the task has a repository."""
@@ -58,7 +58,7 @@ class NewRun(Body):
     computer: str | None = None
     """An id or a name. A null is the server or one of its workers.
 
-    A path means something else on each computer, so the profile's is not taken for a run that has one.
+    A path means something else on each computer, so the run profile's is not taken for a run that has one.
     """
     send_review: bool = False
     """Pass on the comments and rejections of the run that it continues."""
@@ -68,7 +68,7 @@ class NewRun(Body):
     """A null is Auto: the model of the task's tier."""
     mode: RunMode | None = None
     git: GitLevel | None = None
-    sandbox: Profile | None = None
+    access_profile: AccessProfile | None = None
     network: Network | None = None
     hosts: tuple[Annotated[str, AfterValidator(parse_entry)], ...] = Field(default=(), max_length=100)
     """They add to those of the run that it continues."""
@@ -108,7 +108,7 @@ class RunPlan(Value):
 
 
 async def plan(
-    runtime: Runtime, caller: Caller, project: str, new: NewRun, profile: ProfileSettings | None = None
+    runtime: Runtime, caller: Caller, project: str, new: NewRun, profile: RunProfileSettings | None = None
 ) -> RunPlan:
     """`profile` takes the place of any that the caller has saved."""
     if len([place for place in (new.repository, new.continues, new.folder) if place is not None]) > 1:
@@ -123,8 +123,8 @@ async def plan(
         below = dict(RunSettings.model_validate(earlier.settings)) if earlier else {}
         if earlier and earlier.author != caller.person:  # these would now be lent with the caller's rights
             below |= {"hosts": (), "sign_in": False}
-        if new.profile or not earlier:
-            below |= dict(profile or settings_in(db, caller, project, new.profile))
+        if new.run_profile or not earlier:
+            below |= dict(profile or settings_in(db, caller, project, new.run_profile))
         agent = _agent(db, caller, project, new.agent, earlier, below.pop("agent", None) or task.owner)
         remote = new.repository if "repository" in new.model_fields_set else task.repository
         on = _computer(db, caller, new, earlier, remote, below.pop("computer", None))
@@ -264,7 +264,7 @@ def _agent(
         if earlier or named:
             raise
         raise InvalidInput(
-            "The agent that the profile or the task names is gone, or you may not use it. Choose another."
+            "The agent that the run profile or the task names is gone, or you may not use it. Choose another."
         ) from None
     if agent.project != project:
         raise InvalidInput(f"{agent.name} is an agent of another project.")

@@ -26,7 +26,7 @@ from workyard.tools.tool import Action, Arguments, Package, Result, Scene, tool
 from workyard.values.details import QueuedRun
 from workyard.values.subjects import ActSubject, Fact
 from workyard.values.terms import GitTerms
-from workyard.words import GitLevel, Network, Profile, RunMode, Tier
+from workyard.words import AccessProfile, GitLevel, Network, RunMode, Tier
 from workyard.workspaces.checkouts import check_terms
 
 T = TypeVar("T")
@@ -75,20 +75,20 @@ def assign_tools(runtime: Runtime) -> Package:
             task = find_task(db, caller, given.task, "assign") if given.task else new
             profile, access = settings_in(db, caller, project, None), scene.start.access
             mode = next(mode for mode, guard in GUARDS.items() if guard == scene.guard)
-            sandbox = _least(Profile, profile.sandbox, access.profile)
+            access_profile = _least(AccessProfile, profile.access_profile, access.profile)
             possible: GitLevel = (
-                "local" if sandbox == "read-only" else "full" if task.repository else "commit"
+                "local" if access_profile == "read-only" else "full" if task.repository else "commit"
             )
             git = _least(GitLevel, profile.git, access.git, possible)
             git = git_within(permissions_of(db, agent), git, asked=False)
             run = NewRun(
                 task=given.task or new,
                 agent=agent,
-                computer=None,  # the profile's may be the person's own, which this chat cannot reach
+                computer=None,  # the run profile's may be the person's own, which this chat cannot reach
                 model=profile.model or platform_settings(db).tiers.get(task.tier) or own_model,
                 mode=_least(RunMode, profile.mode, mode),
                 git=git,
-                sandbox=sandbox,
+                access_profile=access_profile,
                 network=_least(Network, profile.network, access.network),
                 approve_commits=bool(task.repository) and access.approve_commits,
                 sign_in=scene.start.git.sign_in or bool(given.task),
@@ -130,7 +130,7 @@ def _subject(task: Task | NewTask, planned: RunPlan, agent: str | None) -> ActSu
         "Runs on": planned.computer.name if planned.computer else None,
         "Model": settings.model.label,
         "Mode": _MODES[settings.mode],
-        "Sandbox": settings.sandbox.capitalize(),
+        "Access profile": settings.access_profile.capitalize(),
         "Network": settings.network.capitalize(),
         "Git level": settings.git.replace("-", " ").capitalize(),
     }

@@ -11,7 +11,13 @@ from workyard.instance.keys import check_model
 from workyard.instance.picking import check_model_choice
 from workyard.operations import Body, Caller, Services, operation
 from workyard.projects.fields import Name
-from workyard.runs.profiles.records import ProfileSettings, RunProfile, computer_named, is_named, profiles_of
+from workyard.runs.profiles.records import (
+    RunProfile,
+    RunProfileSettings,
+    computer_named,
+    is_named,
+    profiles_of,
+)
 from workyard.runs.profiles.tables import run_profile_stars, run_profiles
 from workyard.store.schema import new_id, now
 from workyard.values import Value
@@ -29,12 +35,12 @@ class RunProfiles(Value):
 
 class NewRunProfile(Body):
     name: Name
-    settings: ProfileSettings = ProfileSettings()
+    settings: RunProfileSettings = RunProfileSettings()
 
 
 class RunProfileChange(Body):
     name: Name | None = None
-    settings: ProfileSettings | None = None
+    settings: RunProfileSettings | None = None
     """Only the settings that it names change."""
 
 
@@ -68,7 +74,7 @@ async def update_run_profile(
     """What stays as it was is not checked again, so one that has stopped working can be mended in steps."""
 
     def change(db: Connection, known: list[RunProfile]) -> str:
-        old, given = _saved(known, profile), body.settings or ProfileSettings()
+        old, given = _saved(known, profile), body.settings or RunProfileSettings()
         name = body.name or old.name
         _check_name(name, [one for one in known if one.id != profile])
         changes = {
@@ -76,7 +82,7 @@ async def update_run_profile(
             for part, value in given
             if part in given.model_fields_set and value != getattr(old.settings, part)
         }
-        _check_settings(db, caller, project, ProfileSettings(**changes))
+        _check_settings(db, caller, project, RunProfileSettings(**changes))
         settings = old.settings.model_copy(update=changes).model_dump(mode="json")
         db.execute(update(run_profiles).filter_by(id=profile).values(name=name, settings=settings))
         return profile
@@ -151,8 +157,8 @@ def _check_name(name: str, others: list[RunProfile]) -> None:
             raise Conflict(f"You already have a run profile named {other.name}. Choose another name.")
 
 
-def _check_settings(db: Connection, caller: Caller, project: str, settings: ProfileSettings) -> None:
-    check_access(caller, Access(profile=settings.sandbox, network=settings.network))
+def _check_settings(db: Connection, caller: Caller, project: str, settings: RunProfileSettings) -> None:
+    check_access(caller, Access(profile=settings.access_profile, network=settings.network))
     if settings.agent is not None:
         agent = find_agent(db, caller, settings.agent, "use")
         if agent.project != project:

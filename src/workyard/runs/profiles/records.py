@@ -11,12 +11,12 @@ from workyard.projects.roles import member_of
 from workyard.runs.profiles.tables import run_profile_stars, run_profiles
 from workyard.values import Value
 from workyard.values.terms import ModelChoice
-from workyard.words import GitLevel, Network, Profile, RunMode
+from workyard.words import AccessProfile, GitLevel, Network, RunMode
 
 QUICK = "quick"
 
 
-class ProfileSettings(Body):
+class RunProfileSettings(Body):
     """Its defaults are those of Quick."""
 
     agent: str | None = None
@@ -27,7 +27,7 @@ class ProfileSettings(Body):
     """An id. With none, the server or one of its workers."""
     mode: RunMode = "review"
     git: GitLevel = "full"
-    sandbox: Profile = "workspace"
+    access_profile: AccessProfile = "workspace"
     network: Network = "listed"
 
 
@@ -35,7 +35,7 @@ class RunProfile(Value):
     id: str
     """That of Quick is `quick`."""
     name: str
-    settings: ProfileSettings
+    settings: RunProfileSettings
     built_in: bool
     starred: bool
     default: bool
@@ -52,7 +52,7 @@ def profiles_of(db: Connection, caller: Caller, project: str) -> list[RunProfile
     star = db.execute(select(run_profile_stars).filter_by(**theirs)).first()
     starred = (star.profile or QUICK) if star else None
     default = starred or (saved[0].id if saved else QUICK)
-    known = [(row.id, row.name, ProfileSettings.model_validate(row.settings)) for row in saved]
+    known = [(row.id, row.name, RunProfileSettings.model_validate(row.settings)) for row in saved]
     return [
         RunProfile(
             id=profile,
@@ -62,11 +62,11 @@ def profiles_of(db: Connection, caller: Caller, project: str) -> list[RunProfile
             starred=profile == starred,
             default=profile == default,
         )
-        for profile, name, settings in [(QUICK, "Quick", ProfileSettings()), *known]
+        for profile, name, settings in [(QUICK, "Quick", RunProfileSettings()), *known]
     ]
 
 
-def settings_in(db: Connection, caller: Caller, project: str, profile: str | None) -> ProfileSettings:
+def settings_in(db: Connection, caller: Caller, project: str, profile: str | None) -> RunProfileSettings:
     return profile_named(db, caller, project, profile).settings
 
 
@@ -88,7 +88,7 @@ def computer_named(db: Connection, caller: Caller, computer: str) -> Known:
     for known in computers_for(db, caller.person):
         if known.id == computer:
             return known
-    raise InvalidInput("The profile's computer is gone, or is not yours to use. Choose another.")
+    raise InvalidInput("The run profile's computer is gone, or is not yours to use. Choose another.")
 
 
 def is_named(profile: RunProfile, name: str) -> bool:

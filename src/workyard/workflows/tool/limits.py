@@ -12,10 +12,10 @@ from workyard.errors import InvalidInput
 from workyard.operations import Caller
 from workyard.policy.grants import covers
 from workyard.projects.roles import Member
-from workyard.runs.profiles.records import ProfileSettings
+from workyard.runs.profiles.records import RunProfileSettings
 from workyard.runs.settings import GUARDS
 from workyard.tools.tool import Package, Scene
-from workyard.words import SERVER, GitLevel, Network, Profile, RunMode
+from workyard.words import SERVER, AccessProfile, GitLevel, Network, RunMode
 from workyard.workflows.records import Workflow
 from workyard.workflows.tool.words import LABELS, setting_words
 
@@ -23,7 +23,7 @@ NO_SIGN_IN = "Its runs would use a Git sign-in, which this chat does not have."
 
 _SCALES: dict[str, tuple[str, ...]] = {
     "mode": get_args(RunMode),
-    "sandbox": get_args(Profile),
+    "access_profile": get_args(AccessProfile),
     "network": get_args(Network),
     "git": get_args(GitLevel),
 }
@@ -44,11 +44,11 @@ class Limits:
         names = (tool.name for package in off for tool in package.tools if "model" in tool.callers)
         return [name.casefold() for name in names if name not in self.scene.tools]
 
-    def lowered(self, settings: ProfileSettings) -> dict[str, Any]:
+    def lowered(self, settings: RunProfileSettings) -> dict[str, Any]:
         access = self.scene.start.access
         own = {
             "mode": next(mode for mode, guard in GUARDS.items() if guard == self.scene.guard),
-            "sandbox": access.profile,
+            "access_profile": access.profile,
             "network": access.network,
             # A workflow cannot hold its commits for approval.
             "git": "local" if access.approve_commits or access.profile == "read-only" else access.git,
@@ -62,7 +62,7 @@ class Limits:
         if workflow.agent not in (None, self.scene.start.agent):
             self.check_agent(db, find_agent(db, self.caller, str(workflow.agent), "use"))
         settings = workflow.settings
-        if settings.sandbox == "read-only":
+        if settings.access_profile == "read-only":
             settings = settings.model_copy(update={"git": "local"})
         elif not (workflow.repository or workflow.folder) and settings.git != "local":
             settings = settings.model_copy(update={"git": "commit"})  # it has nowhere to push to

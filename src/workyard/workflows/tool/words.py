@@ -11,7 +11,7 @@ from workyard.workflows.records import Workflow
 from workyard.workflows.triggers import IntervalTrigger, OnceTrigger
 from workyard.workflows.wording import in_words
 
-LABELS = {"mode": "Mode", "sandbox": "Sandbox", "network": "Network", "git": "Git level"}
+LABELS = {"mode": "Mode", "access_profile": "Access profile", "network": "Network", "git": "Git level"}
 FIRES_TOLD = 3
 REASON_CHARS = 200
 

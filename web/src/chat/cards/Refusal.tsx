@@ -9,7 +9,7 @@ import { useSession } from "@/shell/session";
 import { Button } from "@/ui/Button";
 import { Dialog, DialogFoot } from "@/ui/Dialog";
 import { Loaded } from "@/ui/States";
-import { needsOperator, termsOf, widened } from "../access";
+import { accessOptions, needsOperator, termsOf, widened } from "../access";
 import { at, isBusy, seed } from "../queries";
 import { Terms } from "../Terms";
 import { useScene } from "../timeline/scene";
@@ -45,7 +45,8 @@ function ForkDialog({ needs, onClose }: { needs: Access; onClose: () => void }) 
   const navigate = useNavigate();
   const access = useQuery({
     queryKey: ["fixed", "access for", needs],
-    queryFn: async () => ({ ...needs, folders: await Promise.all(needs.folders.map(nearestFolder)) }),
+    queryFn: async () =>
+      accessOptions({ ...needs, folders: await Promise.all(needs.folders.map(nearestFolder)) }),
     gcTime: 0,
   });
   const fork = useMutation({

@@ -6,7 +6,7 @@ import { cache, refresh } from "@/api/cache";
 import { api, unwrap } from "@/api/client";
 import { stream } from "@/api/live";
 import { platformQuery } from "@/api/queries";
-import type { Access, Agent, Workspace } from "@/api/schema";
+import type { Access, Agent, OptionsOutput, Workspace } from "@/api/schema";
 import { SignInNote } from "@/engines/SignInNote";
 import { useFirstSwitches } from "@/packages/useFirstSwitches";
 import { ModelPicker } from "@/setup/ModelPicker";
@@ -17,7 +17,7 @@ import { noteBegun } from "@/surfaces/host";
 import { buttonClass } from "@/ui/Button";
 import { Notice } from "@/ui/Notice";
 import { Empty } from "@/ui/States";
-import { DEFAULT_ACCESS } from "../access";
+import { accessOptions, DEFAULT_ACCESS } from "../access";
 import { Composer } from "../composer/Composer";
 import type { Outgoing } from "../composer/contract";
 import { keptDraft } from "../composer/drafts";
@@ -92,7 +92,7 @@ function FirstMessage({ agent }: { agent: Agent }) {
       ...message,
       surface_host: stream.host,
       workspace: workspace?.id,
-      options: { ...access, ...modelOptions(model), guard, packages },
+      options: { ...accessOptions(access), ...modelOptions(model), guard, packages },
     };
     const started = await unwrap(api.POST("/api/v1/agents/{agent}/conversations", { params, body }));
     seed(started);
@@ -155,7 +155,8 @@ function useFolderDefaults(workspace: Workspace | undefined) {
   }).data;
 }
 
-function accessIn(options: object = {}): Partial<Access> {
+function accessIn(saved?: OptionsOutput): Partial<Access> {
+  const options = { ...saved, profile: saved?.access_profile ?? null };
   return Object.fromEntries(
     Object.entries(options).filter(([name, value]) => name in DEFAULT_ACCESS && value !== null),
   );

@@ -1,7 +1,7 @@
 import type { BudgetOutput, RunChoices, RunPlan } from "@/api/schema";
 import { Checkbox, Field, Fieldset, Input } from "@/ui/Field";
 import { earlierOf, isResearch, type Place, type Settings } from "./draft";
-import { ChoiceField, COLUMNS, SandboxField } from "./fields";
+import { AccessField, ChoiceField, COLUMNS } from "./fields";
 import { chosenOf, GIT_LEVELS, MERGES, NETWORKS, OUTSIDES } from "./words";
 
 type OptionsProps = {
@@ -19,14 +19,18 @@ export function MoreOptions(props: OptionsProps) {
     <>
       {!isResearch(place) && <GitOptions {...props} />}
       <div className={COLUMNS}>
-        <SandboxField offer={offer} value={value.sandbox} onChange={(sandbox) => onChange({ sandbox })} />
+        <AccessField
+          offer={offer}
+          value={value.access_profile}
+          onChange={(access_profile) => onChange({ access_profile })}
+        />
         <ChoiceField
           label="Network"
           choices={NETWORKS}
           value={value.network}
           onChange={(network) => onChange({ network })}
         />
-        {((offer.own_machine && !paired) || value.outside !== "none") && (
+        {((offer.own_computer && !paired) || value.outside !== "none") && (
           <ChoiceField
             label="Outside access"
             choices={OUTSIDES}
@@ -90,14 +94,14 @@ function GitOptions({ value, onChange, place, offer, paired, plan }: OptionsProp
           hint={
             paired
               ? "That computer’s own."
-              : `Your stored token${offer.own_machine ? ", or the server’s sign-in" : ""}.`
+              : `Your stored token${offer.own_computer ? ", or the server’s sign-in" : ""}.`
           }
           checked={value.sign_in}
           onChange={({ target }) => onChange({ sign_in: target.checked })}
         />
         {/* Once ticked it stays, so that a safeguard is never dropped unseen. */}
         {(value.approve_commits ||
-          (!unattended && value.git !== "local" && value.sandbox === "workspace")) && (
+          (!unattended && value.git !== "local" && value.access_profile === "workspace")) && (
           <Checkbox
             label="Ask before each commit"
             checked={value.approve_commits}

@@ -11,8 +11,8 @@ import { Dialog, DialogFoot } from "@/ui/Dialog";
 import { Field, Input } from "@/ui/Field";
 import { Form } from "@/ui/Form";
 import { Loaded } from "@/ui/States";
-import type { ProfileSettings } from "./draft";
-import { AgentField, ChoiceField, COLUMNS, ModeField, SandboxField } from "./fields";
+import type { RunProfileSettings } from "./draft";
+import { AccessField, AgentField, ChoiceField, COLUMNS, ModeField } from "./fields";
 import { choicesQuery } from "./queries";
 import { GIT_LEVELS, NETWORKS } from "./words";
 
@@ -21,7 +21,7 @@ type ProfileDialogProps = {
   /** With none, a new one is saved. */
   profile?: RunProfile;
   /** What it starts from. With none, only the name is asked for. */
-  settings?: ProfileSettings;
+  settings?: RunProfileSettings;
   onSaved?: (profile: RunProfile) => void;
   onClose: () => void;
 };
@@ -73,7 +73,10 @@ export function ProfileDialog({ title, profile, settings: first, onSaved, onClos
   );
 }
 
-type ProfileFieldsProps = { value: ProfileSettings; onChange: (part: Partial<ProfileSettings>) => void };
+type ProfileFieldsProps = {
+  value: RunProfileSettings;
+  onChange: (part: Partial<RunProfileSettings>) => void;
+};
 
 function ProfileFields({ value, onChange }: ProfileFieldsProps) {
   const project = useSession().project.id;
@@ -116,7 +119,11 @@ function ProfileFields({ value, onChange }: ProfileFieldsProps) {
       />
       <Loaded query={choices}>
         {(offer) => (
-          <SandboxField offer={offer} value={value.sandbox} onChange={(sandbox) => onChange({ sandbox })} />
+          <AccessField
+            offer={offer}
+            value={value.access_profile}
+            onChange={(access_profile) => onChange({ access_profile })}
+          />
         )}
       </Loaded>
       <ChoiceField

@@ -4,7 +4,7 @@ import type { RunProfile, RunProfiles } from "@/api/schema";
 import { IconButton } from "@/ui/Button";
 import { Field } from "@/ui/Field";
 import { Select } from "@/ui/Select";
-import type { ProfileSettings } from "./draft";
+import type { RunProfileSettings } from "./draft";
 import { ProfileActions } from "./ProfileActions";
 import { ProfileDialog } from "./ProfileDialog";
 
@@ -14,7 +14,7 @@ type ProfileFieldProps = RunProfiles & {
   onChange: (profile?: string) => void;
   hasEarlier: boolean;
   /** As the dialog has them now. */
-  settings: ProfileSettings;
+  settings: RunProfileSettings;
   changed: boolean;
 };
 
@@ -27,9 +27,9 @@ export function ProfileField(props: ProfileFieldProps) {
     label: one.default ? `${one.name} (default)` : one.name,
   }));
   if (hasEarlier) options.unshift({ value: "", label: "As the earlier run" });
-  const noRoom = full ? ` To save it, delete one of your ${limit} profiles.` : "";
+  const noRoom = full ? ` To save it, delete one of your ${limit} run profiles.` : "";
   return (
-    <Field label="Profile" hint={changed && `Changed for this run.${noRoom}`}>
+    <Field label="Run profile" hint={changed && `Changed for this run.${noRoom}`}>
       <div className="flex gap-1">
         <Select
           value={value?.id ?? ""}
@@ -39,12 +39,12 @@ export function ProfileField(props: ProfileFieldProps) {
         />
         {value && <ProfileActions key={value.id} profile={value} />}
         {!full && (
-          <IconButton icon={BookmarkPlus} label="Save as a profile" onClick={() => setSaving(true)} />
+          <IconButton icon={BookmarkPlus} label="Save as a run profile" onClick={() => setSaving(true)} />
         )}
       </div>
       {saving && (
         <ProfileDialog
-          title="Save as a profile"
+          title="Save as a run profile"
           settings={settings}
           onSaved={({ id }) => onChange(id)}
           onClose={() => setSaving(false)}

@@ -5,15 +5,15 @@ import { Button } from "@/ui/Button";
 import { toast } from "@/ui/toast";
 import { assignRun, profilesQuery } from "./queries";
 
-/** Assigns at once, with the default profile. */
+/** Assigns at once, with the default run profile. */
 export function QuickAssign({ task }: { task: string }) {
   const project = useSession().project.id;
   const profile = useQuery(profilesQuery(project)).data?.profiles.find((one) => one.default);
   const assign = useMutation({
     meta: { inline: true },
-    mutationFn: () => assignRun(project, { task, profile: profile?.id }),
+    mutationFn: () => assignRun(project, { task, run_profile: profile?.id }),
     onSuccess: ({ title, agent_name }) =>
-      toast(`“${title}” is assigned to ${agent_name}, with ${profile?.name ?? "your default profile"}.`),
+      toast(`“${title}” is assigned to ${agent_name}, with ${profile?.name ?? "your default run profile"}.`),
     onError: ({ message }) =>
       toast(profile?.remedy ? `${profile.name} cannot be used. ${profile.remedy}` : message, "danger"),
   });

@@ -34,7 +34,7 @@ export function RunFields({ of, children }: { of: Assignment; children?: ReactNo
         onChange={(place) => edit({ place })}
         task={task?.id}
         repository={task?.repository ?? earlier?.repository}
-        ownMachine={offer.own_machine}
+        ownComputer={offer.own_computer}
         paired={paired}
       >
         <RunsOn

@@ -17,14 +17,14 @@ type WhereProps = {
   task?: string;
   /** The task's. */
   repository?: string | null;
-  ownMachine: boolean;
+  ownComputer: boolean;
   /** The person's own computer, if it runs there. */
   paired?: ComputerDetails;
   /** The field before these. */
   children: ReactNode;
 };
 
-export function Where({ value, onChange, task, repository, ownMachine, paired, children }: WhereProps) {
+export function Where({ value, onChange, task, repository, ownComputer, paired, children }: WhereProps) {
   const project = useSession().project.id;
   const suggestions = useId();
   const [browsing, setBrowsing] = useState(false);
@@ -43,7 +43,7 @@ export function Where({ value, onChange, task, repository, ownMachine, paired, c
     {
       label: "A folder of my own",
       place: { in: "folder", folder: allowed[0]?.path ?? "" },
-      absent: !ownMachine && value.in !== "folder",
+      absent: !ownComputer && value.in !== "folder",
     },
     { label: "No folder", place: { in: "none" } },
   ];
@@ -55,7 +55,7 @@ export function Where({ value, onChange, task, repository, ownMachine, paired, c
   return (
     <div className={COLUMNS}>
       {children}
-      <Field label="Where" hint={!ownMachine && "A folder of your own needs a paired computer."}>
+      <Field label="Where" hint={!ownComputer && "A folder of your own needs a paired computer."}>
         <Select
           value={value.in}
           onChange={move}
@@ -70,7 +70,7 @@ export function Where({ value, onChange, task, repository, ownMachine, paired, c
             inputMode="url"
             spellCheck={false}
             list={suggestions}
-            placeholder={ownMachine ? "A Git URL, or a path" : "A Git URL"}
+            placeholder={ownComputer ? "A Git URL, or a path" : "A Git URL"}
             value={value.repository}
             onChange={({ target }) => onChange({ in: "checkout", repository: target.value })}
           />

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import type { ComputerReport, Run, RunProfile } from "@/api/schema";
 import { type Draft, lastPlace, placeOn, requestFor } from "./draft";
 
-const settings = { agent: null, model: null, mode: "review", git: "full", sandbox: "workspace" };
+const settings = { agent: null, model: null, mode: "review", git: "full", access_profile: "workspace" };
 const quick = { id: "quick", settings } as RunProfile;
 const blank: Draft = { title: "", page: "", tier: "low", instructions: "", sendReview: true, changes: {} };
 
@@ -46,7 +46,7 @@ test("a new task starts where that person last assigned one, if that was on the 
 
 test("a setting that was put back as the profile has it is not asked for", () => {
   expect(sent({ changes: { git: "full", mode: "ask", branch: null } }, quick)).toEqual({
-    profile: "quick",
+    run_profile: "quick",
     mode: "ask",
   });
 });
@@ -54,7 +54,7 @@ test("a setting that was put back as the profile has it is not asked for", () =>
 test("what the dialog has hidden is not asked for", () => {
   const changes = { git: "pull-request", branch: "fix", base: "dev", merge: "checks" } as const;
   const place = { in: "checkout", repository: " /work " } as const;
-  const always = { profile: "quick", repository: "/work" };
+  const always = { run_profile: "quick", repository: "/work" };
   expect(sent({ changes, place }, quick)).toEqual({ ...always, ...changes });
   expect(sent({ changes: { ...changes, git: "push" }, place }, quick)).toEqual({
     ...always,

@@ -4,17 +4,17 @@ import type {
   ComputerReport,
   NewRun,
   NewTask,
-  ProfileSettingsOutput,
   Run,
   RunProfile,
+  RunProfileSettingsOutput,
   RunSettings,
 } from "@/api/schema";
 import type { ModelChoice, Tier } from "@/setup/models";
 
-export type ProfileSettings = Omit<ProfileSettingsOutput, "model"> & { model: ModelChoice | null };
+export type RunProfileSettings = Omit<RunProfileSettingsOutput, "model"> & { model: ModelChoice | null };
 
-export type Settings = Omit<ProfileSettings, "computer"> &
-  Omit<RunSettings, keyof ProfileSettings | "hosts" | "tools_off">;
+export type Settings = Omit<RunProfileSettings, "computer"> &
+  Omit<RunSettings, keyof RunProfileSettings | "hosts" | "tools_off">;
 
 export type Place =
   | { in: "checkout"; repository: string }
@@ -38,7 +38,7 @@ export type Draft = {
 export const USUAL_BUDGET = { steps: 200, tool_calls: null, minutes: null, usd: null };
 
 /** What a run has where no profile has a say. */
-const PLAIN: Omit<Settings, keyof ProfileSettings> = {
+const PLAIN: Omit<Settings, keyof RunProfileSettings> = {
   outside: "none",
   approve_commits: false,
   branch: null,
@@ -50,16 +50,24 @@ const PLAIN: Omit<Settings, keyof ProfileSettings> = {
   packages_off: [],
 };
 
-export const profilePart = ({ agent, model, mode, git, sandbox, network }: Settings) => ({
+export const profilePart = ({ agent, model, mode, git, access_profile, network }: Settings) => ({
   agent,
   model,
   mode,
   git,
-  sandbox,
+  access_profile,
   network,
 });
 
-export function beyondProfile({ agent, model, mode, git, sandbox, network, ...rest }: Partial<Settings>) {
+export function beyondProfile({
+  agent,
+  model,
+  mode,
+  git,
+  access_profile,
+  network,
+  ...rest
+}: Partial<Settings>) {
   return rest;
 }
 
@@ -112,7 +120,7 @@ export function requestFor(draft: Draft, task?: string, profile?: RunProfile): N
   const described: NewTask = { title, page, tier, repository: where.repository };
   return {
     task: task ?? described,
-    profile: profile?.id,
+    run_profile: profile?.id,
     instructions,
     ...where,
     ...(computer !== undefined && !earlierOf(place) && { computer }),

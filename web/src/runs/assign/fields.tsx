@@ -6,7 +6,7 @@ import { Field, Fieldset } from "@/ui/Field";
 import type { Choice } from "@/ui/Menu";
 import { Select } from "@/ui/Select";
 import type { Settings } from "./draft";
-import { chosenOf, MODES, SANDBOXES, shortfall } from "./words";
+import { ACCESS_PROFILES, chosenOf, MODES, shortfall } from "./words";
 
 export const COLUMNS = "grid gap-4 sm:grid-cols-2";
 
@@ -84,11 +84,16 @@ export function ModeField({ value, onChange }: Controlled<Settings["mode"]>) {
   );
 }
 
-export function SandboxField({ offer, ...control }: Controlled<Settings["sandbox"]> & { offer: RunChoices }) {
+export function AccessField({
+  offer,
+  ...control
+}: Controlled<Settings["access_profile"]> & { offer: RunChoices }) {
   return (
     <ChoiceField
-      label="Sandbox"
-      choices={SANDBOXES.filter(({ value }) => value === control.value || offer.sandboxes.includes(value))}
+      label="Access profile"
+      choices={ACCESS_PROFILES.filter(
+        ({ value }) => value === control.value || offer.access_profiles.includes(value),
+      )}
       hint={control.value === "unconfined" ? null : shortfall(offer)}
       {...control}
     />

@@ -26,7 +26,7 @@ export const MERGES: Choices<"merge"> = [
   { value: "checks", label: "Merge when checks pass", hint: "It merges when the checks pass." },
 ];
 
-export const SANDBOXES: Choices<"sandbox"> = [
+export const ACCESS_PROFILES: Choices<"access_profile"> = [
   { value: "read-only", label: "Read-only", hint: "It can read its folder, and change nothing." },
   { value: "workspace", label: "Workspace", hint: "It can change its folder, from inside a sandbox." },
   { value: "unconfined", label: "Unconfined", hint: "No sandbox. It can do whatever you can here." },
@@ -57,14 +57,14 @@ export function budgetWords({ steps, tool_calls, minutes, usd }: RunSettings["bu
   return limits.filter(Boolean).join(" · ") || "No limit";
 }
 
-/** How the computer falls short of what the sandbox's name promises. */
+/** How the computer falls short of what the access profile's name promises. */
 export function shortfall({ shell, backend }: RunChoices) {
   if (!shell) return "Your runs can edit files but not run commands, since this server has no bubblewrap.";
   return backend === "none" ? "This computer has no sandbox, so each command needs approval." : null;
 }
 
 export function planInWords({ kind, repository, folder, settings, computer }: RunPlan, agent: string) {
-  const { git, branch, merge, sandbox } = settings;
+  const { git, branch, merge, access_profile } = settings;
   const checkout = folder ? `carries on in ${folder}` : `works in a new checkout of ${repository}`;
   const paired = computer?.kind === "paired";
   const work = {
@@ -78,7 +78,7 @@ export function planInWords({ kind, repository, folder, settings, computer }: Ru
     computer?.online === false && `${computer.name} is offline, so the run will wait for it.`,
     kind !== "research" && chosenOf(GIT_LEVELS, git)?.hint,
     git === "pull-request" && chosenOf(MERGES, merge)?.hint,
-    sandbox !== "workspace" && chosenOf(SANDBOXES, sandbox)?.hint,
+    access_profile !== "workspace" && chosenOf(ACCESS_PROFILES, access_profile)?.hint,
   ]
     .filter(Boolean)
     .join(" ");

@@ -3,6 +3,7 @@ import type { Term } from "@/chat/access";
 import { fullName } from "@/setup/models";
 import type { Choice } from "@/ui/Menu";
 import {
+  ACCESS_PROFILES,
   budgetWords,
   chosenOf,
   GIT_LEVELS,
@@ -10,7 +11,6 @@ import {
   MODES,
   NETWORKS,
   OUTSIDES,
-  SANDBOXES,
 } from "../assign/words";
 
 export const whyWithheld = ({ computer, author }: Run) =>
@@ -38,7 +38,7 @@ export function settingsTerms(settings: RunSettings): Term[] {
     "Pull request":
       git === "pull-request" &&
       `Into ${base ?? "the default branch"}. ${chosenOf(MERGES, settings.merge)?.hint}`,
-    Sandbox: labelOf(SANDBOXES, settings.sandbox),
+    "Access profile": labelOf(ACCESS_PROFILES, settings.access_profile),
     Network: listed(labelOf(NETWORKS, settings.network), ...hosts),
     "Outside access": settings.outside !== "none" && labelOf(OUTSIDES, settings.outside),
     Budget: budgetWords(budget),

@@ -34,7 +34,11 @@ export function RunOptions({ project, draft, onChange, workflow }: OptionsProps 
   const choices = [
     {
       value: "",
-      label: !standing ? "" : "profile" in standing ? `As saved (${standing.profile})` : standing.name,
+      label: !standing
+        ? ""
+        : "run_profile" in standing
+          ? `As saved (${standing.run_profile})`
+          : standing.name,
     },
     ...profiles.filter((profile) => profile !== standing).map(({ id, name }) => ({ value: id, label: name })),
   ];
@@ -66,7 +70,7 @@ export function RunOptions({ project, draft, onChange, workflow }: OptionsProps 
 }
 
 export function MoreOptions({ project, draft, onChange }: OptionsProps) {
-  const ownMachine = useQuery(choicesQuery(project)).data?.own_machine;
+  const ownComputer = useQuery(choicesQuery(project)).data?.own_computer;
   const { place } = draft;
   const typed = (name: "repository" | "folder" | "keepRuns") => ({
     value: draft[name],
@@ -77,7 +81,7 @@ export function MoreOptions({ project, draft, onChange }: OptionsProps) {
       <div className={COLUMNS}>
         <ChoiceField
           label="Each run works in"
-          choices={PLACES.filter(({ value }) => value !== "folder" || ownMachine || value === place)}
+          choices={PLACES.filter(({ value }) => value !== "folder" || ownComputer || value === place)}
           value={place}
           onChange={(place) => onChange({ place })}
         />

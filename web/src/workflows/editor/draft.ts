@@ -57,7 +57,7 @@ export function draftOf(workflow: Workflow): Draft {
 export function bodyOf({ profile, toolsOff, place, repository, folder, keepRuns, timing, ...plain }: Draft) {
   return {
     ...plain,
-    profile: profile || undefined,
+    run_profile: profile || undefined,
     tools_off: entriesIn(toolsOff),
     repository: place === "repository" ? repository : null,
     folder: place === "folder" ? folder : null,

@@ -4,7 +4,7 @@ import { CalendarX2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { ApiError } from "@/api/client";
 import type { Workflow } from "@/api/schema";
-import { budgetWords, chosenOf, GIT_LEVELS, MODES, NETWORKS, SANDBOXES } from "@/runs/assign/words";
+import { ACCESS_PROFILES, budgetWords, chosenOf, GIT_LEVELS, MODES, NETWORKS } from "@/runs/assign/words";
 import { Part } from "@/runs/sheet/Part";
 import { bareName, modesInWords } from "@/setup/models";
 import { Notice } from "@/ui/Notice";
@@ -80,17 +80,17 @@ function NextFires({ workflow: { next_fires, state } }: { workflow: Workflow }) 
 }
 
 function Settings({ workflow }: { workflow: Workflow }) {
-  const { agent_name, owner, profile, settings, tools_off, repository, folder, catch_up, hook_url } =
+  const { agent_name, owner, run_profile, settings, tools_off, repository, folder, catch_up, hook_url } =
     workflow;
   const access = [
-    chosenOf(SANDBOXES, settings.sandbox)?.label,
+    chosenOf(ACCESS_PROFILES, settings.access_profile)?.label,
     chosenOf(NETWORKS, settings.network)?.label,
     (repository || folder) && `Git: ${chosenOf(GIT_LEVELS, settings.git)?.label}`,
   ];
   const facts: Record<string, ReactNode> = {
     Agent: agent_name,
     "Runs as": owner.name,
-    "Run profile": profile,
+    "Run profile": run_profile,
     [settings.model?.engine ? "Engine" : "Model"]: settings.model
       ? [bareName(settings.model), ...modesInWords(settings.model)].join(" · ")
       : "Auto (medium tier)",

@@ -33,7 +33,7 @@ def _agents() -> None:
         Column("url", Text),
         Column("sealed_key", Text),
         Column("models", JSON, nullable=False),
-        Column("tested_at", DateTime),
+        Column("checked_at", DateTime),
         moment("created_at"),
     )
     op.create_table(

@@ -176,7 +176,7 @@ def _workflows() -> None:
         refers("workflows", "owner", "people"),
         refers("workflows", "agent", "agents"),
         Column("activated_by", Text, ForeignKey("people.id", name="fk_workflows_activated_by")),
-        *map(text, ("name", "instructions", "profile", "catch_up", "state")),
+        *map(text, ("name", "instructions", "run_profile", "catch_up", "state")),
         *(
             Column(name, Text)
             for name in ("icon", "colour", "repository", "folder", "sealed_secret", "reason")
