@@ -2287,26 +2287,6 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/v1/projects/{project}/package-surfaces": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Get Package Surfaces
-         * @description The widgets, dock entries and cards of the packages that the caller may see.
-         */
-        get: operations["get_package_surfaces"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
     "/api/v1/projects/{project}/packages": {
         parameters: {
             query?: never;
@@ -2422,15 +2402,15 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get Queue */
-        get: operations["get_queue"];
+        /** Get Run Queue */
+        get: operations["get_run_queue"];
         put?: never;
         post?: never;
         delete?: never;
         options?: never;
         head?: never;
-        /** Update Queue */
-        patch: operations["update_queue"];
+        /** Update Run Queue */
+        patch: operations["update_run_queue"];
         trace?: never;
     };
     "/api/v1/projects/{project}/rules": {
@@ -2737,6 +2717,26 @@ export interface paths {
          * @description It sends one `webhook.test` message, which is not tried again.
          */
         post: operations["check_webhook"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{project}/widgets-and-cards": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Widgets And Cards
+         * @description The widgets, dock entries and cards of the packages that the caller may see.
+         */
+        get: operations["get_widgets_and_cards"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -4104,7 +4104,7 @@ export interface components {
         /** AuditEntry */
         AuditEntry: {
             /** Id */
-            id: number;
+            id: string;
             /**
              * At
              * Format: date-time
@@ -4112,10 +4112,10 @@ export interface components {
             at: string;
             person: components["schemas"]["Person"];
             /**
-             * Surface
+             * Via
              * @enum {string}
              */
-            surface: "web" | "cli" | "api" | "mcp";
+            via: "web" | "cli" | "api" | "mcp";
             /** Action */
             action: string;
             /** Subject */
@@ -7467,7 +7467,7 @@ export interface components {
         };
         /**
          * NewRun
-         * @description A setting that is left out is the profile's or, with no profile named, that of the run it continues.
+         * @description A setting that is left out is the run profile's or, with none named, that of the run it continues.
          *
          *     It works in a new checkout of `repository`, the folder of the run that it `continues`, or one's own
          *     `folder`. With none of these, it is in the task's repository or else it is research.
@@ -7475,8 +7475,8 @@ export interface components {
         NewRun: {
             /** Task */
             task?: string | components["schemas"]["NewTask"] | null;
-            /** Profile */
-            profile?: string | null;
+            /** Run Profile */
+            run_profile?: string | null;
             /** Repository */
             repository?: string | null;
             /** Continues */
@@ -7502,8 +7502,8 @@ export interface components {
             mode?: ("ask" | "review" | "unattended") | null;
             /** Git */
             git?: ("local" | "commit" | "push" | "pull-request" | "full") | null;
-            /** Sandbox */
-            sandbox?: ("read-only" | "workspace" | "unconfined") | null;
+            /** Access Profile */
+            access_profile?: ("read-only" | "workspace" | "unconfined") | null;
             /** Network */
             network?: ("none" | "listed" | "any") | null;
             /**
@@ -7537,11 +7537,11 @@ export interface components {
              * @default {
              *       "mode": "review",
              *       "git": "full",
-             *       "sandbox": "workspace",
+             *       "access_profile": "workspace",
              *       "network": "listed"
              *     }
              */
-            settings?: components["schemas"]["ProfileSettings-Input"];
+            settings?: components["schemas"]["RunProfileSettings-Input"];
         };
         /** NewSearchProvider */
         NewSearchProvider: {
@@ -7653,15 +7653,15 @@ export interface components {
             colour?: string | null;
             /** Agent */
             agent?: string | null;
-            /** Profile */
-            profile?: string | null;
+            /** Run Profile */
+            run_profile?: string | null;
             model?: components["schemas"]["ModelChoice-Input"] | null;
             /** Mode */
             mode?: ("ask" | "review" | "unattended") | null;
             /** Git */
             git?: ("local" | "commit" | "push" | "pull-request" | "full") | null;
-            /** Sandbox */
-            sandbox?: ("read-only" | "workspace" | "unconfined") | null;
+            /** Access Profile */
+            access_profile?: ("read-only" | "workspace" | "unconfined") | null;
             /** Network */
             network?: ("none" | "listed" | "any") | null;
             budget?: components["schemas"]["Budget-Input"] | null;
@@ -7835,8 +7835,8 @@ export interface components {
             fast?: boolean | null;
             /** Guard */
             guard?: ("safe" | "balanced" | "auto") | null;
-            /** Profile */
-            profile?: ("read-only" | "workspace" | "unconfined") | null;
+            /** Access Profile */
+            access_profile?: ("read-only" | "workspace" | "unconfined") | null;
             /** Network */
             network?: ("none" | "listed" | "any") | null;
             /**
@@ -7897,8 +7897,8 @@ export interface components {
             fast: boolean | null;
             /** Guard */
             guard: ("safe" | "balanced" | "auto") | null;
-            /** Profile */
-            profile: ("read-only" | "workspace" | "unconfined") | null;
+            /** Access Profile */
+            access_profile: ("read-only" | "workspace" | "unconfined") | null;
             /** Network */
             network: ("none" | "listed" | "any") | null;
             /**
@@ -8006,16 +8006,6 @@ export interface components {
             /** Path */
             path: string;
         };
-        /**
-         * PackageSurfaces
-         * @description Those of the most trusted packages come first.
-         */
-        PackageSurfaces: {
-            /** Widgets */
-            widgets: components["schemas"]["OfferedWidget"][];
-            /** Cards */
-            cards: components["schemas"]["OfferedCard"][];
-        };
         /** PackageWidget */
         PackageWidget: {
             /** Name */
@@ -8044,10 +8034,10 @@ export interface components {
              */
             expires_at: string;
             /**
-             * Poll Seconds
+             * Poll S
              * @default 1
              */
-            poll_seconds: number;
+            poll_s: number;
         };
         /** PairingCode */
         PairingCode: {
@@ -8260,76 +8250,6 @@ export interface components {
             /** Error */
             error: string;
         };
-        /**
-         * ProfileSettings
-         * @description Its defaults are those of Quick.
-         */
-        "ProfileSettings-Input": {
-            /** Agent */
-            agent?: string | null;
-            model?: components["schemas"]["ModelChoice-Input"] | null;
-            /** Computer */
-            computer?: string | null;
-            /**
-             * Mode
-             * @default review
-             * @enum {string}
-             */
-            mode?: "ask" | "review" | "unattended";
-            /**
-             * Git
-             * @default full
-             * @enum {string}
-             */
-            git?: "local" | "commit" | "push" | "pull-request" | "full";
-            /**
-             * Sandbox
-             * @default workspace
-             * @enum {string}
-             */
-            sandbox?: "read-only" | "workspace" | "unconfined";
-            /**
-             * Network
-             * @default listed
-             * @enum {string}
-             */
-            network?: "none" | "listed" | "any";
-        };
-        /**
-         * ProfileSettings
-         * @description Its defaults are those of Quick.
-         */
-        "ProfileSettings-Output": {
-            /** Agent */
-            agent: string | null;
-            model: components["schemas"]["ModelChoice-Output"] | null;
-            /** Computer */
-            computer: string | null;
-            /**
-             * Mode
-             * @default review
-             * @enum {string}
-             */
-            mode: "ask" | "review" | "unattended";
-            /**
-             * Git
-             * @default full
-             * @enum {string}
-             */
-            git: "local" | "commit" | "push" | "pull-request" | "full";
-            /**
-             * Sandbox
-             * @default workspace
-             * @enum {string}
-             */
-            sandbox: "read-only" | "workspace" | "unconfined";
-            /**
-             * Network
-             * @default listed
-             * @enum {string}
-             */
-            network: "none" | "listed" | "any";
-        };
         /** Project */
         Project: {
             /** Id */
@@ -8411,8 +8331,8 @@ export interface components {
             has_key: boolean;
             /** Models */
             models: components["schemas"]["ModelOption"][];
-            /** Tested At */
-            tested_at: string | null;
+            /** Checked At */
+            checked_at: string | null;
             /** Can */
             can: "edit"[];
         };
@@ -8463,16 +8383,6 @@ export interface components {
             /** Recommended */
             recommended: string | null;
         };
-        /**
-         * QueueChange
-         * @description What is left out stays as it is.
-         */
-        QueueChange: {
-            /** Paused */
-            paused?: boolean | null;
-            /** Slots */
-            slots?: number | null;
-        };
         /** QueueReordered */
         QueueReordered: {
             /**
@@ -8506,13 +8416,6 @@ export interface components {
             /** Order */
             order: number[];
         };
-        /** QueuedChange */
-        QueuedChange: {
-            /** Text */
-            text?: string | null;
-            /** Delivery */
-            delivery?: "steer" | null;
-        };
         /** QueuedMessage */
         QueuedMessage: {
             /** Seq */
@@ -8530,6 +8433,13 @@ export interface components {
             delivery: "steer" | "queue";
             /** Can */
             can: ("edit" | "steer" | "move" | "remove")[];
+        };
+        /** QueuedMessageChange */
+        QueuedMessageChange: {
+            /** Text */
+            text?: string | null;
+            /** Delivery */
+            delivery?: "steer" | null;
         };
         /** QueuedRun */
         QueuedRun: {
@@ -8841,12 +8751,12 @@ export interface components {
              * @enum {string}
              */
             backend: "bubblewrap" | "landlock" | "seatbelt" | "none";
-            /** Sandboxes */
-            sandboxes: ("read-only" | "workspace" | "unconfined")[];
+            /** Access Profiles */
+            access_profiles: ("read-only" | "workspace" | "unconfined")[];
             /** Shell */
             shell: boolean;
-            /** Own Machine */
-            own_machine: boolean;
+            /** Own Computer */
+            own_computer: boolean;
             /** Checkouts */
             checkouts: boolean;
         };
@@ -8903,7 +8813,7 @@ export interface components {
             id: string;
             /** Name */
             name: string;
-            settings: components["schemas"]["ProfileSettings-Output"];
+            settings: components["schemas"]["RunProfileSettings-Output"];
             /** Built In */
             built_in: boolean;
             /** Starred */
@@ -8917,7 +8827,77 @@ export interface components {
         RunProfileChange: {
             /** Name */
             name?: string | null;
-            settings?: components["schemas"]["ProfileSettings-Input"] | null;
+            settings?: components["schemas"]["RunProfileSettings-Input"] | null;
+        };
+        /**
+         * RunProfileSettings
+         * @description Its defaults are those of Quick.
+         */
+        "RunProfileSettings-Input": {
+            /** Agent */
+            agent?: string | null;
+            model?: components["schemas"]["ModelChoice-Input"] | null;
+            /** Computer */
+            computer?: string | null;
+            /**
+             * Mode
+             * @default review
+             * @enum {string}
+             */
+            mode?: "ask" | "review" | "unattended";
+            /**
+             * Git
+             * @default full
+             * @enum {string}
+             */
+            git?: "local" | "commit" | "push" | "pull-request" | "full";
+            /**
+             * Access Profile
+             * @default workspace
+             * @enum {string}
+             */
+            access_profile?: "read-only" | "workspace" | "unconfined";
+            /**
+             * Network
+             * @default listed
+             * @enum {string}
+             */
+            network?: "none" | "listed" | "any";
+        };
+        /**
+         * RunProfileSettings
+         * @description Its defaults are those of Quick.
+         */
+        "RunProfileSettings-Output": {
+            /** Agent */
+            agent: string | null;
+            model: components["schemas"]["ModelChoice-Output"] | null;
+            /** Computer */
+            computer: string | null;
+            /**
+             * Mode
+             * @default review
+             * @enum {string}
+             */
+            mode: "ask" | "review" | "unattended";
+            /**
+             * Git
+             * @default full
+             * @enum {string}
+             */
+            git: "local" | "commit" | "push" | "pull-request" | "full";
+            /**
+             * Access Profile
+             * @default workspace
+             * @enum {string}
+             */
+            access_profile: "read-only" | "workspace" | "unconfined";
+            /**
+             * Network
+             * @default listed
+             * @enum {string}
+             */
+            network: "none" | "listed" | "any";
         };
         /** RunProfiles */
         RunProfiles: {
@@ -8953,6 +8933,16 @@ export interface components {
             more_up_next: number;
             /** Can */
             can: ("pause" | "set_slots")[];
+        };
+        /**
+         * RunQueueChange
+         * @description What is left out stays as it is.
+         */
+        RunQueueChange: {
+            /** Paused */
+            paused?: boolean | null;
+            /** Slots */
+            slots?: number | null;
         };
         /**
          * RunReport
@@ -9094,10 +9084,10 @@ export interface components {
              */
             git: "local" | "commit" | "push" | "pull-request" | "full";
             /**
-             * Sandbox
+             * Access Profile
              * @enum {string}
              */
-            sandbox: "read-only" | "workspace" | "unconfined";
+            access_profile: "read-only" | "workspace" | "unconfined";
             /**
              * Network
              * @enum {string}
@@ -9220,11 +9210,6 @@ export interface components {
             label: string;
             /** Url */
             url: string | null;
-        };
-        /** SearchTest */
-        SearchTest: {
-            /** Results */
-            results: number;
         };
         /**
          * SentFile
@@ -10431,6 +10416,11 @@ export interface components {
         WebSearch: {
             provider: components["schemas"]["SearchProvider"] | null;
         };
+        /** WebSearchCheck */
+        WebSearchCheck: {
+            /** Results */
+            results: number;
+        };
         /** Webhook */
         Webhook: {
             /** Origin */
@@ -10467,6 +10457,16 @@ export interface components {
              * @enum {string}
              */
             kind: "webhook";
+        };
+        /**
+         * WidgetsAndCards
+         * @description Those of the most trusted packages come first.
+         */
+        WidgetsAndCards: {
+            /** Widgets */
+            widgets: components["schemas"]["OfferedWidget"][];
+            /** Cards */
+            cards: components["schemas"]["OfferedCard"][];
         };
         /** WindowCrossing */
         WindowCrossing: {
@@ -10540,9 +10540,9 @@ export interface components {
             agent_name: string;
             /** Instructions */
             instructions: string;
-            /** Profile */
-            profile: string;
-            settings: components["schemas"]["ProfileSettings-Output"];
+            /** Run Profile */
+            run_profile: string;
+            settings: components["schemas"]["RunProfileSettings-Output"];
             budget: components["schemas"]["Budget-Output"];
             /** Tools Off */
             tools_off: string[];
@@ -10604,15 +10604,15 @@ export interface components {
             colour?: string | null;
             /** Agent */
             agent?: string | null;
-            /** Profile */
-            profile?: string | null;
+            /** Run Profile */
+            run_profile?: string | null;
             model?: components["schemas"]["ModelChoice-Input"] | null;
             /** Mode */
             mode?: ("ask" | "review" | "unattended") | null;
             /** Git */
             git?: ("local" | "commit" | "push" | "pull-request" | "full") | null;
-            /** Sandbox */
-            sandbox?: ("read-only" | "workspace" | "unconfined") | null;
+            /** Access Profile */
+            access_profile?: ("read-only" | "workspace" | "unconfined") | null;
             /** Network */
             network?: ("none" | "listed" | "any") | null;
             budget?: components["schemas"]["Budget-Input"] | null;
@@ -11024,7 +11024,6 @@ export type PackageContribution = components['schemas']['PackageContribution'];
 export type PackageContributions = components['schemas']['PackageContributions'];
 export type PackageInstall = components['schemas']['PackageInstall'];
 export type PackageOrigin = components['schemas']['PackageOrigin'];
-export type PackageSurfaces = components['schemas']['PackageSurfaces'];
 export type PackageWidget = components['schemas']['PackageWidget'];
 export type Pairing = components['schemas']['Pairing'];
 export type PairingCode = components['schemas']['PairingCode'];
@@ -11046,8 +11045,6 @@ export type Port = components['schemas']['Port'];
 export type Presentation = components['schemas']['Presentation'];
 export type Price = components['schemas']['Price'];
 export type Problem = components['schemas']['Problem'];
-export type ProfileSettingsInput = components['schemas']['ProfileSettings-Input'];
-export type ProfileSettingsOutput = components['schemas']['ProfileSettings-Output'];
 export type Project = components['schemas']['Project'];
 export type ProjectChange = components['schemas']['ProjectChange'];
 export type ProjectPackage = components['schemas']['ProjectPackage'];
@@ -11057,10 +11054,9 @@ export type Provider = components['schemas']['Provider'];
 export type ProviderChange = components['schemas']['ProviderChange'];
 export type ProviderKind = components['schemas']['ProviderKind'];
 export type Question = components['schemas']['Question'];
-export type QueueChange = components['schemas']['QueueChange'];
 export type QueueReordered = components['schemas']['QueueReordered'];
-export type QueuedChange = components['schemas']['QueuedChange'];
 export type QueuedMessage = components['schemas']['QueuedMessage'];
+export type QueuedMessageChange = components['schemas']['QueuedMessageChange'];
 export type QueuedRun = components['schemas']['QueuedRun'];
 export type Ready = components['schemas']['Ready'];
 export type Rejection = components['schemas']['Rejection'];
@@ -11083,15 +11079,17 @@ export type RunPage = components['schemas']['RunPage'];
 export type RunPlan = components['schemas']['RunPlan'];
 export type RunProfile = components['schemas']['RunProfile'];
 export type RunProfileChange = components['schemas']['RunProfileChange'];
+export type RunProfileSettingsInput = components['schemas']['RunProfileSettings-Input'];
+export type RunProfileSettingsOutput = components['schemas']['RunProfileSettings-Output'];
 export type RunProfiles = components['schemas']['RunProfiles'];
 export type RunQueue = components['schemas']['RunQueue'];
+export type RunQueueChange = components['schemas']['RunQueueChange'];
 export type RunReport = components['schemas']['RunReport'];
 export type RunReview = components['schemas']['RunReview'];
 export type RunSettings = components['schemas']['RunSettings'];
 export type RunWork = components['schemas']['RunWork'];
 export type SandboxReported = components['schemas']['SandboxReported'];
 export type SearchProvider = components['schemas']['SearchProvider'];
-export type SearchTest = components['schemas']['SearchTest'];
 export type SentFile = components['schemas']['SentFile'];
 export type ServerProcess = components['schemas']['ServerProcess'];
 export type SessionStatus = components['schemas']['SessionStatus'];
@@ -11152,9 +11150,11 @@ export type UsageTotal = components['schemas']['UsageTotal'];
 export type UsageWindow = components['schemas']['UsageWindow'];
 export type Verdict = components['schemas']['Verdict'];
 export type WebSearch = components['schemas']['WebSearch'];
+export type WebSearchCheck = components['schemas']['WebSearchCheck'];
 export type Webhook = components['schemas']['Webhook'];
 export type WebhookAttempt = components['schemas']['WebhookAttempt'];
 export type WebhookTrigger = components['schemas']['WebhookTrigger'];
+export type WidgetsAndCards = components['schemas']['WidgetsAndCards'];
 export type WindowCrossing = components['schemas']['WindowCrossing'];
 export type WindowReading = components['schemas']['WindowReading'];
 export type WindowsRead = components['schemas']['WindowsRead'];
@@ -13962,7 +13962,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["QueuedChange"];
+                "application/json": components["schemas"]["QueuedMessageChange"];
             };
         };
         responses: {
@@ -16082,37 +16082,6 @@ export interface operations {
             };
         };
     };
-    get_package_surfaces: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                project: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["PackageSurfaces"];
-                };
-            };
-            /** @description Client Error */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
     list_packages: {
         parameters: {
             query?: never;
@@ -16349,7 +16318,7 @@ export interface operations {
             };
         };
     };
-    get_queue: {
+    get_run_queue: {
         parameters: {
             query?: never;
             header?: never;
@@ -16380,7 +16349,7 @@ export interface operations {
             };
         };
     };
-    update_queue: {
+    update_run_queue: {
         parameters: {
             query?: never;
             header?: never;
@@ -16391,7 +16360,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["QueueChange"];
+                "application/json": components["schemas"]["RunQueueChange"];
             };
         };
         responses: {
@@ -17140,6 +17109,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["WebhookAttempt"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_widgets_and_cards: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WidgetsAndCards"];
                 };
             };
             /** @description Client Error */
@@ -18862,7 +18862,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["SearchTest"];
+                    "application/json": components["schemas"]["WebSearchCheck"];
                 };
             };
             /** @description Client Error */
