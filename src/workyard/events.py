@@ -253,7 +253,7 @@ class ModelReplied(Logged):
     finish: Literal["complete", "length", "filtered", "stopped"]
     usage: Usage | None
     """Providers report none for a reply that was stopped."""
-    window: int | None = None
+    context_window: int | None = None
     """The context size, in tokens, that the request was fitted to."""
     engine: str | None = None
     """The external engine whose reply it is. `usage` is then that of all since `engine_prompted`."""
@@ -390,7 +390,7 @@ class LoopNoticed(Logged):
 
 class ContextOverflowed(Logged):
     type: Literal["context_overflowed"] = "context_overflowed"
-    window: int
+    context_window: int
     """The context size, in tokens, that is assumed from here on."""
 
 

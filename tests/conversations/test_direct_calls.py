@@ -80,7 +80,7 @@ async def test_calls_are_logged_aside_and_reach_no_model_and_no_list(works, app)
     assert logged[-4:] == ["call_requested", "tool_started", "tool_finished", "turn_ended"]
     assert (await works(get_conversation, app.chat)).seq == before
     assert len(works.model.requests) == 1
-    assert [chat.id for chat in await works(list_conversations, works.project)] == [app.chat]
+    assert [chat.id for chat in (await works(list_conversations, works.project)).conversations] == [app.chat]
     assert [entry.id for entry in (await works(list_history, works.project)).entries] == [app.chat]
 
     await works(delete_conversation, app.chat)

@@ -5,7 +5,8 @@ import pytest
 from tests.support.scripted import call, say
 from workyard.conversations.composing.uploads import add_upload, download_sent_file
 from workyard.conversations.deleting import delete_conversation, preview_conversation_deletion
-from workyard.errors import Conflict
+from workyard.conversations.listing import list_conversations
+from workyard.errors import Conflict, InvalidInput
 from workyard.workspaces.choosing import list_workspaces
 
 
@@ -52,6 +53,18 @@ async def test_an_admin_keeps_files_for_their_owner_but_gets_none_from_the_opera
     with pytest.raises(Conflict, match="with its folder"):
         await works(delete_conversation, operators.id, by=admin)
     assert operators.id in await desk.history()
+
+
+async def test_the_next_page_holds_though_the_last_of_the_one_before_is_deleted(desk, works):
+    oldest, middle, latest = [(await desk.start(text, "Done.")).id for text in "ABC"]
+    first = await works(list_conversations, works.project, limit=2)
+    await works(delete_conversation, middle)
+    second = await works(list_conversations, works.project, before=first.next, limit=2)
+
+    assert [chat.id for page in (first, second) for chat in page.conversations] == [latest, middle, oldest]
+    assert second.next is None
+    with pytest.raises(InvalidInput, match="takes the `next` of an earlier page"):
+        await works(list_conversations, works.project, before=middle)
 
 
 async def test_files_are_kept_though_a_command_locked_their_folders(desk, works):

@@ -83,7 +83,9 @@ async def test_a_chat_takes_no_slot_and_runs_are_not_among_the_chats(works):
     run = await waiting(works)
     assert run.decisions[0].title == run.title
     events = await chat(works, run.agent)
-    assert [found.id for found in await works(list_conversations, works.project)] == [events[0].conversation]
+    assert [found.id for found in (await works(list_conversations, works.project)).conversations] == [
+        events[0].conversation
+    ]
 
 
 async def test_a_slot_goes_to_the_person_who_has_had_less(works):
@@ -149,9 +151,10 @@ async def test_history_is_paged_and_filtered(works):
         page = await works(list_runs, works.project, **query)
         return [run.title for run in page.runs], page.next
 
-    assert await titles(ended=True, limit=2) == (["100% done", "1000 done"], made[1].id)
-    assert await titles(ended=True, limit=2, before=made[1].id) == (["Third"], None)
-    assert await titles(limit=1) == (["Still queued"], made[3].id)
+    latest, more = await titles(ended=True, limit=2)
+    assert latest == ["100% done", "1000 done"]
+    assert await titles(ended=True, limit=2, before=more) == (["Third"], None)
+    assert (await titles(limit=1))[0] == ["Still queued"]
     assert await titles(search="0% DO") == (["100% done"], None)
     assert await titles(tag="keep", outcome="stopped") == (["1000 done"], None)
     assert (await works(get_run, made[1].id)).tags == ["keep", "later"]

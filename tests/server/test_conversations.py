@@ -38,8 +38,10 @@ def test_a_conversation_is_private_to_its_starter_those_invited_and_admins(team)
     path = f"/conversations/{start(team, starter)}"
     missing = other.get("/conversations/c_missing")
     assert (other.get(path).status_code, other.get(path).json()) == (404, missing.json())
-    assert other.ok("GET", f"/projects/{other.project}/conversations") == []
-    assert len(admin.ok("GET", f"/projects/{admin.project}/conversations", everyone=True)) == 1
+    assert other.ok("GET", f"/projects/{other.project}/conversations")["conversations"] == []
+    assert (
+        len(admin.ok("GET", f"/projects/{admin.project}/conversations", everyone=True)["conversations"]) == 1
+    )
 
     for person in (other, viewer):
         starter.ok("PUT", f"{path}/people/{person.id}")
@@ -241,4 +243,4 @@ def test_deleting_an_agent_ends_its_work_and_takes_its_files_but_never_a_persons
     assert not any((server.yard.home / "work/conversations").iterdir())
     assert owner.ok("GET", f"/projects/{owner.project}/audit")["entries"][0]["action"] == "agent.deleted"
     owner.ok("POST", f"/projects/{owner.project}/agents", {"agents": [{"name": "assistant"}]})
-    assert owner.ok("GET", f"/projects/{owner.project}/conversations") == []
+    assert owner.ok("GET", f"/projects/{owner.project}/conversations")["conversations"] == []

@@ -83,7 +83,7 @@ class Soak:
             assert crowd.send("GET", f"{crowd.project}/queue"), "reading needs no room"
 
     def conversations(self):
-        return self.crowd.send("GET", f"{self.crowd.project}/conversations?limit=1000")
+        return self.crowd.send("GET", f"{self.crowd.project}/conversations?limit=1000")["conversations"]
 
     def runs(self):
         return self.crowd.send("GET", f"{self.crowd.project}/runs?limit=200")["runs"]

@@ -61,7 +61,9 @@ def git(tmp_path):
 @pytest.fixture
 async def clone(office):
     agent = await office.agent(office.operator, shared=True)
-    return lambda url, by=office.operator: create_workspace(office, by, agent.id, NewWorkspace(url=url))
+    return lambda url, by=office.operator: create_workspace(
+        office, by, agent.id, NewWorkspace(repository=url)
+    )
 
 
 @pytest.fixture

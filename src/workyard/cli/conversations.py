@@ -24,15 +24,17 @@ async def list_(
 ) -> None:
     """List conversations, latest first."""
     from workyard.cli.output import print_json, print_table
-    from workyard.conversations.listing import list_conversations
+    from workyard.conversations.listing import Conversation, list_conversations
     from workyard.display.blocks import cost_words
     from workyard.history.browsing import list_history
 
-    project, matches = await at.project(), {}
+    project = await at.project()
     if search:
         page = await at.api(list_history, project, search=search, origin="chat", limit=limit)
         matches = {entry.id: entry for entry in page.entries if entry.matches}
-    found = [*matches.values()] if search else await at.api(list_conversations, project, limit=limit)
+        found: list[Conversation] = [*matches.values()]
+    else:
+        matches, found = {}, (await at.api(list_conversations, project, limit=limit)).conversations
     if json:
         print_json(found)
         return

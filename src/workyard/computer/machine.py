@@ -162,6 +162,8 @@ class Engines(Protocol):
 
 
 class Machine(Protocol):
+    """A whole computer, in the manual's sense. A `Computer` is the part that one conversation may touch."""
+
     @property
     def facts(self) -> Facts: ...
 

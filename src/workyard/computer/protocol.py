@@ -1,4 +1,4 @@
-"""The `Computer` protocol: all that a tool may do to a machine.
+"""The `Computer` protocol: all that a tool may do to a computer.
 
 It is async and coarse, and its values are plain data, so that it can be served over a connection.
 A method that cannot do its job raises `WorkyardError` with a message meant for the model.
@@ -347,7 +347,7 @@ Admit = Callable[[str, int], Awaitable[Admission]]
 
 
 class Computer(Protocol):
-    """One workspace on one machine, under one conversation's access."""
+    """A computer as one conversation sees it: one workspace, under its access. `Machine.open` gives it."""
 
     @property
     def boundary(self) -> Boundary: ...

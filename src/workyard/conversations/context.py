@@ -56,9 +56,9 @@ async def get_context(runtime: Runtime, caller: Caller, conversation: str) -> Co
     for event in map(as_shown, landmarks):
         match event:
             case ev.ModelReplied() if event.context_tokens is not None:
-                tokens, window = event.context_tokens, event.window
+                tokens, window = event.context_tokens, event.context_window
             case ev.ContextOverflowed():
-                window = event.window
+                window = event.context_window
             case ev.ContextCompacted():
                 tokens -= event.tokens_freed
             case ev.ContextSummarized():

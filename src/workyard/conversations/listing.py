@@ -28,6 +28,7 @@ from workyard.operations import Caller, operation
 from workyard.projects.people import Person
 from workyard.projects.roles import member_of, memberships
 from workyard.projects.tables import people
+from workyard.store.paging import latest_first
 from workyard.store.schema import events
 from workyard.values import Value
 from workyard.values.content import Usage
@@ -89,6 +90,12 @@ class Conversation(Value):
     can: list[ConversationAction]
 
 
+class ConversationPage(Value):
+    conversations: list[Conversation]
+    next: str | None
+    """The next page's `before`."""
+
+
 class EventPage(Value):
     events: list[Event]
     """Oldest first."""
@@ -103,17 +110,19 @@ async def list_conversations(
     project: str,
     agent: str | None = None,
     everyone: bool = False,
+    before: str | None = None,
     limit: Limit = 50,
-) -> list[Conversation]:
+) -> ConversationPage:
     """Chats, latest first: those that the caller started or was invited to or, for an admin who asks, all."""
 
-    def read(db: Connection) -> list[Conversation]:
+    def read(db: Connection) -> ConversationPage:
         member_of(db, caller, project, "all_conversations" if everyone else None)
         query = ROWS.where(ROWS.selected_columns.project == project, conversations.c.origin == "chat")
         query = query.where(conversations.c.agent == agent) if agent else query
         query = query.where(is_open_to_admins() if everyone else is_theirs())
-        query = query.order_by(conversations.c.updated_at.desc()).limit(limit)
-        return described(db, runtime, caller, db.execute(query, {"person": caller.person}).all())
+        query = query.params(person=caller.person)
+        rows, more = latest_first(db, query, conversations.c.updated_at, before, limit)
+        return ConversationPage(conversations=described(db, runtime, caller, rows), next=more)
 
     return await runtime.database.read(read)
 

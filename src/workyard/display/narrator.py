@@ -263,7 +263,7 @@ def _aside(event: ev.Event) -> str | None:
         case ev.LoopNoticed():
             return "The agent is repeating itself, and was told so."
         case ev.ContextOverflowed():
-            return f"The context was too large. Its limit is now taken to be {event.window:,} tokens."
+            return f"The context was too large. Its limit is now taken to be {event.context_window:,} tokens."
         case ev.ContextCompacted():
             return f"Pruned old tool output, freeing about {event.tokens_freed:,} tokens."
         case ev.ContextSummarized():

@@ -132,7 +132,7 @@ class State:
             case ev.DelegateReported():
                 self._note_report(event)
             case ev.ContextOverflowed():
-                self.learned_window = event.window
+                self.learned_window = event.context_window
             case ev.AttachmentsRefused():
                 self.context.detach(event)
             case ev.ContextCompacted():

@@ -34,7 +34,7 @@ async def ask_model(kit: Kit) -> None:
     if answer:
         refused, reply = answer
         parts = tuple(_runnable(reply.parts, reply.finish == "complete", kit.state.call_ids))
-        replied = ModelReplied(parts=parts, finish=reply.finish, usage=reply.usage, window=kit.window)
+        replied = ModelReplied(parts=parts, finish=reply.finish, usage=reply.usage, context_window=kit.window)
         await kit.journal.append(*filter(None, [refused]), replied)
     elif (text := "".join(streamed)).strip():
         await kit.journal.append(ModelReplied(parts=(Text(text=text),), finish="stopped", usage=None))
@@ -52,7 +52,7 @@ async def _fitted_reply(
         except ModelError as error:
             if error.kind != "overflow" or summarized:
                 raise
-            await kit.journal.append(ContextOverflowed(window=_window_after(error, kit)))
+            await kit.journal.append(ContextOverflowed(context_window=_window_after(error, kit)))
             if not await summaries.compact(kit, only_if_enough=True):
                 if not await summaries.summarize(kit, "automatic"):
                     raise

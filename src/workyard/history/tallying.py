@@ -70,7 +70,7 @@ def _note_step(db: Connection, event: ev.ModelReplied, inherited: bool) -> None:
         "calls": 0 if inherited else calls,
         "model": usage and usage.model,
         "tokens": event.context_tokens,
-        "window": event.window,
+        "window": event.context_window,
     }
     db.execute(_STEP, step)
 
@@ -81,7 +81,7 @@ def _context(event: ev.Event) -> dict[str, Any]:
             left = _row.context_tokens - event.tokens_freed
             return {"context_tokens": case((left > 0, left), else_=0)}
         case ev.ContextOverflowed():
-            return {"context_window": event.window}
+            return {"context_window": event.context_window}
     return {}
 
 

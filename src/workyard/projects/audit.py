@@ -11,11 +11,11 @@ from workyard.operations import Caller, Services, Via, operation
 from workyard.projects.people import Person
 from workyard.projects.roles import member_of, runs_platform
 from workyard.projects.tables import audit, people
+from workyard.store.paging import PageSize
 from workyard.store.schema import now
 from workyard.values import Value
 
 Cursor = Annotated[str | None, Field(pattern="^[0-9]{1,18}$")]
-PageSize = Annotated[int, Field(gt=0, le=200)]
 
 
 class AuditEntry(Value):

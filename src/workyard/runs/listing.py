@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
-from sqlalchemy import Connection, Row, select, tuple_
+from sqlalchemy import Connection, Row, select
 
 from workyard.computers.naming import ComputerBrief, briefs, unconfirmed_stop
 from workyard.conversations.decisions import Decision, open_decisions
@@ -21,6 +21,7 @@ from workyard.runs.records import RUNS, RunAction, actions, reason_for
 from workyard.runs.rows import Tally
 from workyard.runs.settings import RunKind, RunSettings
 from workyard.runs.tables import run_tags, runs
+from workyard.store.paging import PageSize, latest_first
 from workyard.tasks.tables import tasks
 from workyard.values import Value
 from workyard.values.content import Usage
@@ -142,7 +143,7 @@ async def list_runs(
     workflow: str | None = None,
     search: Annotated[str | None, Field(max_length=200)] = None,
     before: str | None = None,
-    limit: Annotated[int, Field(gt=0, le=200)] = 50,
+    limit: PageSize = 50,
 ) -> RunPage:
     """The latest assigned first or, of those that have `ended`, the latest ended. It searches titles."""
     when = runs.c.ended_at if ended else runs.c.created_at
@@ -160,13 +161,8 @@ async def list_runs(
 
     def read(db: Connection) -> RunPage:
         member_of(db, caller, project)
-        page = query.order_by(when.desc(), runs.c.id.desc()).limit(limit + 1)
-        if before:
-            last = db.scalar(select(when).filter_by(id=before, project=project))
-            page = page.where(tuple_(when, runs.c.id) < (last, before))
-        rows = db.execute(page).all()
-        more = rows[limit - 1].id if len(rows) > limit else None
-        return RunPage(runs=described(db, runtime, caller, rows[:limit]), next=more)
+        rows, more = latest_first(db, query, when, before, limit)
+        return RunPage(runs=described(db, runtime, caller, rows), next=more)
 
     return await runtime.database.read(read)
 

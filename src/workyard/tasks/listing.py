@@ -3,11 +3,11 @@
 from typing import Annotated, get_args
 
 from pydantic import Field
-from sqlalchemy import Connection, func, select, tuple_
+from sqlalchemy import Connection, func, select
 
 from workyard.operations import Caller, Services, operation
-from workyard.projects.audit import PageSize
 from workyard.projects.roles import member_of
+from workyard.store.paging import PageSize, latest_first
 from workyard.tasks.records import SUMMARIES, Task, TaskStatus, TaskSummary, find_task, rights
 from workyard.tasks.tables import tasks
 from workyard.values import Value
@@ -38,17 +38,14 @@ async def list_tasks(
 
     def read(db: Connection) -> TaskPage:
         member = member_of(db, caller, project)
-        query = SUMMARIES.where(*matches).order_by(tasks.c.created_at.desc(), tasks.c.id.desc())
+        query = SUMMARIES.where(*matches)
         if status:
             query = query.where(tasks.c.status == status)
-        if before:
-            last = db.scalar(select(tasks.c.created_at).filter_by(id=before, project=project))
-            query = query.where(tuple_(tasks.c.created_at, tasks.c.id) < (last, before))
-        rows = db.execute(query.limit(limit + 1)).all()
+        rows, more = latest_first(db, query, tasks.c.created_at, before, limit)
         counted = db.execute(select(tasks.c.status, func.count()).where(*matches).group_by(tasks.c.status))
         return TaskPage(
-            tasks=[TaskSummary(**row._asdict(), can=rights(member, row.created_by)) for row in rows[:limit]],
-            next=rows[limit - 1].id if len(rows) > limit else None,
+            tasks=[TaskSummary(**row._asdict(), can=rights(member, row.created_by)) for row in rows],
+            next=more,
             counts=dict.fromkeys(get_args(TaskStatus), 0) | dict(counted.all()),
         )
 

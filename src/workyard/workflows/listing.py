@@ -4,12 +4,12 @@ from datetime import datetime
 from itertools import islice
 
 from pydantic import Field
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, func
 
 from workyard.conversations.runtime import Runtime
 from workyard.operations import Body, Caller, Services, operation
-from workyard.projects.audit import PageSize
 from workyard.projects.roles import member_of
+from workyard.store.paging import PageSize, latest_first
 from workyard.store.schema import now
 from workyard.values import Value
 from workyard.workflows.firings import FIRINGS, Firing, firings_described
@@ -74,13 +74,9 @@ async def list_firings(
 
     def read(db: Connection) -> FiringPage:
         member, _ = find_workflow(db, caller, workflow)
-        query = FIRINGS.where(firings.c.workflow == workflow).order_by(firings.c.due_at.desc())
-        if before:
-            last = select(firings.c.due_at).filter_by(id=before, workflow=workflow)
-            query = query.where(firings.c.due_at < last.correlate(None).scalar_subquery())
-        rows = db.execute(query.limit(limit + 1)).all()
-        more = rows[limit - 1].id if len(rows) > limit else None
-        return FiringPage(firings=firings_described(db, runtime, member, rows[:limit]), next=more)
+        query = FIRINGS.where(firings.c.workflow == workflow)
+        rows, more = latest_first(db, query, firings.c.due_at, before, limit)
+        return FiringPage(firings=firings_described(db, runtime, member, rows), next=more)
 
     return await runtime.database.read(read)
 

@@ -27,11 +27,11 @@ MAX_NAME_CHARS = 100
 
 
 class NewWorkspace(Body):
-    """With neither `url` nor `folder`, it starts empty."""
+    """With neither `repository` nor `folder`, it starts empty."""
 
     name: str | None = None
     """A clone is named after its repository unless this is given. A host folder keeps its own name."""
-    url: str | None = None
+    repository: str | None = None
     """An http or https Git URL. A `user:token@` in it is used for the clone and is not stored."""
     folder: str | None = None
     """One of the computer's own. On the server that is for the operator, and on a paired one its owner."""
@@ -78,7 +78,7 @@ async def create_workspace(services: Services, caller: Caller, agent: str, body:
     on = await services.database.read(lambda db: chosen_computer(db, caller, body.computer))
     if body.folder is None:
         created = await _create_managed(services, caller, agent, on, body)
-    elif body.url is None:
+    elif body.repository is None:
         created = await _adopt_folder(services, caller, project, on, body.folder)
     else:
         raise InvalidInput("Give a URL to clone or a folder, not both.")
@@ -100,7 +100,7 @@ async def list_host_folders(
 async def _create_managed(
     services: Services, caller: Caller, agent: str, on: Known, new: NewWorkspace
 ) -> Workspace:
-    link = None if new.url is None else link_in(new.url, caller, on.owner)
+    link = None if new.repository is None else link_in(new.repository, caller, on.owner)
     remote = link.remote if link else None
     name = _checked_name(new.name) or (remote.name[:MAX_NAME_CHARS] if remote else "New workspace")
     machine, workspace_id = await machine_of(services, on.id, caller.environ), new_id("w")

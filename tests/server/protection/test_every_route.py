@@ -498,7 +498,9 @@ def test_the_samples_are_valid_since_the_owner_can_make_them_all(tmp_path):
         for name in named(world, SIGNED_IN, VIEWERS, OTHERS):
             assert_served(world, owner, name)
             if world.routes[name].method != "GET":
-                eventually(lambda: not any(each["advancing"] for each in owner.ok("GET", chats)))
+                eventually(
+                    lambda: not any(each["advancing"] for each in owner.ok("GET", chats)["conversations"])
+                )
 
 
 def limits(world):

@@ -22,7 +22,7 @@ export const conversationsQuery = (project: string, agent: string) =>
         api.GET("/api/v1/projects/{project}/conversations", {
           params: { path: { project }, query: { agent, limit: LISTED } },
         }),
-      ),
+      ).then((page) => page.conversations),
   });
 
 export function readPage(conversation: string, before?: number, limit?: number): Promise<EventPage> {

@@ -202,5 +202,5 @@ function useRecentConversations(project: string) {
     queryKey: ["conversations", "recent", project],
     queryFn: () => unwrap(api.GET("/api/v1/projects/{project}/conversations", { params })),
   });
-  return data ?? [];
+  return data?.conversations ?? [];
 }

@@ -72,7 +72,7 @@ class Scribe:
             parts=(*parts, *calls),
             finish=finish,
             usage=usage,
-            window=self.filled.window or None,
+            context_window=self.filled.window or None,
             engine=self.engine,
             context_used=self.filled.tokens,
         )

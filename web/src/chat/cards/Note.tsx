@@ -103,7 +103,7 @@ export function Note({ event }: { event: LogEvent }) {
     case "context_overflowed":
       return (
         <Line icon={Shrink}>
-          The history outgrew the model, which holds about {counted(event.window, "token")}.
+          The history outgrew the model, which holds about {counted(event.context_window, "token")}.
         </Line>
       );
     case "context_compacted":

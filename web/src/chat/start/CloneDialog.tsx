@@ -19,7 +19,7 @@ export function CloneDialog({ busy, error, onCreate, onClose }: Creation) {
       description="The clone becomes a new workspace of yours."
       onClose={onClose}
     >
-      <Form onSubmit={() => onCreate({ url: url.trim() })} className="space-y-4">
+      <Form onSubmit={() => onCreate({ repository: url.trim() })} className="space-y-4">
         <Field
           label="Git URL"
           error={error?.message}
