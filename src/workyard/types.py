@@ -45,7 +45,7 @@ from workyard.conversations.equipping.setup_context import SetupContext, SetupPa
 from workyard.conversations.forks.forking import Fork, NewFork
 from workyard.conversations.forks.rewinding import RewindRequest
 from workyard.conversations.health import HealthCheck, HealthRequest
-from workyard.conversations.listing import Conversation, EventPage
+from workyard.conversations.listing import Conversation, ConversationPage, EventPage
 from workyard.conversations.metering.gauges import UsageGrew, WindowsRead
 from workyard.conversations.metering.limiting import (
     NewSpendingLimits,
@@ -286,6 +286,7 @@ __all__ = [
     "Conversation",
     "ConversationChange",
     "ConversationContext",
+    "ConversationPage",
     "ConversationPreview",
     "ConversationSetup",
     "ConversationStarted",

@@ -4692,8 +4692,8 @@ export interface components {
              * @enum {string}
              */
             type: "context_overflowed";
-            /** Window */
-            window: number;
+            /** Context Window */
+            context_window: number;
         };
         /**
          * ContextSummarized
@@ -4825,6 +4825,13 @@ export interface components {
             /** Goal */
             goal: string | null;
             todos: components["schemas"]["Todos"] | null;
+        };
+        /** ConversationPage */
+        ConversationPage: {
+            /** Conversations */
+            conversations: components["schemas"]["Conversation"][];
+            /** Next */
+            next: string | null;
         };
         /** ConversationPreview */
         ConversationPreview: {
@@ -7077,8 +7084,8 @@ export interface components {
              */
             finish: "complete" | "length" | "filtered" | "stopped";
             usage: components["schemas"]["Usage"] | null;
-            /** Window */
-            window: number | null;
+            /** Context Window */
+            context_window: number | null;
             /** Engine */
             engine: string | null;
             /** Context Used */
@@ -7689,13 +7696,13 @@ export interface components {
         };
         /**
          * NewWorkspace
-         * @description With neither `url` nor `folder`, it starts empty.
+         * @description With neither `repository` nor `folder`, it starts empty.
          */
         NewWorkspace: {
             /** Name */
             name?: string | null;
-            /** Url */
-            url?: string | null;
+            /** Repository */
+            repository?: string | null;
             /** Folder */
             folder?: string | null;
             /** Computer */
@@ -10862,6 +10869,7 @@ export type ContextSummarized = components['schemas']['ContextSummarized'];
 export type Conversation = components['schemas']['Conversation'];
 export type ConversationChange = components['schemas']['ConversationChange'];
 export type ConversationContext = components['schemas']['ConversationContext'];
+export type ConversationPage = components['schemas']['ConversationPage'];
 export type ConversationPreview = components['schemas']['ConversationPreview'];
 export type ConversationSetup = components['schemas']['ConversationSetup'];
 export type ConversationStarted = components['schemas']['ConversationStarted'];
@@ -15452,6 +15460,7 @@ export interface operations {
             query?: {
                 agent?: string | null;
                 everyone?: boolean;
+                before?: string | null;
                 limit?: number;
             };
             header?: never;
@@ -15468,7 +15477,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Conversation"][];
+                    "application/json": components["schemas"]["ConversationPage"];
                 };
             };
             /** @description Client Error */
