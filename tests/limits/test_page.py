@@ -1,5 +1,6 @@
 """docs/limits.md says what the code does."""
 
+import ast
 import re
 import tomllib
 from importlib import import_module
@@ -9,6 +10,7 @@ TESTS = Path(__file__).parents[1]
 ROWS = re.findall(
     r"^\| (?!What \|).* \| (.*) \|$", (TESTS.parent / "docs/limits.md").read_text(), re.MULTILINE
 )
+TESTED = tomllib.loads((TESTS / "limits/tested.toml").read_text())
 LIMIT = re.compile(r'\[([\d,.]+) ?(\w*)\]\(\.\./src/workyard/([\w/]+)\.py "(\w+)"\)')
 
 
@@ -25,7 +27,23 @@ def test_each_number_is_that_of_its_constant():
         assert getattr(import_module(f"workyard.{module}"), name) == number, (module, name)
 
 
-def test_each_limit_names_the_file_that_tests_it():
-    tested = tomllib.loads((TESTS / "limits/tested.toml").read_text())
-    assert [file for file in tested if not (TESTS / file).exists()] == []
-    assert {limit for limits in tested.values() for limit in limits} == {f"{m}.{n}" for m, n, _ in stated()}
+def test_each_limit_names_a_test_that_exists():
+    for file, tests in TESTED.items():
+        defined = re.findall(r"^(?:async )?def (test_\w+)\(", (TESTS / file).read_text(), re.MULTILINE)
+        assert tests.keys() - defined == set(), file
+    tested = [limit for tests in TESTED.values() for limits in tests.values() for limit in limits]
+    assert sorted(tested) == sorted(f"{module}.{name}" for module, name, _ in stated())
+
+
+def test_each_limit_that_raises_an_error_is_on_the_page():
+    source, found = TESTS.parent / "src/workyard", set()
+    for file in source.rglob("*.py"):
+        own = re.findall(r"^(MAX_\w+) = \d", text := file.read_text(), re.MULTILINE)
+        module = ".".join(file.relative_to(source).with_suffix("").parts)
+        for node in ast.walk(ast.parse(text)) if own else ():
+            if isinstance(node, ast.If) and isinstance(node.body[0], ast.Raise):
+                words = re.findall(r"\w+", ast.unparse(node.test))
+                found |= {(module, name) for name in own if name in words}
+    assert len(found) > 50
+    small = {("runs.announcing.setup", "MAX_PORT"), ("surfaces.showing", "MAX_HOST_CHARS")}
+    assert found - small - {(module, name) for module, name, _ in stated()} == set()

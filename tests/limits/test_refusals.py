@@ -1,29 +1,44 @@
 """The limits that no feature's own tests reach. One that would be slow to reach is lowered."""
 
+import asyncio
+import socket
 from datetime import UTC, datetime, timedelta
 from inspect import get_annotations
+from io import BytesIO
+from types import SimpleNamespace
 
 import pytest
+from mcp.types import Tool
+from PIL import Image
 from pydantic import ValidationError
 
 from tests.support.scripted import call
 from tests.support.team import ok, refused
 from workyard.app import all_routes
+from workyard.computer import placing
+from workyard.computer.descriptors import open_folder
 from workyard.computer.edits import MAX_MATCHES, apply_edit
 from workyard.computer.protocol import Replace
+from workyard.conversations.composing import pictures
 from workyard.conversations.composing.polishing import MAX_DRAFT_CHARS
+from workyard.engine.acp import intents
+from workyard.engine.acp.reports import Report
 from workyard.errors import WorkyardError
 from workyard.instance.accounts import MAX_KEY_CHARS, MAX_URL_CHARS
 from workyard.instance.keys import MAX_MODEL_CHARS
+from workyard.mcp import forms
 from workyard.mcp.configs import MAX_ENTRIES, MAX_LOOSE_CHARS, entries_in
+from workyard.mcp.sdk import lists
 from workyard.packages import building
 from workyard.packages.gathering import as_zip, from_zip
 from workyard.packages.manifest import MAX_OF_A_KIND
+from workyard.policy.hosts import parse_entry
 from workyard.policy.remotes import MAX_BRANCH_CHARS, MAX_REMOTE_CHARS, Remote, branch_name
 from workyard.server.stream import MAX_FOLLOWED
 from workyard.skills.reading import MAX_FRONT_CHARS, read_skill
-from workyard.tools import shell, talk, web_search
+from workyard.tools import searchers, shell, talk, web_search
 from workyard.workspaces.git import tools as git_tools
+from workyard.workspaces.git.github import GitHub
 from workyard.workspaces.git.tokens import MAX_TOKEN_CHARS
 
 
@@ -56,6 +71,8 @@ def test_what_is_read_or_parsed_is_refused_past_its_limit():
         "the limit is 100": lambda: entries_in(f'{{"mcpServers": {{{servers}}}}}'),
         "over 100,000 characters": lambda: entries_in(over(MAX_LOOSE_CHARS)),
         "over the limit of 500 bytes": lambda: from_zip(as_zip({"a/" * 250 + "a": b""})),
+        "a name in it over 255": lambda: from_zip(as_zip({over(255): b""})),
+        "is not a host": lambda: parse_entry("a." * 126 + "io"),
         "front matter is over 8,000": lambda: read_skill(
             "a", f"---\n{over(MAX_FRONT_CHARS)}\n---\n".encode()
         ),
@@ -71,6 +88,52 @@ def test_what_is_read_or_parsed_is_refused_past_its_limit():
     for words, attempt in cases.items():
         with pytest.raises(WorkyardError, match=words):
             attempt()
+
+
+def test_a_file_too_large_to_keep_is_not_replaced(tmp_path):
+    with (tmp_path / "a").open("wb") as file:
+        file.truncate(placing.MAX_BYTES + 1)
+    with open_folder(str(tmp_path)) as root, pytest.raises(placing.InTheWay, match="over 100 MB"):
+        placing.version_at(root, "a")
+
+
+def test_a_picture_of_too_many_pixels_is_not_decoded(monkeypatch):
+    Image.new("1", (9_000, 2)).save(wide := BytesIO(), "PNG")
+    assert pictures.picture_for_model("a.png", wide.getvalue())
+    monkeypatch.setattr(pictures, "MAX_PIXELS", 17_999)
+    assert pictures.picture_for_model("a.png", wide.getvalue()) is None
+
+
+async def test_what_another_program_sends_is_turned_down_past_its_limit(monkeypatch):
+    fields = {str(number): {"type": "string"} for number in range(forms.MAX_FIELDS + 1)}
+    with pytest.raises(forms.Declined):
+        await forms.fill(None, "A form", {"properties": fields})
+
+    large = Tool(name="a", input_schema={"type": "object", "title": over(lists.MAX_SCHEMA_CHARS)})
+    assert lists._tools([large], notes := []) == []
+    assert notes == ["a is left out: its schema is over 50,000 characters."]
+
+    report = Report(kind="read", locations=tuple(map(str, range(intents.MAX_PATHS + 1))))
+    computer = SimpleNamespace(boundary=SimpleNamespace(root="/"))
+    assert (await intents.intent_of(report, computer)).effects == [intents.CallsEngine()]
+
+    async def page(*_, **__):
+        return {"check_runs": [{}] * 100, "total_count": 2_001}
+
+    monkeypatch.setattr(GitHub, "_ask", page)
+    with pytest.raises(WorkyardError, match="over 2,000 checks"):
+        await GitHub(None, None, [], "").checks("abc")
+
+
+def test_a_site_that_says_nothing_is_given_up(yard, monkeypatch):
+    for module in ("web", "searchers"):
+        monkeypatch.setattr(f"workyard.tools.{module}.TIMEOUT_S", 0.05)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        host = f"127.0.0.1:{silent.getsockname()[1]}"
+        with pytest.raises(WorkyardError, match="did not answer within"):
+            asyncio.run(searchers.search(searchers.Searcher("searxng", f"http://{host}", None), "a"))
+        fetched = yard.run("--allow-host", host, script=[call("web_fetch", url=f"http://{host}")])
+    assert "did not answer in time" in fetched.results[0]["text"]
 
 
 def test_a_tools_arguments_are_refused_past_their_limits():

@@ -2,6 +2,7 @@
 
 import re
 
+from tests.limits.test_page import TESTED, stated
 from tests.support.schemas import inputs, operations
 from tests.support.team import refused
 
@@ -22,7 +23,7 @@ async def test_a_field_just_past_its_bound_is_refused_with_that_bound(team, monk
         elif bound := int(schema.get("maximum", 0)):
             yield bound * 2
 
-    refusals = 0
+    refusals = []
     for method, path, declared in operations(document):
         for place, value in inputs(document, declared, just_past):
             address = re.sub(
@@ -33,8 +34,10 @@ async def test_a_field_just_past_its_bound_is_refused_with_that_bound(team, monk
             sent = {"query": {"params": value}, "body": {"json": value}, "path": {}}[place]
             error = refused(await team.owner.request(method, f"http://localhost{address}", **sent), 400)
             assert re.search(f"(at most|equal to) {bound}\\b", error), (path, str(value)[:80], error[:300])
-            refusals += 1
-    assert refusals > 100
+            refusals.append(bound)
+    assert len(refusals) > 100
+    [limits] = TESTED["limits/test_requests.py"].values()
+    assert {number for module, name, number in stated() if f"{module}.{name}" in limits} <= {*refusals}
 
 
 async def test_json_too_deep_to_parse_is_refused(team):

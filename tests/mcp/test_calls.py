@@ -98,6 +98,14 @@ async def test_a_server_that_never_answers_is_reported_and_no_turn_waits_for_it(
     assert [result.outcome for result in await desk.chat(call("fs_read", path="."))] == ["ok"]
 
 
+async def test_a_call_that_is_never_silent_still_has_an_end(desk, monkeypatch):
+    monkeypatch.setattr("workyard.mcp.sdk.calls.MAX_SECONDS", 0.3)
+    monkeypatch.setattr(Call, "_silent", property(lambda _: 0, lambda *_: None), raising=False)
+    await desk.add_odd(timeout_s=0.1)
+    [result] = await desk.chat(call("hang"))
+    assert (result.outcome, "gave no result" in result.text) == ("error", True)
+
+
 async def test_no_junk_leaves_a_call_waiting_and_a_flood_is_cut(desk, monkeypatch):
     monkeypatch.setattr("workyard.tools.sdk.stdio.MAX_MESSAGE_BYTES", 500_000)
     await desk.add_odd()

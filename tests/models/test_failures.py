@@ -6,7 +6,7 @@ from traceback import format_exception
 import pytest
 
 from tests.models.exchange import DIALECTS, KEY
-from tests.support.scripted import Failure, call, calls, chunk, chunks, cut, fail, say
+from tests.support.scripted import Failure, call, calls, chunk, chunks, cut, fail, hang, say
 from workyard.models.protocol import ModelError, Request, UserMessage
 from workyard.models.providers import open_model
 from workyard.values.terms import ModelChoice
@@ -158,3 +158,10 @@ async def test_however_a_server_echoes_the_key_the_failure_is_explained_without_
 async def test_a_reply_that_goes_on_and_on_is_given_up(serve, provider, endless, monkeypatch):
     monkeypatch.setattr("workyard.models.adapter.MAX_REPLY_CHARS", 100)
     assert "wrote over 100 characters" in str(await failure_of(serve(provider, endless)))
+
+
+async def test_a_silent_model_is_given_up_and_may_be_tried_again(serve, monkeypatch):
+    monkeypatch.setattr("workyard.models.connect.SILENCE_SECONDS", 0.05)
+    with pytest.raises(ModelError) as caught:
+        await serve("openai", hang()).step()
+    assert (caught.value.kind, "took too long" in str(caught.value)) == ("connection", True)

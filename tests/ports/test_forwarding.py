@@ -138,6 +138,10 @@ async def test_only_the_owner_gets_in_by_a_link_that_works_once(preview, works, 
         assert (await browser.get(url)).status_code == status
     monkeypatch.setattr("workyard.ports.forwards.LINK_MINUTES", 0)
     assert (await browser.get(await preview.link())).status_code == 403
+    monkeypatch.setattr("workyard.ports.forwards.MAX_CONNECTIONS", 0)
+    reader, writer = await asyncio.open_connection("127.0.0.1", urlsplit(link).port)
+    assert await reader.read() == b""
+    writer.close()
 
     await works(stop_forward, preview.chat, preview.port, by=preview.owner)
     closed, forwarded, *_ = (await works(list_audit, works.project)).entries

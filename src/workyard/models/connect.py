@@ -14,7 +14,7 @@ from workyard.values.terms import ModelChoice
 from workyard.words import Effort
 
 # A model that thinks unseen, or a local one that reads a long prompt, is silent for minutes.
-TIMEOUT = httpx2.Timeout(600, connect=15)
+SILENCE_SECONDS = 600
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
@@ -26,7 +26,7 @@ def connect(choice: ModelChoice, endpoint: Endpoint) -> Adapter:
     # HTTP_PROXY and its kin apply, except to this machine, which a proxy could not reach.
     afar = url.host not in _LOOPBACK
     tls = _authorities(afar) if afar or url.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    http = httpx2.AsyncClient(timeout=TIMEOUT, trust_env=afar, verify=tls)
+    http = httpx2.AsyncClient(timeout=httpx2.Timeout(SILENCE_SECONDS, connect=15), trust_env=afar, verify=tls)
     adapter = _ADAPTERS[endpoint.provider](choice, endpoint, http)
     _spare_from_collection(endpoint.provider)
     return adapter

@@ -170,10 +170,11 @@ async def test_a_workspace_past_the_limit_is_refused_before_it_is_stored(work):
     assert sum(file.stat().st_size for file in work.store.iterdir()) < 1_000_000
 
 
-async def test_a_call_that_takes_the_workspace_past_the_limit_can_still_be_undone(work, monkeypatch):
-    monkeypatch.setattr(coverage, "MAX_FILES", 10)
+@pytest.mark.parametrize("limit", ["MAX_FILES", "MAX_TOTAL_BYTES"])
+async def test_a_call_that_takes_the_workspace_past_the_limit_can_still_be_undone(work, monkeypatch, limit):
+    monkeypatch.setattr(coverage, limit, 10)
     fill(work.root, {"src/a": "1"})
-    span = await work.call("rm src/a; mkdir out; touch out/{1..20}")
+    span = await work.call("rm src/a; mkdir out; echo | tee out/{1..20}")
     assert await work.changed(span) == ["deleted src/a", "out (too much to record)"]
     await work.undo(span)
     assert (work.root / "src/a").read_text() == "1"

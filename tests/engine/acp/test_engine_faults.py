@@ -21,6 +21,12 @@ def test_a_dead_engine_fails_with_its_stderr_and_keeps_what_it_had_said_and_done
     assert [each["path"] for each in dead.ending["evidence"]["changes"]["files"]] == ["kept"]
 
 
+def test_an_engine_that_never_gets_ready_is_given_up(engine, monkeypatch):
+    monkeypatch.setattr("workyard.engine.acp.sdk.link.OPENING_SECONDS", 0.05)
+    engine.set(faults={"initialize": {"wait": "ever"}})
+    assert "did not answer within 0.05 seconds" in failure(engine.run())
+
+
 def test_a_silent_engine_fails_with_its_stderr(engine, monkeypatch):
     monkeypatch.setattr("workyard.engine.acp.exchange.SILENCE_SECONDS", 0)
     engine.on("Do it", {"wait": "cancelled"})
