@@ -2,8 +2,10 @@
 
 import asyncio
 import inspect
+import pkgutil
 import re
 from dataclasses import is_dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Literal, get_args, get_origin
 
@@ -15,11 +17,15 @@ from workyard import extension, types
 from workyard.app import open_app
 from workyard.backups.restoring import Restored
 from workyard.backups.taking import Backup
+from workyard.cli import printed
 from workyard.cli.command import Exit
 from workyard.cli.main import app
+from workyard.computer.remote.report import AllowedList
 from workyard.engine.lending.hatch import CREDENTIAL
+from workyard.history.exporting import Export
 from workyard.hosting.keys import ENDPOINT
 from workyard.hosting.project_tools import project_tools
+from workyard.packages.listing import PackageContents
 from workyard.packages.manifest import manifest_schema
 from workyard.runs.announcing.messages import NEWS, Message
 from workyard.server.api import describe_api
@@ -72,10 +78,18 @@ def _outputs():
     """What programs read, and the OpenAPI document does not describe."""
     shapes = {"webhook message": Message, "workflow's receipt": Receipt}
     shapes |= {f"{news.type} data": news for news in NEWS}
-    shapes |= {"backup --json": Backup, "restore --json": Restored, "database move --json": Moved}
+    shown = [Backup, Restored, Moved, Export, PackageContents, AllowedList, *_printed()]
+    shapes |= {f"--json {shape.__name__}": shape for shape in shown}
     for name, shape in shapes.items():
-        yield name, without_words(shape.model_json_schema())
+        yield name, without_words(shape.model_json_schema(mode="serialization"))
     yield "addresses given to other programs", {"enum": [HOOKS, ENDPOINT]}
+
+
+def _printed():
+    inner = pkgutil.iter_modules(printed.__path__, f"{printed.__name__}.")
+    for module in (printed, *(import_module(each.name) for each in inner)):
+        classes = inspect.getmembers(module, inspect.isclass)
+        yield from (shape for _, shape in classes if shape.__module__ == module.__name__)
 
 
 def _commands(command, name):

@@ -37,6 +37,7 @@ from workyard.store.migrate import migrate
 from workyard.store.postgres import Postgres
 from workyard.store.schema import metadata
 from workyard.store.sqlite import alone
+from workyard.values.details import Details
 
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
 
@@ -66,12 +67,15 @@ def stored(backup):
         return {table: [*map(dict, db.execute(f'SELECT * FROM "{table}"'))] for table in tables}
 
 
-def test_every_type_of_event_and_every_table_has_a_sample():
+def test_every_type_of_event_and_of_details_and_every_table_has_a_sample():
     """If this fails, extend tests/promises/sample, raise the version, and run `python -m tests.promises`."""
     all_routes()  # which imports every feature's tables
     backups = [stored(backup) for release in RELEASES for backup in release.glob("*.tar.gz")]
     types = {kind.model_fields["type"].default for kind in get_args(get_args(Event)[0])}
     assert types - {row["type"] for tables in backups for row in tables["events"]} == set()
+    kinds = {kind.model_fields["kind"].default for kind in get_args(get_args(Details)[0])}
+    details = [json.loads(row["json"]).get("details") for tables in backups for row in tables["events"]]
+    assert kinds - {each["kind"] for each in details if each} == set()
     assert {*metadata.tables} - {name for tables in backups for name, rows in tables.items() if rows} == set()
 
 

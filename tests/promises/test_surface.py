@@ -62,6 +62,9 @@ def test_breaks_of_todays_own_surface_are_found(today):
     assert "be 'WORKYARD_TOKEN'" in after(
         "cli", lambda cli: cli["variables"]["enum"].remove("WORKYARD_TOKEN")
     )
+    assert "code is gone" in after(
+        "outputs", lambda outputs: outputs["--json CodeShown"]["properties"].pop("code")
+    )
     assert "status may now be missing" in after(
         "outputs", lambda outputs: outputs["run.ended data"]["required"].remove("status")
     )

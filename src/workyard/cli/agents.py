@@ -43,6 +43,7 @@ async def create(
 async def delete(at: "Target", name: Name, yes: Yes = False, json: Json = False) -> int:
     """Delete an agent, with its conversations, runs, workflows and managed files. Your own folders stay."""
     from workyard.cli.output import report
+    from workyard.cli.printed import Removed
     from workyard.cli.prompts import confirm
     from workyard.conversations.deleting import delete_agent
 
@@ -52,7 +53,7 @@ async def delete(at: "Target", name: Name, yes: Yes = False, json: Json = False)
     ):
         return Exit.FAILED
     await at.api(delete_agent, agent)
-    report({"id": agent, "name": name}, "Deleted.", json)
+    report(Removed(id=agent), "Deleted.", json)
     return Exit.DONE
 
 
@@ -66,6 +67,7 @@ async def permissions(
     """List an agent's permissions, or switch some on or off."""
     from workyard.agents.studio import AgentChange, update_agent
     from workyard.cli.output import print_json, print_table
+    from workyard.cli.printed.resources import ListedPermission, extended
     from workyard.conversations.equipping.capabilities import get_capabilities
 
     switches = dict.fromkeys(on or (), True) | dict.fromkeys(off or (), False)
@@ -81,7 +83,7 @@ async def permissions(
         await at.api(update_agent, agent, AgentChange.model_validate({"permissions": switches}))
     found = (await at.api(get_capabilities, agent)).permissions
     if json:
-        print_json([{"id": row.permission, **row.model_dump()} for row in found])
+        print_json([extended(row, ListedPermission, id=row.permission) for row in found])
         return
     rows = ((row.permission, "on" if row.on else "off", row.label, ", ".join(row.tools)) for row in found)
     print_table(("permission", "state", "lets it", "tools"), rows, empty="")
@@ -100,6 +102,7 @@ async def init_script(
     from workyard.agents.roster import get_agent
     from workyard.agents.studio import AgentChange, update_agent
     from workyard.cli.output import complain, report
+    from workyard.cli.printed import InitScript
 
     if file and clear:
         raise InvalidInput("Give FILE or --clear, not both.")
@@ -111,7 +114,7 @@ async def init_script(
         agent = await at.api(get_agent, await at.agent(name))
         told = (agent.init_script or "").removesuffix("\n")
     if told or json:
-        report({"id": agent.id, "init_script": agent.init_script}, told, json)
+        report(InitScript(id=agent.id, init_script=agent.init_script), told, json)
     else:
         complain(f"{name} has no init script.", "note")
 

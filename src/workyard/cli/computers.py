@@ -68,6 +68,7 @@ async def revoke(at: "Target", name: Name, yes: Yes = False, json: Json = False)
     """End a pairing. The computer is cut off at once, and its files stay as they are."""
     from workyard.cli import prompts
     from workyard.cli.output import report
+    from workyard.cli.printed import Removed
     from workyard.computers.listing import revoke_computer
 
     found = await _find(at, name)
@@ -76,7 +77,7 @@ async def revoke(at: "Target", name: Name, yes: Yes = False, json: Json = False)
     if not await prompts.confirm(question, yes=yes, as_json=json):
         return Exit.FAILED
     await at.api(revoke_computer, found.id)
-    report({"id": found.id, "name": found.name}, "Revoked.", json)
+    report(Removed(id=found.id), "Revoked.", json)
     return Exit.DONE
 
 

@@ -170,6 +170,7 @@ async def forward(
       workyard conversations forward c_k3v9x2m7q1ab 5173
     """
     from workyard.cli.output import print_table, report
+    from workyard.cli.printed.resources import ListedPort, extended
     from workyard.ports.opening import NewForward, forward_port, list_ports, stop_forward
 
     if port and not stop:
@@ -183,7 +184,8 @@ async def forward(
         raise InvalidInput("Say which port to stop forwarding.")
     ports = await at.api(list_ports, conversation)
     if json or stop:
-        report([{"id": p.port, **dict(p)} for p in ports], f"Port {port} is no longer forwarded.", json)
+        listed = [extended(each, ListedPort, id=str(each.port)) for each in ports]
+        report(listed, f"Port {port} is no longer forwarded.", json)
         return
     rows = (
         (str(p.port), "listening" if p.listening else "stopped", "forwarded" * p.forwarded) for p in ports
@@ -207,6 +209,7 @@ async def delete(
       workyard conversations delete c_k3v9x2m7q1ab --yes
     """
     from workyard.cli.output import report
+    from workyard.cli.printed.resources import RemovedConversation
     from workyard.cli.prompts import confirm
     from workyard.conversations.deleting import delete_conversation
     from workyard.conversations.listing import get_conversation
@@ -217,9 +220,8 @@ async def delete(
     ):
         return Exit.FAILED
     kept = (await at.api(delete_conversation, conversation, with_folder=with_folder)).kept
-    report(
-        found, f"Deleted. The files of its own folder are now in {kept.root}" if kept else "Deleted.", json
-    )
+    words = f"Deleted. The files of its own folder are now in {kept.root}" if kept else "Deleted."
+    report(RemovedConversation(id=found.id, kept=kept), words, json)
     return Exit.DONE
 
 

@@ -23,7 +23,7 @@ async def show(at: "Target", folder: Folder = None, json: Json = False) -> None:
 
     root, saved = await _saved(at, folder)
     flags = as_flags(saved.given())
-    report(saved.given(), f"{root}: {flags}" if flags else f"{root} has no saved flags.", json)
+    report(saved, f"{root}: {flags}" if flags else f"{root} has no saved flags.", json)
 
 
 @with_flags(Changeable, Fixed)

@@ -28,6 +28,7 @@ async def open_(
       workyard engines open claude-code -C ~/code/app
     """
     from workyard.cli.output import complain, print_json
+    from workyard.cli.printed import EngineCommand
     from workyard.cli.prompts import confirm
 
     title, root, command = _chosen(name, folder)
@@ -37,7 +38,7 @@ async def open_(
         "warning",
     )
     if json:
-        print_json({"command": command, "folder": root})
+        print_json(EngineCommand(command=command, folder=root))
     elif await confirm(f"Open {root} in {title}?", yes=yes, as_json=False):
         _become(command, root)
     return Exit.DONE if json else Exit.FAILED

@@ -29,11 +29,12 @@ async def tools(
       workyard tools --agent reviewer
     """
     from workyard.cli.output import print_json, print_table
+    from workyard.cli.printed.resources import ListedTool, extended
     from workyard.conversations.equipping.capabilities import get_capabilities
 
     found = (await at.api(get_capabilities, await at.agent(agent))).tools
     if json:
-        print_json([{"id": row.name, **row.model_dump()} for row in found])
+        print_json([extended(row, ListedTool, id=row.name) for row in found])
         return
     rows = ((row.name, "yes" if row.effective else "no", row.source, row.reason) for row in found)
     print_table(("name", "effective", "source", "reason"), rows, empty="There are no tools.")

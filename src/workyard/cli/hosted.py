@@ -24,6 +24,7 @@ async def tools(
 ) -> None:
     """List the tools that an agent can serve, or choose among them. Its own chats stay as they are."""
     from workyard.cli.output import print_json, print_table
+    from workyard.cli.printed.resources import ListedHostedTool, extended
     from workyard.hosting.selection import HostedToolsChange, list_hosted_tools, update_hosted_tools
 
     if both := set(on or ()) & set(off or ()):
@@ -34,7 +35,7 @@ async def tools(
     else:
         found = await at.api(list_hosted_tools, serving)
     if json:
-        print_json([{"id": tool.name, **tool.model_dump()} for tool in found])
+        print_json([extended(tool, ListedHostedTool, id=tool.name) for tool in found])
         return
     rows = (
         (
@@ -112,10 +113,11 @@ async def list_(at: "Target", agent: Agent = None, json: Json = False) -> None:
 async def revoke(at: "Target", key: Annotated[str, Argument(metavar="ID")], json: Json = False) -> None:
     """Revoke a key, which also ends its calls."""
     from workyard.cli.output import report
+    from workyard.cli.printed import Removed
     from workyard.hosting.keys import revoke_hosted_key
 
     await at.api(revoke_hosted_key, key)
-    report({"id": key}, "Revoked.", json)
+    report(Removed(id=key), "Revoked.", json)
 
 
 app = group(

@@ -194,6 +194,7 @@ async def sign_out(at: "Target", name: Name, json: Json = False) -> None:
 async def remove(at: "Target", name: Name, json: Json = False) -> None:
     """Remove a server, with its secrets, its sign-ins and the rules that always allow its tools."""
     from workyard.cli.output import report
+    from workyard.cli.printed import Removed
     from workyard.mcp.servers import remove_mcp_server
 
     if (server := await _named(at, name)).package:
@@ -201,7 +202,7 @@ async def remove(at: "Target", name: Name, json: Json = False) -> None:
             f"It comes with the package {server.package}. Try `workyard mcp set {name} --off`."
         )
     await at.api(remove_mcp_server, server.id)
-    report({"id": server.id, "name": name}, f"Removed {name}.", json)
+    report(Removed(id=server.id), f"Removed {name}.", json)
 
 
 async def _named(at: "Target", name: str) -> "McpServer":

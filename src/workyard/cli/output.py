@@ -5,14 +5,17 @@ import sys
 import warnings
 from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import Any
 
+from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from workyard.display.text import inert, plain
+
+Printable = BaseModel | Sequence[BaseModel] | Sequence[str] | None
+"""A shape of the API or of `printed`, since those are what later releases are held to."""
 
 
 @cache
@@ -33,11 +36,11 @@ def tidy_warnings() -> None:
     warnings.showwarning = lambda message, *_, **__: complain(str(message), "warning")
 
 
-def print_json(value: Any) -> None:
+def print_json(value: Printable) -> None:
     print(json.dumps(to_jsonable_python(value)), flush=True)
 
 
-def report(value: Any, text: str, as_json: bool) -> None:
+def report(value: Printable, text: str, as_json: bool) -> None:
     if as_json:
         print_json(value)
     else:

@@ -58,7 +58,7 @@ async def check(path: Place, json: Json = False) -> None:
     """Check a package without adding it. Nothing in it is run."""
     from workyard.cli.output import console, print_json
     from workyard.display.packages import package_block
-    from workyard.packages.listing import summary_of
+    from workyard.packages.listing import PackageContents, summary_of
     from workyard.packages.managing import vetted
 
     built = vetted(await _files(path))
@@ -66,7 +66,7 @@ async def check(path: Place, json: Json = False) -> None:
     gives = summary.contributes.model_copy(update={"servers": list(built.servers)})
     summary = summary.model_copy(update={"contributes": gives})
     if json:
-        print_json(summary.model_dump(exclude={"trust"}))
+        print_json(PackageContents(**dict(summary)))
     else:
         console().print(package_block(summary, trust=False))
 
@@ -120,10 +120,11 @@ async def disable(at: "Target", name: Name, json: Json = False) -> None:
 async def remove(at: "Target", name: Name, json: Json = False) -> None:
     """Remove a package. The folder that it came from stays."""
     from workyard.cli.output import report
+    from workyard.cli.printed import Removed
     from workyard.packages.managing import remove_package
 
     await at.api(remove_package, await at.project(), name)
-    report({"id": name}, f"Removed {name}.", json)
+    report(Removed(id=name), f"Removed {name}.", json)
 
 
 async def _switch(at: "Target", name: str, as_json: bool, *, on: bool) -> None:

@@ -65,8 +65,8 @@ async def show(json: Json = False) -> None:
 
     records = _records()
     paired, allowed = records.required(), records.allowed()
-    facts, words = await standing(paired)
-    report(facts | allowed.model_dump(), f"{words}\n{in_words(allowed)}", json)
+    facts, words = await standing(paired, allowed)
+    report(facts, f"{words}\n{in_words(allowed)}", json)
 
 
 async def allow(
@@ -122,6 +122,7 @@ async def forget(json: Json = False) -> None:
     """End the pairing, and empty the list. The server's checkouts are left where they are."""
     from workyard.cli.output import complain, report
     from workyard.cli.pairing import unpair
+    from workyard.cli.printed.pairing import Forgotten
 
     records = _records()
     paired = records.required()
@@ -132,7 +133,7 @@ async def forget(json: Json = False) -> None:
         complain(f"The server was not told, so revoke this computer there too. {error}", "warning")
     data = records.data_folder(paired)
     words = f"No longer paired with {paired.server}. Its checkouts and snapshots are in {data}."
-    report({"server": paired.server, "folder": str(data)}, words, json)
+    report(Forgotten(server=paired.server, folder=str(data)), words, json)
 
 
 def _records() -> "Records":

@@ -12,6 +12,7 @@ import httpx2
 from pydantic import BaseModel, ValidationError
 
 from workyard.cli.output import complain, report
+from workyard.cli.printed.pairing import CodeConfirmed, CodeShown, ConnectionChanged, ListRead, Standing
 from workyard.client.wire import raise_for, remote_headers
 from workyard.computer.paired.allowed import Allowed
 from workyard.computer.paired.dialling import State
@@ -50,7 +51,7 @@ async def enrol(records: Records, url: str, name: str | None, json: bool) -> Non
     )
     begun = _read(Pairing, await _post(server, "/pairings", asked.model_dump()))
     words = f"Open {begun.url} and enter this code:\n\n  {begun.code}\n\nWaiting for you to confirm it there."
-    report({"state": "waiting", "code": begun.code, "url": begun.url}, words, json)
+    report(CodeShown(code=begun.code, url=begun.url), words, json)
     state = None
     while state is None or state.state == "waiting":
         await asyncio.sleep(begun.poll_s)
@@ -59,10 +60,10 @@ async def enrol(records: Records, url: str, name: str | None, json: bool) -> Non
         raise WorkyardError(f"The code {'was declined' if state.state == 'declined' else 'has expired'}.")
     records.begin(Paired(server=server, secret=begun.secret))
     words = f"Paired as {state.name}, by {state.owner}. If that is not you, run `workyard paired forget`."
-    report({"state": "paired", "id": state.computer, "name": state.name, "owner": state.owner}, words, json)
+    report(CodeConfirmed(id=state.computer, name=state.name, owner=state.owner), words, json)
 
 
-async def standing(paired: Paired) -> tuple[dict[str, str | None], str]:
+async def standing(paired: Paired, allowed: Allowed) -> tuple[Standing, str]:
     """What the server now says of this computer, as JSON and in words."""
     server, said = paired.server, None
     with suppress(WorkyardError, TimeoutError):
@@ -74,7 +75,7 @@ async def standing(paired: Paired) -> tuple[dict[str, str | None], str]:
     else:
         state, words = "revoked", f"The pairing with {server} was revoked."
     name, owner = (said.name, said.owner) if said else (None, None)
-    return {"server": server, "state": state, "name": name, "owner": owner}, words
+    return Standing(server=server, state=state, name=name, owner=owner, **dict(allowed)), words
 
 
 async def stay_connected(records: Records, json: bool) -> None:
@@ -86,10 +87,10 @@ async def stay_connected(records: Records, json: bool) -> None:
             "reattached": "Connected again. The work goes on.",
             "disconnected": f"{cause} Trying again. Work is held for {LEASE_SECONDS:.0f} s.",
         }
-        report({"state": state, "cause": cause or None}, words[state], json)
+        report(ConnectionChanged(state=state, cause=cause or None), words[state], json)
 
     def on_list(allowed: Allowed) -> None:
-        report({"state": "allowing", **allowed.model_dump()}, in_words(allowed), json)
+        report(ListRead(**dict(allowed)), in_words(allowed), json)
 
     for each in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(each, stopped.set)

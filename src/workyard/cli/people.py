@@ -45,10 +45,11 @@ async def list_(at: "Target", json: Json = False) -> None:
 async def revoke(at: "Target", token: Annotated[str, Argument(metavar="ID")], json: Json = False) -> None:
     """End a token at once."""
     from workyard.cli.output import report
+    from workyard.cli.printed import Removed
     from workyard.projects.tokens import revoke_token
 
     await at.api(revoke_token, token)
-    report({"id": token}, "Revoked.", json)
+    report(Removed(id=token), "Revoked.", json)
 
 
 async def reset(at: "Target", email: Annotated[str, Argument(metavar="EMAIL")], json: Json = False) -> None:

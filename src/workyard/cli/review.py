@@ -36,6 +36,7 @@ async def diff(
       workyard runs diff r_k3v9x2m7q1ab --all > work.patch
     """
     from workyard.cli.output import complain, print_json
+    from workyard.cli.printed.work import PatchedFile, RunDiff
     from workyard.computer.descriptors import printable
     from workyard.computer.diffs import kind_of_change
     from workyard.computer.patches import patch_of
@@ -54,8 +55,8 @@ async def diff(
             left_out.append(f"{printable(path)} (a change of mode that a patch cannot hold)")
     work = work.model_copy(update={"left_out": left_out})
     if json:
-        listed = [{"path": path, "change": change, "diff": _readable(patch)} for path, change, patch in files]
-        print_json({"id": run, "files": listed, **work.model_dump(exclude={"files"})})
+        listed = [PatchedFile(path=path, change=how, diff=_readable(patch)) for path, how, patch in files]
+        print_json(RunDiff(id=run, files=listed, **work.model_dump(exclude={"files"})))
         return
     for _, _, patch in files:
         _show(patch)
@@ -86,6 +87,7 @@ async def apply(
       workyard runs apply r_k3v9x2m7q1ab -C ~/src/shop
     """
     from workyard.cli.output import console, print_json, say
+    from workyard.cli.printed.work import AppliedRun, ConflictingFile
     from workyard.computer.applying import Application, apply_to
     from workyard.computer.descriptors import printable
     from workyard.computer.diffs import compare
@@ -105,20 +107,24 @@ async def apply(
     steps = {} if done.conflicts else dict(sorted(done.steps.items()))
     changed = [compare(printable(path), *map(_content, ends), diff=False) for path, ends in steps.items()]
     already = [printable(path) for path in done.already if histories[path][0] != histories[path][-1]]
-    conflicts = [{"path": printable(path), "reason": why} for path, why in sorted(done.conflicts.items())]
+    conflicts = [
+        ConflictingFile(path=printable(path), reason=why) for path, why in sorted(done.conflicts.items())
+    ]
     if json:
-        outcome = {"folder": root, "applied": bool(changed), "already_there": already, "conflicts": conflicts}
         print_json(
-            {
-                "id": run,
-                **work.model_dump(exclude={"files"}),
-                **outcome,
-                "files": changed,
-                "changed_since": since,
-            }
+            AppliedRun(
+                id=run,
+                folder=root,
+                applied=bool(changed),
+                files=changed,
+                already_there=already,
+                changed_since=since,
+                conflicts=conflicts,
+                **work.model_dump(exclude={"files", "folder"}),
+            )
         )
     if conflicts:
-        named = "".join(f"\n  {one['path']}: {one['reason']}" for one in conflicts)
+        named = "".join(f"\n  {one.path}: {one.reason}" for one in conflicts)
         raise Conflict(
             f"Nothing was applied to {root}, because of {counted(len(conflicts), 'conflict')}:{named}"
         )

@@ -45,10 +45,11 @@ async def add_(
 async def remove(at: "Target", rule: Annotated[str, Argument(metavar="ID")], json: Json = False) -> None:
     """Remove a rule."""
     from workyard.cli.output import report
+    from workyard.cli.printed import Removed
     from workyard.conversations.rules import delete_rule
 
     await at.api(delete_rule, rule)
-    report({"id": rule}, "Removed.", json)
+    report(Removed(id=rule), "Removed.", json)
 
 
 app = group(

@@ -135,6 +135,7 @@ async def tag(
 async def delete(at: "Target", run: RunId, yes: Yes = False, json: Json = False) -> int:
     """Delete a run, with its checkout. Your own folders stay as they are."""
     from workyard.cli.output import report
+    from workyard.cli.printed import Removed
     from workyard.cli.prompts import confirm
     from workyard.runs.deleting import delete_run
     from workyard.runs.evidence import get_run
@@ -144,7 +145,7 @@ async def delete(at: "Target", run: RunId, yes: Yes = False, json: Json = False)
     if not await confirm(f'Delete this run of "{found.title}"?{loss}', yes=yes, as_json=json):
         return Exit.FAILED
     await at.api(delete_run, run)
-    report(found, "Deleted.", json)
+    report(Removed(id=found.id), "Deleted.", json)
     return Exit.DONE
 
 

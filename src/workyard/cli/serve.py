@@ -32,6 +32,7 @@ async def serve(
       WORKYARD_PUBLIC_URL=https://workyard.example.com workyard serve --no-browser
     """
     from workyard.cli.output import report
+    from workyard.cli.printed import ServerStarted
     from workyard.projects.accounts import owner_link_token
     from workyard.server import serve as server
     from workyard.settings import load_settings
@@ -42,7 +43,7 @@ async def serve(
         words = f"Workyard is at {url}" + (
             f"\nCreate the owner's account with this one-time link:\n  {link}" if link else ""
         )
-        report({"url": url, "owner_link": link}, words, json)
+        report(ServerStarted(url=url, owner_link=link), words, json)
         if not no_browser:
             _open_browser(link or url)
 
@@ -65,6 +66,7 @@ async def worker(
       WORKYARD_DATABASE_URL=postgresql://workyard@db.example.com/workyard workyard worker
     """
     from workyard.cli.output import report
+    from workyard.cli.printed import WorkerStarted
     from workyard.conversations.runtime import Runtime
     from workyard.server.work import work
     from workyard.settings import load_settings
@@ -73,7 +75,7 @@ async def worker(
     def announce(runtime: Runtime) -> None:
         folder = "the server's data folder" if runtime.computer == SERVER else "its own data folder"
         words = f"The worker {runtime.bus.process} takes runs in {folder}, {runtime.settings.home}."
-        report({"id": runtime.bus.process, "computer": runtime.computer}, words, json)
+        report(WorkerStarted(id=runtime.bus.process, computer=runtime.computer), words, json)
 
     await work(load_settings(os.environ), os.environ, name, announce)
 
@@ -115,13 +117,14 @@ async def demo(
       workyard demo
     """
     from workyard.cli.output import report
+    from workyard.cli.printed import DemoStarted
     from workyard.demo.show import run_demo
 
     def announce(url: str, link: str) -> None:
         words = (
             f"The demo's model is a script, not an AI. Open this one-time link, and Ctrl-C to end:\n  {link}"
         )
-        report({"url": url, "link": link}, words, json)
+        report(DemoStarted(url=url, link=link), words, json)
         if not no_browser:
             _open_browser(link)
 

@@ -129,6 +129,7 @@ async def edit(
 async def delete(at: "Target", task: TaskId, yes: Yes = False, json: Json = False) -> int:
     """Delete a task, with its attachments, its runs and their checkouts."""
     from workyard.cli.output import report
+    from workyard.cli.printed import Removed
     from workyard.cli.prompts import confirm
     from workyard.runs.deleting import delete_task
     from workyard.tasks.listing import get_task
@@ -139,7 +140,7 @@ async def delete(at: "Target", task: TaskId, yes: Yes = False, json: Json = Fals
     ):
         return Exit.FAILED
     await at.api(delete_task, task)
-    report(found, "Deleted.", json)
+    report(Removed(id=found.id), "Deleted.", json)
     return Exit.DONE
 
 

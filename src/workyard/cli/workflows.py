@@ -35,6 +35,7 @@ async def create(
       workyard workflows create Reviews --webhook --tool-off 'web_*' --prompt "Summarise this pull request"
     """
     from workyard.cli.output import report
+    from workyard.cli.printed.resources import CreatedWorkflow, extended
     from workyard.cli.workflow_blocks import standing_words, warn_of_unknown_tools
     from workyard.workflows.hooks import create_workflow_secret
     from workyard.workflows.keeping import create_workflow
@@ -44,12 +45,11 @@ async def create(
         raise InvalidInput("Give --prompt, and say when: --cron with --tz, --every, --at or --webhook.")
     new = NewWorkflow(name=name, activate=activate, **given)
     made = await at.api(create_workflow, await at.project(), new)
-    shown, words = dict(made), f"Created {made.id}: {made.schedule}. {standing_words(at, made)}"
+    secret, words = None, f"Created {made.id}: {made.schedule}. {standing_words(at, made)}"
     if made.hook_url:
         secret = (await at.api(create_workflow_secret, made.id)).secret
-        shown |= {"has_secret": True, "secret": secret}
         words += f"\nSign each POST to {made.hook_url} with this secret, which is not shown again:\n{secret}"
-    report(shown, words, json)
+    report(extended(made, CreatedWorkflow, has_secret=bool(secret), secret=secret), words, json)
     await warn_of_unknown_tools(at, made)
 
 
@@ -187,6 +187,7 @@ async def secret(at: "Target", workflow: Named, json: Json = False) -> None:
 async def delete(at: "Target", workflow: Named, yes: Yes = False, json: Json = False) -> int:
     """Delete a workflow. Its runs stay, under a task of its name."""
     from workyard.cli.output import report
+    from workyard.cli.printed import Removed
     from workyard.cli.prompts import confirm
     from workyard.workflows.keeping import delete_workflow
 
@@ -194,7 +195,7 @@ async def delete(at: "Target", workflow: Named, yes: Yes = False, json: Json = F
     if not await confirm(f'Delete the workflow "{found.name}"?', yes=yes, as_json=json):
         return Exit.FAILED
     await at.api(delete_workflow, found.id)
-    report(found, "Deleted.", json)
+    report(Removed(id=found.id), "Deleted.", json)
     return Exit.DONE
 
 

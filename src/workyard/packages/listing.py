@@ -42,16 +42,19 @@ class PackageContributions(Value):
     cards: tuple[PackageCard, ...]
 
 
-class PackageSummary(Value):
+class PackageContents(Value):
     id: str
     """Its name, by which switches and picks go. That of an MCP server begins with `mcp:`."""
     title: str
     description: str
     version: str
     kind: Literal["folder", "python", "mcp"]
-    trust: Trust
     problem: str | None
     contributes: PackageContributions
+
+
+class PackageSummary(PackageContents):
+    trust: Trust
 
 
 class ProjectPackage(PackageSummary):

@@ -21,6 +21,7 @@ def work(desk):
         calls(call("shell", command="seq 3000"), call("surface_open", path="notes.md")),
         call("ask", question="Which order?", options=["By date", "By name"], recommended="By date"),
         uploads=[upload],
+        surface_host="tab",
         zone="Asia/Tokyo",
     )
     path = f"/conversations/{first}"

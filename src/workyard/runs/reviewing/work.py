@@ -54,16 +54,19 @@ class WorkFile(Value):
         return os.fsdecode(b64decode(self.path_base64)), history
 
 
-class RunWork(Value):
+class WorkSummary(Value):
     runs: list[str]
     """Those whose work it is, the oldest first."""
     kind: RunKind
     folder: str | None
-    files: list[WorkFile]
     rejections: int
     flags: list[ReviewFlag]
     left_out: list[str]
     """Changes that are not in it, each with why."""
+
+
+class RunWork(WorkSummary):
+    files: list[WorkFile]
 
 
 @dataclass

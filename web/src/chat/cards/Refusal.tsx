@@ -45,8 +45,7 @@ function ForkDialog({ needs, onClose }: { needs: Access; onClose: () => void }) 
   const navigate = useNavigate();
   const access = useQuery({
     queryKey: ["fixed", "access for", needs],
-    queryFn: async () =>
-      accessOptions({ ...needs, folders: await Promise.all(needs.folders.map(nearestFolder)) }),
+    queryFn: async () => ({ ...needs, folders: await Promise.all(needs.folders.map(nearestFolder)) }),
     gcTime: 0,
   });
   const fork = useMutation({
@@ -54,7 +53,10 @@ function ForkDialog({ needs, onClose }: { needs: Access; onClose: () => void }) 
       unwrap(
         api.POST("/api/v1/conversations/{conversation}/forks", {
           ...at(conversation.id),
-          body: { text: "You now have the access that you needed. Go on.", options: access.data },
+          body: {
+            text: "You now have the access that you needed. Go on.",
+            options: access.data && accessOptions(access.data),
+          },
         }),
       ),
     onSuccess(forked) {
