@@ -9,9 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import postgres
 from tests.support.scripted import call
 from workyard.backups import packing
 from workyard.backups.layout import MANIFEST, MAX_DEPTH
+from workyard.errors import WorkyardError
 
 
 @pytest.fixture
@@ -150,3 +152,28 @@ def test_odd_files_come_back_and_the_operators_links_alone_are_followed(yard, mo
     assert [(new / name).stat().st_mode & 0o7777 for name in ("locked", "locked/run.sh")] == [0o555] * 2
     assert (new / "locked/run.sh").read_bytes() == bytes(range(256))
     assert ((new / "out").readlink(), (home / "engines.toml").read_text()) == (yard.user, "# mine")
+
+
+def test_a_restore_to_postgres_that_fails_at_either_last_step_can_be_run_again(yard, file, monkeypatch):
+    url = postgres.fresh()
+
+    def rename(source, target):
+        if source.match("restoring/state"):
+            raise OSError(errno.EBUSY, "Device or resource busy")
+        os.rename(source, target)
+
+    def copy_index(*_):
+        raise WorkyardError("It is busy.")
+
+    for failing in [
+        ("pathlib.Path.rename", rename),
+        ("workyard.backups.restoring.copy_from_sqlite", copy_index),
+    ]:
+        with monkeypatch.context() as patch:
+            patch.setattr(*failing)
+            patch.setitem(yard.env, "WORKYARD_DATABASE_URL", url)
+            assert "busy" in yard("restore", file).err
+        assert (sorted(os.listdir(yard.home)), titles(yard)) == (["state", "work"], ["After", "Before"])
+    yard.env["WORKYARD_DATABASE_URL"] = url
+    assert (yard("restore", file).code, titles(yard)) == (0, ["Before"])
+    assert not list(yard.home.glob("state/workyard.db*"))

@@ -21,7 +21,7 @@ class Worker:
         if own:
             self.yard.home, self._flags = yard.folder / own, ("--name", own)
             self.yard.env = yard.env | {"WORKYARD_HOME": str(self.yard.home)}
-            (self.yard.home / "state").mkdir(parents=True)
+            (self.yard.home / "state").mkdir(parents=True, exist_ok=True)
             shutil.copy(yard.home / "state/secret.key", self.yard.home / "state")
 
     def __enter__(self):

@@ -4,7 +4,8 @@ import fcntl
 import os
 import sqlite3
 import tempfile
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from gzip import BadGzipFile
 from pathlib import Path
@@ -47,18 +48,20 @@ async def restore_backup(settings: Settings, file: Path) -> Restored:
                 unpack(archive, ready, relocation.moved)
                 relocation.apply(ready)
                 stopped, paused = await hold_work(Settings(home=ready))
-                if url:
-                    moving.move(ready / DATABASE, url, copy_from_sqlite)
-                    (ready / DATABASE).unlink()
                 os.sync()
                 _require_unused(settings)
-                aside = _exchange(home, ready)
+                with _exchanged(home, ready) as aside:
+                    if url:  # last, since its commit alone cannot be taken back
+                        os.sync()
+                        moving.move(home / DATABASE, url, copy_from_sqlite)
             except BadGzipFile:
                 raise  # `opened` explains it
             except (OSError, sqlite3.Error) as error:
                 raise WorkyardError(
                     f"{file} could not be restored, so the data folder is as it was: {error}."
                 ) from error
+    if url:
+        (home / DATABASE).unlink()
     return Restored(
         home=str(home), created_at=manifest.created_at, set_aside=aside, stopped=stopped, paused=paused
     )
@@ -80,8 +83,9 @@ def _require_unused(settings: Settings) -> None:
                 os.close(lock)
 
 
-def _exchange(home: Path, ready: Path) -> str | None:
-    """If a step fails, those before it are taken back."""
+@contextmanager
+def _exchanged(home: Path, ready: Path) -> Iterator[str | None]:
+    """Gives the folder of what was set aside. If a step or the block fails, every step is taken back."""
     aside, present = None, [part for part in PARTS if os.path.lexists(home / part)]
     with ExitStack() as undo:
         moves = [(ready / part, home / part) for part in reversed(PARTS) if (ready / part).exists()]
@@ -92,5 +96,5 @@ def _exchange(home: Path, ready: Path) -> str | None:
         for source, target in moves:
             source.rename(target)
             undo.callback(target.rename, source)
+        yield aside
         undo.pop_all()
-    return aside
