@@ -1,9 +1,7 @@
 """One client's stream: the events and token deltas of the conversations that it follows, and what changed."""
 
-import asyncio
 import time
 from collections.abc import AsyncGenerator, Iterator, Sequence
-from contextlib import suppress
 from itertools import groupby
 from typing import Annotated, Literal
 
@@ -18,7 +16,7 @@ from workyard.errors import NotFound
 from workyard.events import Event
 from workyard.operations import Caller
 from workyard.projects.roles import memberships
-from workyard.store.hub import Draft, Topic
+from workyard.store.hub import ACCESS_TOPICS, Draft, Topic
 from workyard.values import Value
 
 HEARTBEAT_SECONDS = 15.0
@@ -122,15 +120,29 @@ async def notices(
             text, reset = "".join(text for _, text in pieces), count == position == 0
             yield Drafted(conversation=conversation, after=draft.after, part=part, text=text, reset=reset)
 
+    async def news_of_lists(changed: set[tuple[Topic, str | None]], beating: bool) -> AsyncGenerator[Notice]:
+        for topic, project in changed:
+            # Someone who has just left a project still hears that, though not which it was.
+            if project is None or project in projects or topic == "projects":
+                yield Changed(topic=topic, project=project if project in projects else None)
+        agents = {agent for project, agent in watcher.spent if project is None or project in projects}
+        windows = beating or watcher.windows_read
+        watcher.spent, watcher.windows_read = set(), False
+        for news in await gauges.news(agents, windows=windows) if runtime.serving else ():
+            yield news
+
     with hub.watch(cursors, (caller.person, host) if host else None) as watcher:
         yield Ready()
         beat_at, beating = time.monotonic(), True
         while True:
             watcher.wake.clear()
-            appended, drafted, changed = watcher.appended, watcher.drafted, watcher.changed
+            appended, drafted, changed = watcher.appended, watcher.drafted, set[tuple[Topic, str | None]]()
             behind = set(cursors) if beating else watcher.behind
-            watcher.appended, watcher.behind, watcher.drafted, watcher.changed = {}, set(), set(), set()
-            if beating or any(topic in ("projects", "agents", "sessions") for topic, _ in changed):
+            watcher.appended, watcher.behind, watcher.drafted = {}, set(), set()
+            if lists := beating or watcher.has_news:
+                changed, watcher.changed = watcher.changed, changed
+                hub.pause(watcher)
+            if beating or any(topic in ACCESS_TOPICS for topic, _ in changed):
                 for conversation in await runtime.database.read(withdrawn):
                     del cursors[conversation]
                     yield Gone(conversation=conversation)
@@ -143,24 +155,16 @@ async def notices(
                         yield Appended(event=as_shown(event))
                 for delta in deltas_of(conversation):
                     yield delta
-            for topic, project in changed:
-                # Someone who has just left a project still hears that, though not which it was.
-                if project is None or project in projects or topic == "projects":
-                    yield Changed(topic=topic, project=project if project in projects else None)
+            if lists:
+                async for news in news_of_lists(changed, beating):
+                    yield news
             while watcher.artifacts:
                 workspace, path = watcher.artifacts.pop()
                 yield ArtifactChanged(workspace=workspace, path=path)
-            agents = {agent for project, agent in watcher.spent if project is None or project in projects}
-            windows = beating or watcher.windows_read
-            watcher.spent, watcher.windows_read = set(), False
-            for news in await gauges.news(agents, windows=windows) if runtime.serving else ():
-                yield news
             if beating:
                 yield Heartbeat()
                 beat_at = time.monotonic() + heartbeat
-            with suppress(TimeoutError):
-                async with asyncio.timeout(beat_at - time.monotonic()):
-                    await watcher.wake.wait()
+            await watcher.until_woken(beat_at)
             beating = time.monotonic() >= beat_at
 
 

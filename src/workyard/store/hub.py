@@ -5,6 +5,7 @@ progress from `drafts`, each from where it had got to.
 """
 
 import asyncio
+import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -14,6 +15,8 @@ from typing import Literal, get_args
 from workyard.events import Event
 
 RECENT_EVENTS = 16
+PAUSE_SECONDS_A_WATCHER = 0.002
+"""Each change concerns every watcher, so with no pause the cost would grow with the square of the users."""
 _END_A_DRAFT = ("model_replied", "model_retried", "turn_ended")
 
 Topic = Literal[
@@ -31,6 +34,8 @@ Topic = Literal[
     "computers",
     "engines",
 ]
+ACCESS_TOPICS: tuple[Topic, ...] = ("projects", "agents", "sessions")
+"""Those by which someone can lose access. They end a watcher's pause."""
 Piece = tuple[Literal["text", "thinking"], str]
 Tab = tuple[str, str]
 """A person, and the id that their browser tab gave itself."""
@@ -63,7 +68,27 @@ class Watcher:
     spent: set[tuple[str | None, str]] = field(default_factory=set)
     """Each project, where that is known, and agent."""
     windows_read: bool = False
+    paused_until: float = 0.0
+    """Until then `changed`, `spent` and `windows_read` gather, and do not wake it."""
     wake: asyncio.Event = field(default_factory=asyncio.Event)
+
+    @property
+    def has_news(self) -> bool:
+        """Of those three, and is not paused."""
+        return time.monotonic() >= self.paused_until and bool(self.changed or self.spent or self.windows_read)
+
+    def nudge(self) -> None:
+        if self.has_news:
+            self.wake.set()
+
+    async def until_woken(self, deadline: float) -> None:
+        """Or until the deadline, or the end of its pause."""
+        if self.paused_until > (now := time.monotonic()):
+            deadline = min(deadline, self.paused_until)
+        self.nudge()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(deadline - now):
+                await self.wake.wait()
 
     async def until_changed(self, *topics: Topic, seconds: float) -> None:
         """Returns once one of them has changed since it last returned, or the time has passed."""
@@ -97,6 +122,10 @@ class Hub:
                 if not self._followers[conversation]:
                     del self._followers[conversation]
 
+    def pause(self, watcher: Watcher) -> None:
+        """For one that is passing on its news."""
+        watcher.paused_until = time.monotonic() + PAUSE_SECONDS_A_WATCHER * len(self._watchers)
+
     def changed(self, topic: Topic, project: str | None = None) -> None:
         """Call it after the commit. A project's members, or with none everyone, then read that topic again.
 
@@ -109,13 +138,14 @@ class Hub:
         for watcher in self._watchers:
             watcher.behind |= watcher.following
             watcher.changed |= {(topic, None) for topic in get_args(Topic)}
+            watcher.paused_until = 0.0
             watcher.wake.set()
 
     def spent(self, project: str | None, agent: str) -> None:
         """Call it after the ledger's commit."""
         for watcher in self._watchers:
             watcher.spent.add((project, agent))
-            watcher.wake.set()
+            watcher.nudge()
 
     def reaches(self, tab: Tab) -> bool:
         return any(watcher.tab == tab for watcher in self._watchers)
@@ -129,7 +159,7 @@ class Hub:
     def windows_read(self) -> None:
         for watcher in self._watchers:
             watcher.windows_read = True
-            watcher.wake.set()
+            watcher.nudge()
 
     def appended(self, event: Event) -> None:
         if event.type in _END_A_DRAFT:
@@ -144,7 +174,9 @@ class Hub:
         for watcher in self._watchers:
             if not (elsewhere and watcher.own):
                 watcher.changed.add((topic, project))
-                watcher.wake.set()
+                if topic in ACCESS_TOPICS:
+                    watcher.paused_until = 0.0
+                watcher.nudge()
 
     def _note_growth(self, conversation: str, type_: str) -> None:
         if type_ in _END_A_DRAFT:
