@@ -165,3 +165,9 @@ async def test_a_silent_model_is_given_up_and_may_be_tried_again(serve, monkeypa
     with pytest.raises(ModelError) as caught:
         await serve("openai", hang()).step()
     assert (caught.value.kind, "took too long" in str(caught.value)) == ("connection", True)
+
+
+async def test_a_fault_of_whoever_reads_the_tokens_is_not_blamed_on_the_provider(serve, provider):
+    exchange = serve(provider, say("Hello", " there"))
+    with pytest.raises(KeyError):
+        await exchange.model.reply(Request("", [UserMessage("Hi")]), lambda delta: {}[delta.text])

@@ -1,6 +1,7 @@
 """Our `Model`, on top of any model of Pydantic AI."""
 
-from collections.abc import Callable
+from collections.abc import AsyncGenerator, Callable, Iterator
+from contextlib import aclosing, contextmanager
 
 import httpx2
 from pydantic_ai import direct, models
@@ -42,36 +43,54 @@ class Adapter:
 
     async def reply(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
         self._windows = ()
-        try:
+        with self._explaining():
             messages, tools, settings = await self._compose(request)
-            if request.max_output_tokens:
-                settings["max_tokens"] = request.max_output_tokens + self._room_to_think
-            async with direct.model_request_stream(
-                self._model,
-                messages,
-                model_settings=settings,
-                model_request_parameters=outgoing.parameters(request.system, tools),
-                instrument=False,
-            ) as stream:
-                written = 0
-                async for event in stream:
-                    if (written := written + incoming.size(event)) > MAX_REPLY_CHARS:
-                        raise ModelError(
-                            "rejected", f"{self.name} wrote over {MAX_REPLY_CHARS:,} characters."
-                        )
-                    if delta := incoming.delta(event):
-                        on_delta(delta)
-                response = stream.get()
-            incoming.check_whole(response)
-        except (AgentRunError, UserError, *failures.MISSHAPEN) as error:
-            explained = failures.explain(error, self._endpoint)
-            explained.windows = self._windows
-            raise explained from None  # since a server's own words can repeat the key
+        if request.max_output_tokens:
+            settings["max_tokens"] = request.max_output_tokens + self._room_to_think
+        parameters, written = outgoing.parameters(request.system, tools), 0
+        async with aclosing(self._stream(messages, parameters, settings)) as events:
+            async for event in events:
+                if isinstance(event, ai.ModelResponse):
+                    response = event
+                elif (written := written + incoming.size(event)) > MAX_REPLY_CHARS:
+                    raise ModelError("rejected", f"{self.name} wrote over {MAX_REPLY_CHARS:,} characters.")
+                elif delta := incoming.delta(event):
+                    on_delta(delta)
         usage = usage_of(response, self.name, self._listing)
         return Reply(incoming.parts(response), usage, incoming.finish(response), self._windows)
 
     async def close(self) -> None:
         await self._http.aclose()
+
+    async def _stream(
+        self,
+        messages: list[ai.ModelMessage],
+        parameters: models.ModelRequestParameters,
+        settings: ModelSettings,
+    ) -> AsyncGenerator[ai.ModelResponseStreamEvent | ai.ModelResponse]:
+        """The events, and then the whole. What its reader raises is not taken for the provider's failure."""
+        with self._explaining(*failures.MISSHAPEN):
+            async with direct.model_request_stream(
+                self._model,
+                messages,
+                model_settings=settings,
+                model_request_parameters=parameters,
+                instrument=False,
+            ) as stream:
+                async for event in stream:
+                    yield event
+                response = stream.get()
+            incoming.check_whole(response)
+        yield response
+
+    @contextmanager
+    def _explaining(self, *also: type[Exception]) -> Iterator[None]:
+        try:
+            yield
+        except (AgentRunError, UserError, *also) as error:
+            explained = failures.explain(error, self._endpoint)
+            explained.windows = self._windows
+            raise explained from None  # since a server's own words can repeat the key
 
     async def _read_headers(self, response: httpx2.Response) -> None:
         self._windows = windows_in(response.headers, self._endpoint)

@@ -25,8 +25,7 @@ from workyard.models import outgoing
 from workyard.models.adapter import Adapter, Composed
 from workyard.models.call_fragments import CallFragments
 from workyard.models.endpoints import COMPATIBLE, Endpoint
-from workyard.models.merging import MergingDecoder
-from workyard.models.openai_client import OpenAIClient
+from workyard.models.openai_client import MergingClient
 from workyard.models.protocol import Function, Message, Request, ResultMessage
 from workyard.values.terms import ModelChoice
 
@@ -106,10 +105,7 @@ class _MendedStream(OpenAIStreamedResponse):
             yield chunk
 
 
-class _ChatClient(OpenAIClient):
-    def _make_sse_decoder(self) -> MergingDecoder:
-        return MergingDecoder()
-
+class _ChatClient(MergingClient):
     async def _prepare_options(self, options: FinalRequestOptions) -> FinalRequestOptions:
         body: dict[str, Any] = {**cast(dict[str, Any], options.json_data), **(options.extra_json or {})}
         messages = b",".join([*map(to_json, body.pop("messages")), *body.pop(_HISTORY)])

@@ -1,6 +1,5 @@
 """Sets up each provider's client. An SDK is imported only when its provider is used."""
 
-import gc
 import ssl
 from functools import cache
 
@@ -27,21 +26,13 @@ def connect(choice: ModelChoice, endpoint: Endpoint) -> Adapter:
     afar = url.host not in _LOOPBACK
     tls = _authorities(afar) if afar or url.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     http = httpx2.AsyncClient(timeout=httpx2.Timeout(SILENCE_SECONDS, connect=15), trust_env=afar, verify=tls)
-    adapter = _ADAPTERS[endpoint.provider](choice, endpoint, http)
-    _spare_from_collection(endpoint.provider)
-    return adapter
+    return _ADAPTERS[endpoint.provider](choice, endpoint, http)
 
 
 @cache
 def _authorities(trust_env: bool) -> ssl.SSLContext:
     """Loading them takes as long as a step, and a megabyte for each conversation."""
     return httpx2.create_ssl_context(trust_env=trust_env)
-
-
-@cache
-def _spare_from_collection(provider: str) -> None:
-    """An SDK is some 200,000 objects that stay for good, and each look through them is a pause."""
-    gc.freeze()
 
 
 def _anthropic(choice: ModelChoice, endpoint: Endpoint, http: httpx2.AsyncClient) -> Adapter:
@@ -95,9 +86,9 @@ def _openrouter(choice: ModelChoice, endpoint: Endpoint, http: httpx2.AsyncClien
     from pydantic_ai.profiles.openai import OpenAIModelProfile
     from pydantic_ai.providers.openrouter import OpenRouterProvider
 
-    from workyard.models.openai_client import OpenAIClient
+    from workyard.models.openai_client import MergingClient
 
-    provider = OpenRouterProvider(openai_client=OpenAIClient(endpoint, http))
+    provider = OpenRouterProvider(openai_client=MergingClient(endpoint, http))
     settings = _thinking(choice.effort) | ModelSettings(cache=True)
     profile = OpenAIModelProfile(openai_chat_streaming_requires_finish_reason=True)
     model = OpenRouterModel(endpoint.model, provider=provider, profile=profile, settings=settings)

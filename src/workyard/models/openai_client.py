@@ -4,6 +4,7 @@ import httpx2
 from openai import AsyncOpenAI
 
 from workyard.models.endpoints import Endpoint
+from workyard.models.merging import MergingDecoder
 
 _NO_KEY = "none"  # the SDK insists on one
 
@@ -16,3 +17,10 @@ class OpenAIClient(AsyncOpenAI):
         # The SDK fills these from OPENAI_* variables, and would send them to any server.
         self.organization = self.project = None
         self._custom_headers = endpoint.headers
+
+
+class MergingClient(OpenAIClient):
+    """For chat completions, which come a token at a time."""
+
+    def _make_sse_decoder(self) -> MergingDecoder:
+        return MergingDecoder()
