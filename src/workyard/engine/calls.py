@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import AsyncExitStack
 from datetime import datetime
@@ -29,6 +30,8 @@ from workyard.values.changes import Changes, Span
 
 MAX_TOGETHER = 8
 PATIENCE_S = 1
+FRESH_S = 0.01
+"""A verdict this young is not checked again before its call starts, which takes about as long itself."""
 MAX_RESULT_SHARE = 0.25
 """Of the context window. It matters only to small models, since each tool has limits of its own."""
 
@@ -42,7 +45,7 @@ async def take_next_calls(kit: Kit, turn: Turn, lent: PendingCall | None = None)
     """
     seen = kit.state.last_by_person
     await kit.equip(unless_known=kit.state.start.origin != "direct")  # no step comes before a direct call
-    policy = await kit.policy()
+    read_at, policy = time.monotonic(), await kit.policy()
     room = min(MAX_TOGETHER, calls_left(turn, kit.state.budget))
     first, *others = [lent] if lent else turn.unstarted
     clearance = await clear(kit, turn, first, policy)
@@ -66,8 +69,11 @@ async def take_next_calls(kit: Kit, turn: Turn, lent: PendingCall | None = None)
         async def still_cleared() -> bool:
             if first.init and not isinstance(await clear(kit, turn, first, policy), Cleared):
                 return False  # whoever had the lock may have run it
-            await kit.journal.catch_up()
-            return await kit.policy() == policy and kit.state.last_by_person == seen
+            if time.monotonic() - read_at > FRESH_S:
+                await kit.journal.catch_up()
+                if await kit.policy() != policy:
+                    return False
+            return kit.state.last_by_person == seen
 
         await _run_between_snapshots(kit, turn, clearance, still_cleared)
     else:

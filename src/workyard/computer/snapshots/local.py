@@ -8,6 +8,7 @@ import zlib
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, closing, contextmanager, suppress
 from datetime import datetime
+from functools import cached_property
 from math import inf
 from pathlib import Path
 from threading import Event, Lock
@@ -146,7 +147,7 @@ class LocalSnapshots:
 
         def run() -> T:
             with self._opened() as store, open_folder(self._boundary.root) as root:
-                return work(Site(store, root, self._hidden(), cancelled))
+                return work(Site(store, root, self._hidden, cancelled))
 
         return await run_to_end(run, cancelled)
 
@@ -172,6 +173,7 @@ class LocalSnapshots:
             return True
         return False
 
+    @cached_property
     def _hidden(self) -> frozenset[str]:
         root = self._boundary.root
         paths = [zone.path for zone in self._boundary.zones if zone.mode == "hidden"]
