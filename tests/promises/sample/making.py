@@ -20,6 +20,7 @@ PLACE = Path("/tmp/workyard-sample")
 STORY = (
     setting_up.set_up,
     talking.work,
+    talking.show,
     talking.delegate,
     talking.queue_and_steer,
     talking.use_an_engine,

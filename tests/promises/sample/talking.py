@@ -18,10 +18,9 @@ def work(desk):
         fail(500, retry_after=0),
         think("Plan first.") + call("todos", steps=[{"text": "Write"}], goal="Tidy notes"),
         call("fs_write", path="notes.md", content="# Notes\n").with_window(0.4),
-        calls(call("shell", command="seq 3000"), call("surface_open", path="notes.md")),
+        calls(call("shell", command="seq 3000"), call("surface_list_open")),
         call("ask", question="Which order?", options=["By date", "By name"], recommended="By date"),
         uploads=[upload],
-        surface_host="tab",
         zone="Asia/Tokyo",
     )
     path = f"/conversations/{first}"
@@ -38,6 +37,12 @@ def work(desk):
     ok("POST", f"{path}/summarize", {})
     desk.owner.at_rest(ok("POST", f"{path}/forks", {"text": "Another way"})["id"])
     desk.send_bytes("POST", "/uploads", b"Not sent yet", name="draft.txt")
+
+
+def show(desk):
+    with desk.owner.stream("GET", "/stream", params={"surface_host": "tab"}):
+        shown = desk.chat("Show it", call("surface_open", path="AGENTS.md"), surface_host="tab")
+    assert desk.logged(shown, "tool_finished")["details"]["kind"] == "opening"
 
 
 def delegate(desk):
