@@ -433,7 +433,8 @@ class ChangesRecorded(Logged):
     """A run ended with its Stop `unconfirmed`. Its computer is back, and this is what the run changed."""
 
     type: Literal["changes_recorded"] = "changes_recorded"
-    span: Span
+    span: Span | None
+    """`None` if its folder had gone. `changes` then says so."""
     changes: Changes
 
 

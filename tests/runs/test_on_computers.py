@@ -1,6 +1,7 @@
 """Runs on a member's paired computer, which comes and goes."""
 
 import asyncio
+import shutil
 from pathlib import Path
 
 import pytest
@@ -243,6 +244,27 @@ async def test_a_stop_that_cannot_be_confirmed_says_so_and_the_diff_comes_with_t
     await laptop.until(await works.assign(continues=run.id, by=laptop.owner), "done")
     for server in servers:
         server.cancel()
+
+
+async def test_a_stopped_run_whose_folder_has_gone_meanwhile_is_settled_with_no_diff(works, laptop):
+    run = await mid_command(laptop)
+    await laptop.cut()
+    await works(stop_run, run.id)
+    await laptop.lapse()
+    await laptop.until(run, "stopped")
+    shutil.rmtree(laptop.folder)
+
+    async def settled():
+        found = await works(get_run, run.id, by=laptop.owner)
+        return not found.stop_unconfirmed and found
+
+    server = asyncio.create_task(keep_recording(works.runtime))
+    await laptop.connect()
+    back = await soon(settled)
+    server.cancel()
+    assert back.uncovered == ["whatever it changed, since its folder had gone when its computer was back"]
+    with pytest.raises(Conflict, match="This run has no diff"):
+        await works(get_run_changes, run.id, by=laptop.owner)
 
 
 async def test_no_page_waits_out_the_lease_of_a_computer_that_is_silent_or_refuses(

@@ -269,7 +269,8 @@ def _aside(event: ev.Event) -> str | None:
         case ev.ContextSummarized():
             return "Summarized the earlier history to make room."
         case ev.ChangesRecorded():
-            return "The computer is back, and the run's changes are recorded."
+            what = "and the run's changes are recorded" if event.span else "but the run's folder has gone"
+            return f"The computer is back, {what}."
         case ev.ChangesUndone():
             turns = reach(event.turn, event.since)
             return f"{'Put back' if event.redo else 'Undid'} the file changes of {turns}."

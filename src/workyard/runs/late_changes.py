@@ -14,11 +14,12 @@ from workyard.events import ChangesRecorded, TurnStarted
 from workyard.runs.records import RUNS
 from workyard.runs.tables import runs
 from workyard.store.waiting import for_as_long_as
-from workyard.values.changes import Span
-from workyard.workspaces.machines import snapshots_of
+from workyard.values.changes import Changes, Span
+from workyard.workspaces.machines import machine_of, snapshots_of
 
 PATIENCE_SECONDS = 5
 """For a folder that is busy. It is then left until the next look."""
+_UNKNOWN = Changes(uncovered=("whatever it changed, since its folder had gone when its computer was back",))
 
 logger = logging.getLogger(__name__)
 
@@ -55,9 +56,13 @@ async def _record(runtime: Runtime, run: Row[Any]) -> None:
         ):
             log = await runtime.log.read(run.id)  # under the lock, since another server may be at it too
             began = next(event for event in reversed(log) if isinstance(event, TurnStarted | ChangesRecorded))
-            if isinstance(began, TurnStarted) and began.snapshot:
+            if isinstance(began, ChangesRecorded):
+                return
+            span, changes = None, _UNKNOWN
+            folders = (await machine_of(runtime, run.computer)).folders
+            if began.snapshot and await folders.in_place(run.folder):
                 span = Span(before=began.snapshot, after=await stored.retake(began.snapshot, until))
                 changes = await stored.changes([span], diffs=False)
-                await runtime.log.append(run.id, ChangesRecorded(span=span, changes=changes))
+            await runtime.log.append(run.id, ChangesRecorded(span=span, changes=changes))
     except WorkyardError as error:
         logger.info("The changes of %s cannot be recorded for now. %s", run.id, error)

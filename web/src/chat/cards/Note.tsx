@@ -55,7 +55,12 @@ export function Note({ event }: { event: LogEvent }) {
         </Line>
       );
     case "changes_recorded":
-      return <Line icon={History}>The computer is back, and the run’s changes are recorded.</Line>;
+      return (
+        <Line icon={History}>
+          The computer is back,{" "}
+          {event.span ? "and the run’s changes are recorded" : "but the run’s folder has gone"}.
+        </Line>
+      );
     case "checkout_named":
       return <Line icon={FolderGit2}>The model named its folder {event.name}.</Line>;
     case "attachments_refused":
