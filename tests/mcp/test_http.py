@@ -16,7 +16,7 @@ import pytest
 from tests.mcp import odd_server
 from tests.mcp.conformance import sign_in
 from tests.support.scripted import call, say
-from workyard.errors import InvalidInput, NotFound, WorkyardError
+from workyard.errors import Conflict, InvalidInput, NotFound, WorkyardError
 from workyard.mcp import signing_in
 from workyard.mcp.pool import pool_of
 from workyard.mcp.records import stored_server
@@ -161,6 +161,18 @@ async def test_each_person_signs_in_and_their_tokens_are_refreshed(desk, remote)
     assert (await sign_in(desk, await desk.server())).health == "ok"
     await desk(signing_in.sign_out_of_mcp_server, server.id)
     assert (await desk(check_mcp_server, server.id)).health == "sign_in"
+
+
+async def test_signing_out_says_why_there_is_nothing_to_sign_out_of(desk):
+    server, viewer = await desk.add("local", command="true"), await desk.person("viewer")
+    with pytest.raises(Conflict, match="local has not asked for a sign-in"):
+        await desk(signing_in.sign_out_of_mcp_server, server.id)
+    await desk(update_mcp_server, server.id, McpServerChange(enabled=False))
+    for operation in (signing_in.sign_out_of_mcp_server, check_mcp_server):
+        with pytest.raises(Conflict, match="local is switched off"):
+            await desk(operation, server.id)
+        with pytest.raises(NotFound):
+            await desk(operation, server.id, by=viewer)
 
 
 def test_signing_in_from_the_command_line(yard, remote, monkeypatch):

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from sqlalchemy import Connection, Row, insert, select, update
 
-from workyard.errors import NotFound, WorkyardError
+from workyard.errors import Conflict, NotFound, WorkyardError
 from workyard.instance.vault import unseal
 from workyard.mcp.listing import ListedResource, Listing, McpTool
 from workyard.mcp.spec import McpServerSpec
@@ -134,9 +134,14 @@ def servers_in(db: Connection, project: str) -> list[Server]:
 def find_server(db: Connection, caller: Caller, server: str, action: McpServerAction) -> Server:
     found = stored_server(db, server)
     member = memberships(db, caller.person).get(found.project) if found else None
-    if not (found and member and action in actions(member, found)):
-        raise NotFound("There is no such MCP server, or you may not do this with it.")
-    return found
+    if found and member and (allowed := actions(member, found)):
+        if action in allowed:
+            return found
+        if action in ("check", "sign_in") and not found.enabled:
+            raise Conflict(f"{found.name} is switched off.")
+        if action == "sign_in" and "use" in allowed:
+            raise Conflict(f"{found.name} has not asked for a sign-in, so nobody is signed in to it.")
+    raise NotFound("There is no such MCP server, or you may not do this with it.")
 
 
 def account_of(db: Connection, server: str, person: str) -> Row[Any] | None:
