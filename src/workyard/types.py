@@ -53,7 +53,7 @@ from workyard.conversations.metering.limiting import (
     ProjectSpending,
     Spending,
 )
-from workyard.conversations.metering.spending import SpendingLimits, SpentDollars
+from workyard.conversations.metering.spending import SpendingLimits, Spent
 from workyard.conversations.metering.usage import AgentUsage, UsageLine, UsageReport, UsageTotal
 from workyard.conversations.metering.windows import WindowCrossing, WindowReading
 from workyard.conversations.options import Options
@@ -519,7 +519,7 @@ __all__ = [
     "Span",
     "Spending",
     "SpendingLimits",
-    "SpentDollars",
+    "Spent",
     "StopRequested",
     "StoredRule",
     "SummaryRequest",

@@ -2606,7 +2606,7 @@ export interface paths {
         };
         /**
          * Get Spending
-         * @description Estimates at list prices, in this UTC day and month. A model with no known price counts as nothing.
+         * @description Estimates at list prices, in this UTC day and month. Tokens of unknown price count toward no limit.
          */
         get: operations["get_spending"];
         put?: never;
@@ -3870,14 +3870,14 @@ export interface components {
              * @enum {string}
              */
             kind: "folder" | "python" | "mcp";
+            /** Problem */
+            problem: string | null;
+            contributes: components["schemas"]["PackageContributions"];
             /**
              * Trust
              * @enum {string}
              */
             trust: "built_in" | "installed" | "project";
-            /** Problem */
-            problem: string | null;
-            contributes: components["schemas"]["PackageContributions"];
             /** On */
             on: boolean;
         };
@@ -4435,7 +4435,7 @@ export interface components {
              * @enum {string}
              */
             type: "changes_recorded";
-            span: components["schemas"]["Span"];
+            span: components["schemas"]["Span"] | null;
             changes: components["schemas"]["Changes"];
         };
         /** ChangesUndone */
@@ -8145,7 +8145,7 @@ export interface components {
         /** PersonSpending */
         PersonSpending: {
             person: components["schemas"]["Person"];
-            spent: components["schemas"]["SpentDollars"];
+            spent: components["schemas"]["Spent"];
             limits: components["schemas"]["SpendingLimits"];
             own_limits: components["schemas"]["SpendingLimits"];
         };
@@ -8293,14 +8293,14 @@ export interface components {
              * @enum {string}
              */
             kind: "folder" | "python" | "mcp";
+            /** Problem */
+            problem: string | null;
+            contributes: components["schemas"]["PackageContributions"];
             /**
              * Trust
              * @enum {string}
              */
             trust: "built_in" | "installed" | "project";
-            /** Problem */
-            problem: string | null;
-            contributes: components["schemas"]["PackageContributions"];
             /** Requires */
             requires: ("chat" | "terminal" | "create_agents" | "assign" | "read_workflows" | "write_workflows" | "activate_workflows" | "manage_queue" | "all_agents" | "all_conversations" | "manage_members" | "limit_spending" | "manage_webhook" | "project_grants" | "manage_packages" | "audit" | "rename") | null;
             /** Enabled */
@@ -8311,7 +8311,7 @@ export interface components {
         };
         /** ProjectSpending */
         ProjectSpending: {
-            spent: components["schemas"]["SpentDollars"];
+            spent: components["schemas"]["Spent"];
             limits: components["schemas"]["SpendingLimits"];
             each_member: components["schemas"]["SpendingLimits"];
         };
@@ -9164,14 +9164,14 @@ export interface components {
             kind: "checkout" | "folder" | "research";
             /** Folder */
             folder: string | null;
-            /** Files */
-            files: components["schemas"]["WorkFile"][];
             /** Rejections */
             rejections: number;
             /** Flags */
             flags: components["schemas"]["ReviewFlag"][];
             /** Left Out */
             left_out: string[];
+            /** Files */
+            files: components["schemas"]["WorkFile"][];
         };
         /**
          * SandboxReported
@@ -9468,20 +9468,12 @@ export interface components {
             month: number | null;
         };
         /**
-         * SpentDollars
-         * @description Dollars, estimated at list prices, in this UTC day and month.
+         * Spent
+         * @description In this UTC day and month.
          */
-        SpentDollars: {
-            /**
-             * Day
-             * @default 0
-             */
-            day: number;
-            /**
-             * Month
-             * @default 0
-             */
-            month: number;
+        Spent: {
+            day: components["schemas"]["UsageTotal"];
+            month: components["schemas"]["UsageTotal"];
         };
         /** StopRequested */
         StopRequested: {
@@ -11114,7 +11106,7 @@ export type SnippetPiece = components['schemas']['SnippetPiece'];
 export type Span = components['schemas']['Span'];
 export type Spending = components['schemas']['Spending'];
 export type SpendingLimits = components['schemas']['SpendingLimits'];
-export type SpentDollars = components['schemas']['SpentDollars'];
+export type Spent = components['schemas']['Spent'];
 export type StopRequested = components['schemas']['StopRequested'];
 export type StoredRule = components['schemas']['StoredRule'];
 export type SummaryRequest = components['schemas']['SummaryRequest'];
