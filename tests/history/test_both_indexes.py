@@ -8,6 +8,7 @@ from sqlalchemy import select
 from tests.support import postgres
 from tests.support.scripted import say
 from tests.support.yard import THOROUGH
+from workyard.conversations.tables import conversations
 from workyard.history import searching
 from workyard.history.tables import tallies
 from workyard.store.postgres import Postgres
@@ -52,16 +53,11 @@ def stores(yard):
 @example(said=("a" * 40_000 + " end", " ".join(map(str, range(20_000)))), searches=["aaaaaaaaa end", "19999"])
 def test_sqlite_and_postgres_find_and_mark_the_same(stores, said, searches):
     def search(db):
-        conversation, number = db.execute(select(tallies.c.conversation, tallies.c.number)).one()
+        conversation = db.scalars(select(tallies.c.conversation)).one()
         for seq, text in enumerate(said, 100):
             searching.index(db, conversation, seq, text)
-        return [
-            (
-                db.scalars(select(tallies.c.number).where(searching.says(db, typed))).all(),
-                searching.snippets(db, typed, [number]),
-            )
-            for typed in searches
-        ]
+        listed = select(tallies.c.number).join(conversations, conversations.c.id == tallies.c.conversation)
+        return [searching.find(db, typed, listed, 0, 1) for typed in searches]
 
     on_sqlite, on_postgres = (store.write(search) for store in stores)
     assert on_sqlite == on_postgres

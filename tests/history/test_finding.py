@@ -15,6 +15,7 @@ from workyard.errors import NotFound
 from workyard.events import ContextCompacted, ContextSummarized, GoalSet
 from workyard.history.browsing import list_history
 from workyard.history.exporting import export_conversation
+from workyard.history.passages import fts5
 from workyard.history.tallying import SITTING_GAP
 from workyard.store.schema import now
 from workyard.values.content import Usage
@@ -136,6 +137,17 @@ async def test_filters_and_pages_narrow_it_and_a_runs_secret_is_neither_found_no
         content = (await works(export_conversation, run.id, kind, by=viewer)).content
         assert b".env" in content
         assert b"hunter2" not in content
+
+
+@on_both
+async def test_a_search_pages_through_recent_and_older_conversations_latest_first(desk, works, monkeypatch):
+    monkeypatch.setattr(fts5, "RECENT", 3)
+    revived, oldest, _, older, newer = [await desk.start(text) for text in ("Yak", "Yak", "Ox", "Yak", "Yak")]
+    await desk.send(revived, "Yaks again", say("Done."))
+    pages = [await works(list_history, works.project, search="yak", limit=1, before=str(n)) for n in range(4)]
+    assert [one.id for page in pages for one in page.entries] == [revived.id, newer.id, older.id, oldest.id]
+    assert [page.next for page in pages] == ["1", "2", "3", None]
+    assert [piece.text for piece in pages[0].entries[0].snippet] == ["Yaks", " again"]
 
 
 def test_the_command_line_searches_and_exports(yard):

@@ -92,7 +92,7 @@ async def list_history(
     if before and not re.fullmatch("[0-9]{1,9}", before):
         raise InvalidInput("`before` takes the `next` of an earlier page.")
     row, typed, offset = conversations.c, search.strip(), int(before or 0)
-    query = select(row.id).select_from(_TALLIED).join(agents).where(agents.c.project == project)
+    query = select(tallies.c.number).select_from(_TALLIED).join(agents).where(agents.c.project == project)
     query = query.where(is_open_to_admins())
     if not everyone:
         query = query.where(is_theirs() | row.open_to_project)
@@ -106,24 +106,32 @@ async def list_history(
     if participant:
         invited = exists().where(participants.c.conversation == row.id, participants.c.person == participant)
         query = query.where((row.started_by == participant) | invited)
-    query = query.order_by(row.updated_at.desc()).offset(offset).limit(limit + 1)
+    query = query.order_by(row.updated_at.desc()).params(person=caller.person)
+    stop = offset + limit + 1
 
     def read(db: Connection) -> HistoryPage:
         member = member_of(db, caller, project, "all_conversations" if everyone else None)
-        sought = query.where(searching.says(db, typed)) if typed else query
-        found = db.scalars(sought, {"person": caller.person}).all()
-        entries = _entries(db, runtime, caller, member, found[:limit], typed)
+        if typed:
+            found = searching.find(db, typed, query, offset, stop)
+        else:
+            found = {number: [] for number in db.scalars(query.slice(offset, stop))}
+        entries = _entries(db, runtime, caller, member, dict([*found.items()][:limit]))
         return HistoryPage(entries=entries, next=str(offset + limit) if len(found) > limit else None)
 
     return await runtime.database.read(read)
 
 
 def _entries(
-    db: Connection, runtime: Runtime, caller: Caller, member: Member, matching: Collection[str], typed: str
+    db: Connection,
+    runtime: Runtime,
+    caller: Caller,
+    member: Member,
+    snippets: dict[int, list[searching.SnippetPiece]],
 ) -> list[HistoryEntry]:
+    """`snippets` has the number of each conversation that matches."""
     rows: dict[str, Row[Any]] = {}
     tallied: dict[str, Row[Any]] = {}
-    wanted = set(matching)
+    wanted = set(db.scalars(select(tallies.c.conversation).where(tallies.c.number.in_(snippets))))
     while wanted:
         generation = {row.id: row for row in _readable(db, member, wanted)}
         rows |= generation
@@ -132,8 +140,6 @@ def _entries(
 
     parents = dict(db.execute(_BORN, {"ids": [*rows]}).all())
     children = Counter((parents[c.id], c.origin == "delegate") for c in _readable(db, member, parents))
-    numbers = [tallied[one].number for one in matching if one in rows]
-    snippets = searching.snippets(db, typed, numbers) if typed else {}
 
     def entry(conversation: Conversation) -> HistoryEntry:
         tally = tallied[conversation.id]
@@ -141,7 +147,7 @@ def _entries(
         return HistoryEntry(
             **dict(conversation),
             parent=tally.parent if tally.parent in rows else None,
-            matches=conversation.id in matching,
+            matches=tally.number in snippets,
             of_workflow=tally.of_workflow,
             snippet=snippets.get(tally.number, []),
             tally=ConversationTally.model_validate(tally._asdict() | family),

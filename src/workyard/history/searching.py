@@ -1,10 +1,9 @@
 """The index of what was said. It finds the same passages on SQLite and on PostgreSQL."""
 
 import re
-from collections.abc import Collection
-from typing import Protocol
+from typing import Any, Protocol
 
-from sqlalchemy import ColumnElement, Connection
+from sqlalchemy import Connection, Select
 
 from workyard.history.passages import fts5, gin
 from workyard.history.passages.words import BREAK, CLOSE, OPEN, indexable, marked
@@ -22,8 +21,9 @@ class SnippetPiece(Value):
 class _Index(Protocol):
     def put(self, db: Connection, conversation: str, seq: int, said: str) -> None: ...
     def remove(self, db: Connection, conversation: str, seq: int) -> None: ...
-    def says(self, db: Connection, typed: str) -> ColumnElement[bool]: ...
-    def latest(self, db: Connection, typed: str, numbers: Collection[int]) -> dict[int, str]: ...
+    def find(
+        self, db: Connection, typed: str, listed: Select[Any], start: int, stop: int
+    ) -> dict[int, str]: ...
 
 
 def index(db: Connection, conversation: str, seq: int, said: str) -> None:
@@ -34,14 +34,14 @@ def forget(db: Connection, conversation: str, seq: int) -> None:
     _index_of(db).remove(db, conversation, seq)
 
 
-def says(db: Connection, typed: str) -> ColumnElement[bool]:
-    """Of a row of `tallies`: one of its passages has a word that begins with each typed one."""
-    return _index_of(db).says(db, indexable(typed))
+def find(
+    db: Connection, typed: str, listed: Select[Any], start: int, stop: int
+) -> dict[int, list[SnippetPiece]]:
+    """A page of the conversations in which one passage has a word that begins with each typed one.
 
-
-def snippets(db: Connection, typed: str, numbers: Collection[int]) -> dict[int, list[SnippetPiece]]:
-    """From each conversation's latest passage that matches."""
-    found = _index_of(db).latest(db, indexable(typed), numbers) if numbers else {}
+    `listed` selects their tallies' numbers, latest first. Each has a snippet of its last such passage.
+    """
+    found = _index_of(db).find(db, indexable(typed), listed, start, stop)
     passages = zip(found, marked([*found.values()], indexable(typed)), strict=True)
     return {number: _snippet(passage.replace(BREAK, "")) for number, passage in passages}
 

@@ -3,7 +3,7 @@
 An index of the words' first letters narrows the passages down, and their words in order settle it.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from sqlalchemy import (
@@ -11,6 +11,7 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     Integer,
+    Select,
     Text,
     and_,
     column,
@@ -48,15 +49,15 @@ def remove(db: Connection, conversation: str, seq: int) -> None:
     db.execute(delete(passages).filter_by(number=_number_of(conversation), seq=seq))
 
 
-def says(db: Connection, typed: str) -> ColumnElement[bool]:
-    return tallies.c.number.in_(select(passages.c.number).where(_matches(typed)))
-
-
-def latest(db: Connection, typed: str, numbers: Collection[int]) -> dict[int, str]:
+def find(db: Connection, typed: str, listed: Select[Any], start: int, stop: int) -> dict[int, str]:
+    matches = _matches(typed)
+    saying = listed.where(tallies.c.number.in_(select(passages.c.number).where(matches)))
+    numbers = db.scalars(saying.slice(start, stop)).all()
     last = select(passages.c.number, func.max(passages.c.seq)).group_by(passages.c.number)
-    last = last.where(passages.c.number.in_(numbers), _matches(typed)).correlate(None)
+    last = last.where(passages.c.number.in_(numbers), matches).correlate(None)
     wanted = tuple_(passages.c.number, passages.c.seq).in_(last)
-    return dict(db.execute(select(passages.c.number, passages.c.text).where(wanted)).all())
+    texts = dict(db.execute(select(passages.c.number, passages.c.text).where(wanted)).all())
+    return {number: texts[number] for number in numbers}
 
 
 def copy_from_sqlite(source: Connection, target: Connection) -> None:
