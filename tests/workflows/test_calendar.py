@@ -94,6 +94,21 @@ async def test_a_crowded_slot_keeps_one_offs_and_the_rarest_and_only_an_owner_ma
     assert [block.can for block in slot.blocks] == [[]] * 4
 
 
+async def test_workflows_that_share_a_schedule_each_have_a_block_or_count_as_more(works):
+    for name, expression in {
+        "D": "0 9 * * *",
+        "C": "0 9 * * SUN",
+        "B": "0 9 * * *",
+        "A": "0 9 * * SUN",
+    }.items():
+        await written(works, name, trigger=cron(expression))
+    days = await calendar(works, SPRING - DAY, SPRING + DAY, zone=PARIS.key, limit=3)
+    assert [([block.name for block in slot.blocks], slot.more) for slot in days.slots] == [
+        (["B", "D"], 0),
+        (["A", "B", "C"], 1),
+    ]
+
+
 @on_both
 async def test_past_firings_fold_into_counts_and_show_the_run_that_is_at_work(works):
     yesterday = (now() - DAY).replace(hour=0, minute=0, second=0, microsecond=0)

@@ -1,5 +1,6 @@
 """What has fired and what will, over a range of time. However much that is, the answer stays small."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime, time, timedelta
 from heapq import nsmallest
@@ -8,7 +9,19 @@ from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
 from pydantic import Field
-from sqlalchemy import Connection, Row, ScalarSelect, Select, bindparam, case, func, or_, select
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Row,
+    ScalarSelect,
+    Select,
+    bindparam,
+    case,
+    func,
+    or_,
+    select,
+    true,
+)
 
 from workyard.conversations.runtime import Runtime
 from workyard.errors import InvalidInput
@@ -34,6 +47,8 @@ _FAILED = ("failed", "budget_spent")
 _NOTABLE, _ONE_OFF, _USUAL = range(3)
 _Rank = tuple[int, int, int, int]
 """Which of those three a block is, its count, its first time, and its workflow's place by name."""
+_Shared = tuple[int, int, int, list[int]]
+"""The same for all the workflows that have one schedule."""
 
 
 class CalendarBlock(Value):
@@ -88,8 +103,8 @@ async def get_calendar(
     clock = ZoneInfo(zone_named(zone))
     edges = _edges(start, end, by, clock)
     needed = ("id", "name", "icon", "colour", "state", "trigger", "next_due", "owner", "private")
-    query: Select[Any] = select(*(workflows.c[name] for name in needed))
-    query = query.filter_by(project=project, **({"id": workflow} if workflow else {}))
+    asked = (workflows.c.project == project) & (workflows.c.id == workflow if workflow else true())
+    query: Select[Any] = select(*(workflows.c[name] for name in needed)).where(asked)
 
     def read(db: Connection) -> Calendar:
         member, apart = member_of(db, caller, project, "read_workflows"), by == "hour" and not workflow
@@ -98,11 +113,10 @@ async def get_calendar(
         for row in db.execute(query.order_by(workflows.c.name)):
             trigger = parse_trigger(row.trigger)
             (frequent if apart and fires_a_day(trigger) > FREQUENT else usual).append((row, trigger))
-        ids = query.with_only_columns(workflows.c.id)
         all_day, days = workflows.c.id.in_([row.id for row, _ in frequent]), _edges(start, end, "day", clock)
         return Calendar(
-            slots=_slots(db, runtime, member, usual, ids.where(~all_day), edges, limit),
-            all_day=_slots(db, runtime, member, frequent, ids.where(all_day), days, limit),
+            slots=_slots(db, runtime, member, usual, asked & ~all_day, edges, limit),
+            all_day=_slots(db, runtime, member, frequent, asked & all_day, days, limit),
         )
 
     return await runtime.database.read(read)
@@ -130,16 +144,16 @@ def _slots(
     runtime: Runtime,
     member: Member,
     shown: Sequence[tuple[Row[Any], Trigger]],
-    ids: Select[Any],
+    among: ColumnElement[bool],
     edges: Sequence[int],
     limit: int,
 ) -> list[CalendarSlot]:
-    """`ids` selects those that are `shown`. It costs less than to list them anew for each slot."""
+    """`among` picks those that are `shown`. It costs less than to list them anew for each slot."""
     if not shown:
         return []
     at, stretches = seconds(now()), list(pairwise(edges))
     limit, places = min(limit, MAX_BLOCKS // len(stretches)), {row.id: n for n, (row, _) in enumerate(shown)}
-    coming, past = _coming(shown, edges, at), _past(ids, limit)
+    coming, past = _coming(shown, edges, at, limit), _past(among, limit)
     folded = [
         db.execute(past, {"start": moment(start), "end": moment(end)}).all() if start <= at else []
         for start, end in stretches
@@ -159,29 +173,37 @@ def _slots(
         )
 
     slots = []
-    for (start, end), folds, fires in zip(stretches, folded, coming, strict=True):
+    for (start, end), folds, (fires, due) in zip(stretches, folded, coming, strict=True):
         ranked = [((f.kind, f.times, seconds(f.first), places[f.workflow]), f) for f in folds]
-        kept = sorted(
-            [*ranked, *((rank, None) for rank in nsmallest(limit, fires))], key=lambda each: each[0]
-        )
+        kept = sorted([*ranked, *((rank, None) for rank in fires)], key=lambda each: each[0])
         if blocks := sorted((block(*each) for each in kept[:limit]), key=lambda block: block.at):
-            more = len(fires) + (folds[0].total if folds else 0) - len(blocks)
+            more = due + (folds[0].total if folds else 0) - len(blocks)
             slots.append(CalendarSlot(start=moment(start), end=moment(end), blocks=blocks, more=more))
     return slots
 
 
-def _coming(shown: Sequence[tuple[Row[Any], Trigger]], edges: Sequence[int], at: int) -> list[list[_Rank]]:
-    slots: list[list[_Rank]] = [[] for _ in pairwise(edges)]
+def _coming(
+    shown: Sequence[tuple[Row[Any], Trigger]], edges: Sequence[int], at: int, limit: int
+) -> list[tuple[list[_Rank], int]]:
+    """For each slot, its best ranked blocks and how many it has. A shared schedule is counted once."""
+    sharing: defaultdict[tuple[Trigger, int], list[int]] = defaultdict(list)
     for place, (row, trigger) in enumerate(shown if edges[-1] > at else []):
+        if row.next_due or (trigger.kind == "once" and row.state != "active"):
+            sharing[trigger, max(at, seconds(row.next_due)) if row.next_due else at + 1].append(place)
+    slots: list[list[_Shared]] = [[] for _ in pairwise(edges)]
+    for (trigger, since), places in sharing.items():
         kind = _ONE_OFF if trigger.kind == "once" else _USUAL
-        if row.next_due or (kind == _ONE_OFF and row.state != "active"):
-            since = max(at, seconds(row.next_due)) if row.next_due else at + 1
-            for slot, (times, first) in fires_between(trigger, edges, since).items():
-                slots[slot].append((kind, times, first, place))
-    return slots
+        for slot, (times, first) in fires_between(trigger, edges, since).items():
+            slots[slot].append((kind, times, first, places))
+
+    def best(schedules: list[_Shared]) -> list[_Rank]:
+        leading = nsmallest(limit, schedules)
+        return nsmallest(limit, ((*rank[:3], place) for rank in leading for place in rank[3]))
+
+    return [(best(slot), sum(len(schedule[-1]) for schedule in slot)) for slot in slots]
 
 
-def _past(among: Select[Any], limit: int) -> Select[Any]:
+def _past(among: ColumnElement[bool], limit: int) -> Select[Any]:
     """The best ranked folds from `start` to `end`, each with the `total` of folds and one firing's `id`.
 
     It is asked once for each slot, since within one the index has each workflow's firings together.
@@ -193,10 +215,10 @@ def _past(among: Select[Any], limit: int) -> Select[Any]:
         func.min(case((each.outcome == "done", _USUAL), (notable, _NOTABLE), else_=_USUAL)).label("kind"),
         func.sum(each.times).label("times"),
         func.min(each.due_at).label("first"),
-        each.workflow,
+        workflows.c.id.label("workflow"),
     )
-    folds = select(*rank, func.count().over().label("total")).where(each.workflow.in_(among), *within)
-    best = folds.group_by(each.workflow).order_by(*rank).limit(limit).subquery()
+    folds = select(*rank).join_from(workflows, firings).where(among, *within).group_by(workflows.c.id).cte()
+    best = select(folds).order_by(*folds.c).limit(limit).subquery()
     own = select().where(each.workflow == best.c.workflow, *within)
 
     def times_of(*outcomes: str) -> ScalarSelect[int]:
@@ -206,6 +228,7 @@ def _past(among: Select[Any], limit: int) -> Select[Any]:
     telling = own.add_columns(each.id).order_by(each.outcome.is_not(None), each.due_at.desc()).limit(1)
     return select(
         best,
+        select(func.count()).select_from(folds).label("total"),
         times_of(*_FAILED).label("failed"),
         times_of("skipped", "missed").label("skipped"),
         telling.label("id"),

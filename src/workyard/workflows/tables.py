@@ -6,7 +6,7 @@ workflows = Table(
     "workflows",
     metadata,
     Column("id", Text, primary_key=True),
-    Column("project", ForeignKey("projects.id"), nullable=False, index=True),
+    Column("project", ForeignKey("projects.id"), nullable=False),
     Column("task", ForeignKey("tasks.id"), nullable=False),
     Column("owner", ForeignKey("people.id"), nullable=False),
     Column("name", Text, nullable=False),
@@ -34,6 +34,7 @@ workflows = Table(
     Column("version", Integer, nullable=False),
     Column("created_at", Moment, nullable=False),
     Column("updated_at", Moment, nullable=False),
+    Index("ix_workflows_project", "project", "id"),  # in the order in which a calendar folds their firings
 )
 
 firings = Table(

@@ -208,6 +208,7 @@ def _workflows() -> None:
         Column("digest", Text, primary_key=True),
         Column("expires_at", DateTime),
     )
-    for table, columns in {"workflows": ("project", "next_due"), "firings": ("run", "outcome")}.items():
+    op.create_index("ix_workflows_project", "workflows", ["project", "id"])
+    for table, columns in {"workflows": ("next_due",), "firings": ("run", "outcome")}.items():
         for column in columns:
             op.create_index(f"ix_{table}_{column}", table, [column])
