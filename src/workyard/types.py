@@ -53,8 +53,8 @@ from workyard.conversations.metering.limiting import (
     ProjectSpending,
     Spending,
 )
-from workyard.conversations.metering.spending import SpendingLimits, Spent
-from workyard.conversations.metering.usage import AgentUsage, UsageLine, UsageReport, UsageTotal
+from workyard.conversations.metering.spending import SpendingLimits, Spent, UsageTotal
+from workyard.conversations.metering.usage import AgentUsage, UsageLine, UsageReport
 from workyard.conversations.metering.windows import WindowCrossing, WindowReading
 from workyard.conversations.options import Options
 from workyard.conversations.presenting import ConversationPreview, ConversationSetup, Presentation

@@ -7,7 +7,11 @@ from tests.support.site import serving
 
 def test_an_owner_sets_a_limit_and_tries_a_webhook(server, page, open_page, axe):
     member = server.invite()
+    server.owner.at_rest(
+        server.owner.ok("POST", f"/agents/{server.assistant}/conversations", {"text": "Hi"})["id"]
+    )
     page.goto("/settings/spending")
+    expect(page.get_by_role("listitem", name="The whole project")).to_contain_text("This monthUnknown")
     page.get_by_role("button", name="Change the limits for each member").click()
     page.get_by_label("Dollars a day").fill("0")
     page.get_by_label("Dollars a month").fill("1500")

@@ -59,7 +59,18 @@ async def test_a_limit_ends_a_run_before_its_next_step_and_holds_the_next_until_
     cost = run.usage[0].estimated_usd + follow_up.usage[0].estimated_usd  # what it inherited counts once
     await works(delete_agent, run.agent)
     spent = (await seen(works)).project.spent
-    assert (spent.day, spent.month) == pytest.approx((cost, cost))
+    assert (spent.day.estimated_usd, spent.month.estimated_usd) == pytest.approx((cost, cost))
+
+
+async def test_an_unknown_price_is_never_given_as_nothing(works, clock):
+    await works.finish(script=[costly(say("Done."))])
+    clock[0] = NOON.replace(day=16)
+    await works.finish(script=[costly(say("Done."))], model=ModelChoice(name="anthropic:unheard-of"))
+
+    found = await seen(works)
+    assert (spent := found.project.spent) == found.people[0].spent
+    assert (spent.day.estimated_usd, spent.day.unpriced_tokens) == (None, 60_000)
+    assert (spent.month.estimated_usd > 0, spent.month.unpriced_tokens) == (True, 60_000)
 
 
 async def test_a_members_limit_holds_for_their_chats_and_for_nobody_else(works):
@@ -81,7 +92,7 @@ async def test_a_members_limit_holds_for_their_chats_and_for_nobody_else(works):
     mine, other = await seen(works, ada), await seen(works, bob)
     assert mine.reached.startswith("Ada has reached their monthly spending limit")
     assert (mine.project, mine.can, [each.person.name for each in mine.people]) == (None, [], ["Ada"])
-    assert (other.reached, other.people[0].spent.month) == (None, 0)
+    assert (other.reached, other.people[0].spent.month.estimated_usd) == (None, 0)
 
     await limit(works, ada.person, day=50)
     assert (await seen(works, ada)).reached  # her month is still that of each member

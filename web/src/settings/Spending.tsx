@@ -4,7 +4,7 @@ import { Pencil } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { refresh } from "@/api/cache";
 import { api, unwrap } from "@/api/client";
-import type { Spending as Report, SpendingLimits, SpentDollars } from "@/api/schema";
+import type { Spending as Report, SpendingLimits, Spent, UsageTotal } from "@/api/schema";
 import { useSession } from "@/shell/session";
 import { IconButton } from "@/ui/Button";
 import { Dialog, DialogFoot } from "@/ui/Dialog";
@@ -40,8 +40,8 @@ export function Spending() {
         <Loaded query={spending}>{(report) => <Accounts report={report} />}</Loaded>
       </Section>
       <p className="-mt-5 text-muted text-xs">
-        Costs are estimates at list prices. A step that is under way can overshoot a limit, and a model with
-        no known price counts as nothing.
+        Costs are estimates at list prices. A step that is under way can overshoot a limit, and what has no
+        known price counts toward none.
       </p>
     </>
   );
@@ -92,7 +92,7 @@ function Accounts({ report: { project, people, reached } }: { report: Report }) 
 type AccountProps = {
   title: string;
   note: string | null;
-  spent?: SpentDollars;
+  spent?: Spent;
   limits: SpendingLimits;
   children: ReactNode;
 };
@@ -119,18 +119,21 @@ function Account({ title, note, spent, limits, children }: AccountProps) {
   );
 }
 
-function Amount({ spent, limit }: { spent?: number; limit: number | null }) {
+function Amount({ spent, limit }: { spent?: UsageTotal; limit: number | null }) {
   if (spent === undefined) return limit === null ? <span className="text-muted">None</span> : dollars(limit);
-  if (limit === null) return dollars(spent);
-  const reached = spent >= limit;
+  const usd = spent.estimated_usd ?? 0;
+  const known = spent.estimated_usd !== null;
+  const words = known ? dollars(usd) + (spent.unpriced_tokens > 0 ? " + unknown" : "") : "Unknown";
+  if (limit === null) return words;
+  const reached = usd >= limit;
   return (
     <>
-      <span className={clsx(reached && "font-medium text-warning")}>{dollars(spent)}</span>
+      <span className={clsx(reached && "font-medium text-warning")}>{words}</span>
       <span className="text-muted"> of {dollars(limit)}</span>
       <div aria-hidden className="mt-1 h-1 overflow-hidden rounded-full bg-selected">
         <div
           className={clsx("h-full", reached ? "bg-warning" : "bg-accent")}
-          style={{ width: `${reached ? 100 : (100 * spent) / limit}%` }}
+          style={{ width: `${reached ? 100 : (100 * usd) / limit}%` }}
         />
       </div>
     </>

@@ -6,7 +6,7 @@ from pydantic import Field
 from sqlalchemy import Connection, delete, func, insert, select
 
 from workyard.conversations.metering import spending as ledger
-from workyard.conversations.metering.spending import MEMBERS, PROJECT, SpendingLimits, SpentDollars
+from workyard.conversations.metering.spending import MEMBERS, PROJECT, SpendingLimits, Spent
 from workyard.conversations.metering.spending_tables import spending_limits
 from workyard.errors import NotFound
 from workyard.operations import Body, Caller, Services, operation
@@ -22,7 +22,7 @@ Dollars = Annotated[float, Field(ge=0, le=MAX_USD, allow_inf_nan=False)]
 
 
 class ProjectSpending(Value):
-    spent: SpentDollars
+    spent: Spent
     limits: SpendingLimits
     each_member: SpendingLimits
     """For a member who has none of their own."""
@@ -30,7 +30,7 @@ class ProjectSpending(Value):
 
 class PersonSpending(Value):
     person: Person
-    spent: SpentDollars
+    spent: Spent
     limits: SpendingLimits
     """Those that hold for them."""
     own_limits: SpendingLimits
@@ -56,7 +56,7 @@ class NewSpendingLimits(Body):
 
 @operation("GET", "/projects/{project}/spending")
 async def get_spending(services: Services, caller: Caller, project: str) -> Spending:
-    """Estimates at list prices, in this UTC day and month. A model with no known price counts as nothing."""
+    """Estimates at list prices, in this UTC day and month. Tokens of unknown price count toward no limit."""
     return await services.database.read(lambda db: _seen_by(db, member_of(db, caller, project)))
 
 
@@ -106,7 +106,7 @@ def _seen_by(db: Connection, member: Member) -> Spending:
         people=[
             PersonSpending(
                 person=Person(id=row.id, name=row.name, email=row.email),
-                spent=spent.get(row.id, SpentDollars()),
+                spent=spent.get(row.id, ledger.total({})),
                 limits=ledger.limits_for(limits, row.id),
                 own_limits=limits.get(row.id, SpendingLimits()),
             )

@@ -1,5 +1,6 @@
 """What each person has spent in a project, and whether they may spend more. No deletion resets the ledger."""
 
+from collections.abc import Sequence
 from datetime import date
 from typing import Literal
 
@@ -20,6 +21,8 @@ PERIODS: tuple[Period, ...] = ("month", "day")
 PROJECT, MEMBERS = "project", "members"
 """The holders of a limit, besides a person: the whole project, and each member who has none of their own."""
 
+AMOUNTS = spending.c["usd", "input_tokens", "output_tokens", "unpriced_tokens"]
+
 _RESETS = {"month": "on the 1st of next month (UTC)", "day": "at midnight UTC"}
 _EVERY = {"month": "monthly", "day": "daily"}
 _ADD = text("""
@@ -39,11 +42,41 @@ _LIMITS = select(spending_limits).filter_by(project=bindparam("project"))
 _PAYER = select(conversations.c.agent, conversations.c.author).where(conversations.c.id == bindparam("id"))
 
 
-class SpentDollars(Value):
-    """Dollars, estimated at list prices, in this UTC day and month."""
+class UsageTotal(Value):
+    input_tokens: int
+    """All of the input, the cached part included."""
+    output_tokens: int
+    estimated_usd: float | None
+    """At list prices, without the unpriced tokens. Null if those are all that there is."""
+    unpriced_tokens: int
+    """Input and output of models whose price is unknown."""
 
-    day: float = 0
-    month: float = 0
+    @staticmethod
+    def of(usd: float, input_tokens: int, output_tokens: int, unpriced_tokens: int) -> "UsageTotal":
+        """From the sums of `AMOUNTS`."""
+        unknown = 0 < unpriced_tokens == input_tokens + output_tokens
+        return UsageTotal(
+            input_tokens=input_tokens,
+            output_tokens=output_tokens,
+            estimated_usd=None if unknown else usd,
+            unpriced_tokens=unpriced_tokens,
+        )
+
+    @staticmethod
+    def of_all(parts: Sequence["UsageTotal"]) -> "UsageTotal":
+        return UsageTotal.of(
+            sum(part.estimated_usd or 0 for part in parts),
+            sum(part.input_tokens for part in parts),
+            sum(part.output_tokens for part in parts),
+            sum(part.unpriced_tokens for part in parts),
+        )
+
+
+class Spent(Value):
+    """In this UTC day and month."""
+
+    day: UsageTotal
+    month: UsageTotal
 
 
 class SpendingLimits(Value):
@@ -55,9 +88,10 @@ class SpendingLimits(Value):
     def over(self, default: "SpendingLimits") -> "SpendingLimits":
         return default.model_copy(update=self.model_dump(exclude_none=True))
 
-    def reached_by(self, spent: SpentDollars) -> Period | None:
+    def reached_by(self, spent: Spent) -> Period | None:
         limits = self.model_dump(exclude_none=True)
-        return next((p for p in PERIODS if p in limits and getattr(spent, p) >= limits[p]), None)
+        usd = {period: used.estimated_usd or 0 for period, used in spent}
+        return next((p for p in PERIODS if p in limits and usd[p] >= limits[p]), None)
 
 
 def note_spending(db: Connection, event: Event, inherited: bool) -> None:
@@ -87,7 +121,7 @@ def limit_reached(db: Connection, project: str, person: str) -> str | None:
     spent = spent_in(db, project)
     if period := limits.get(PROJECT, SpendingLimits()).reached_by(total(spent)):
         who, whose = "The project", "its"
-    elif period := limits_for(limits, person).reached_by(spent.get(person, SpentDollars())):
+    elif period := limits_for(limits, person).reached_by(spent.get(person, total({}))):
         who, whose = person_of(db, person).name, "their"
     else:
         return None
@@ -109,14 +143,18 @@ def limits_for(limits: dict[str, SpendingLimits], person: str) -> SpendingLimits
     return limits.get(person, SpendingLimits()).over(limits.get(MEMBERS, SpendingLimits()))
 
 
-def spent_in(db: Connection, project: str) -> dict[str, SpentDollars]:
+def spent_in(db: Connection, project: str) -> dict[str, Spent]:
     """By person, those who have left included."""
     until, row = today(), spending.c
-    of_today = func.sum(case((row.day == until.isoformat(), row.usd), else_=0))
-    query = select(row.person, of_today, func.sum(row.usd)).group_by(row.person)
+    of_today = [func.sum(case((row.day == until.isoformat(), each), else_=0)) for each in AMOUNTS]
+    query = select(row.person, *of_today, *map(func.sum, AMOUNTS)).group_by(row.person)
     query = query.where(row.project == project, row.day >= until.replace(day=1).isoformat())
-    return {person: SpentDollars(day=day, month=month) for person, day, month in db.execute(query)}
+    return {
+        person: Spent(day=UsageTotal.of(*sums[: len(AMOUNTS)]), month=UsageTotal.of(*sums[len(AMOUNTS) :]))
+        for person, *sums in db.execute(query)
+    }
 
 
-def total(spent: dict[str, SpentDollars]) -> SpentDollars:
-    return SpentDollars(day=sum(s.day for s in spent.values()), month=sum(s.month for s in spent.values()))
+def total(spent: dict[str, Spent]) -> Spent:
+    days, months = [each.day for each in spent.values()], [each.month for each in spent.values()]
+    return Spent(day=UsageTotal.of_all(days), month=UsageTotal.of_all(months))

@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, Connection, func, select
 
 from workyard.agents.roster import find_agent
 from workyard.agents.tables import agents
-from workyard.conversations.metering.spending import today
+from workyard.conversations.metering.spending import AMOUNTS, UsageTotal, today
 from workyard.conversations.metering.spending_tables import spending
 from workyard.errors import InvalidInput
 from workyard.operations import Caller, Services, operation
@@ -15,16 +15,6 @@ from workyard.projects.tables import people
 from workyard.values import Value
 
 RECENT_DAYS = 30
-
-
-class UsageTotal(Value):
-    input_tokens: int
-    """All of the input, the cached part included."""
-    output_tokens: int
-    estimated_usd: float | None
-    """At list prices, without the unpriced tokens. Null if those are all that there is."""
-    unpriced_tokens: int
-    """Input and output of models whose price is unknown."""
 
 
 class UsageLine(UsageTotal):
@@ -74,7 +64,7 @@ async def get_usage(
         return UsageReport(
             since=first,
             until=last,
-            total=_total(days),
+            total=UsageTotal.of_all(days),
             days=sorted(days, key=lambda line: line.id, reverse=True),
             people=_lines(db, within, row.person, func.coalesce(people.c.name, row.person)),
             agents=_lines(db, within, row.agent, agent_name),
@@ -96,14 +86,16 @@ def usage_of(db: Connection, caller: Caller, agent: str) -> AgentUsage:
     within = (row.project == project) & (row.day >= since.isoformat()) & (row.agent == agent)
     everyone = member_of(db, caller, project).has("audit")
     models = _lines(db, within if everyone else within & (row.person == caller.person), row.model, row.model)
-    return AgentUsage(agent=agent, days=RECENT_DAYS, everyone=everyone, total=_total(models), models=models)
+    return AgentUsage(
+        agent=agent, days=RECENT_DAYS, everyone=everyone, total=UsageTotal.of_all(models), models=models
+    )
 
 
 def _lines(
     db: Connection, within: ColumnElement[bool], key: ColumnElement[str], name: ColumnElement[str]
 ) -> list[UsageLine]:
     row = spending.c
-    sums = [func.sum(each) for each in (row.usd, row.input_tokens, row.output_tokens, row.unpriced_tokens)]
+    sums = [func.sum(each) for each in AMOUNTS]
     query = (
         select(key, func.max(name), *sums)
         .outerjoin_from(spending, people, people.c.id == row.person)
@@ -112,23 +104,7 @@ def _lines(
         .group_by(key)
         .order_by(*(each.desc() for each in sums), key)
     )
-    return [UsageLine(id=of, name=name, **dict(_used(*amounts))) for of, name, *amounts in db.execute(query)]
-
-
-def _total(lines: list[UsageLine]) -> UsageTotal:
-    return _used(
-        sum(line.estimated_usd or 0 for line in lines),
-        sum(line.input_tokens for line in lines),
-        sum(line.output_tokens for line in lines),
-        sum(line.unpriced_tokens for line in lines),
-    )
-
-
-def _used(usd: float, input_tokens: int, output_tokens: int, unpriced_tokens: int) -> UsageTotal:
-    unknown = 0 < unpriced_tokens == input_tokens + output_tokens
-    return UsageTotal(
-        input_tokens=input_tokens,
-        output_tokens=output_tokens,
-        estimated_usd=None if unknown else usd,
-        unpriced_tokens=unpriced_tokens,
-    )
+    return [
+        UsageLine(id=of, name=name, **dict(UsageTotal.of(*amounts)))
+        for of, name, *amounts in db.execute(query)
+    ]
