@@ -61,8 +61,8 @@ class DatabaseAway(WorkyardError):
 class DiskFull(WorkyardError):
     """What it would have written is not saved."""
 
-    def __init__(self) -> None:
-        super().__init__("The disk is full. Make room on it, and try again.")
+    def __init__(self, disk: str = "The disk") -> None:
+        super().__init__(f"{disk} is full. Make room on it, and try again.")
 
 
 class TooLarge(InvalidInput):

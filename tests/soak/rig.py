@@ -6,25 +6,49 @@ import signal
 import subprocess
 import sys
 from collections import Counter
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import repeat
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
 from tests.soak.cells import cell, enter, seen_from
 from tests.support.forks import Forked
+from tests.support.postgres import PostgresServer
 from tests.support.yard import THOROUGH, Yard, eventually
 
-DISK_BYTES = (256 if THOROUGH else 64) * 2**20
+DISK_BYTES = (384 if THOROUGH else 64) * 2**20
 
 
 @contextmanager
-def yard_on_small_disk(folder, model):
+def yard_on_small_disk(folder, model, database):
+    """PostgreSQL's tables share the disk. Its WAL does not, since it shuts down when that has no room."""
     (disk := folder / "disk").mkdir()
-    with cell("--dev-bind", "/", "/", "--size", DISK_BYTES, "--tmpfs", disk) as holder:
-        yield _SmallYard(folder, model, holder)
+    with cell("--dev-bind", "/", "/", "--size", DISK_BYTES, "--tmpfs", disk) as holder, ExitStack() as stack:
+        yard = _SmallYard(folder, model, holder)
+        if database == "postgres":
+            outside = Path(stack.enter_context(TemporaryDirectory()))
+            server = _PostgresInCell(outside, holder, disk / "postgres").create(f"--waldir={outside}/wal")
+            stack.callback(server.stop)
+            server.start()
+            yard.env["WORKYARD_DATABASE_URL"] = server.url("postgres")
+        yield yard
+
+
+class _PostgresInCell(PostgresServer):
+    user = None
+
+    def __init__(self, folder, holder, data):
+        super().__init__(folder)
+        self.data, self._holder, self._data_inside = seen_from(holder, data), holder, data
+
+    def _execute(self, program, *arguments):
+        not_root = ["bwrap", "--unshare-user", "--uid", "1", "--gid", "1", "--dev-bind", "/", "/"]
+        command = [*not_root, "--chdir", self.folder, program, "--pgdata", self._data_inside, *arguments]
+        inside = ["nsenter", "--target", str(self._holder), "--user", "--mount", "--preserve-credentials"]
+        return subprocess.run([*inside, *command], capture_output=True, text=True)
 
 
 class _SmallYard(Yard):

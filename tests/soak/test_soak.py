@@ -24,6 +24,7 @@ SEED = int(os.environ.get("SOAK_SEED", 1))
 EACH, KILLS, LATER = (50, 4, 15) if THOROUGH else (5, 2, 2)
 """Conversations, and as many runs and schedules; the kills among them; and those of each later wave."""
 AT_ONCE = 6
+CONNECTIONS = "SELECT count(*) - 1 FROM pg_stat_activity WHERE backend_type = 'client backend'"
 MOST_GROWTH_MB, MOST_GROWTH_BLOCKS = 40, 15_000
 
 
@@ -76,7 +77,8 @@ class Soak:
         crowd = self.crowd
         self.until_at_work()
         with self.yard.disk_full() as fill:
-            while crowd.send("POST", f"{crowd.project}/tasks", {"title": "Long", "page": "a" * 100_000}):
+            page = random.Random(SEED).randbytes(50_000).hex()  # which PostgreSQL cannot compress
+            while crowd.send("POST", f"{crowd.project}/tasks", {"title": "Long", "page": page}):
                 fill()
             for tried in [self.begin(do) for do in (crowd.converse, crowd.assign, crowd.schedule)]:
                 tried.result()
@@ -128,6 +130,10 @@ class Soak:
         held = descriptors(self.server)
         pooled = sum(held.pop(name) for name in [*held] if "workyard.db" in name)
         assert pooled < 100
+        if self.yard.env["WORKYARD_DATABASE_URL"]:
+            [(pooled,)] = self.yard.sql(CONNECTIONS)
+            assert pooled <= 17, "as docs/deployment.md says"
+            held["socket"] -= pooled
         return held + Counter(children(self.server)) + Counter(self.yard.processes())
 
 
@@ -170,11 +176,12 @@ def assert_nothing_ran_twice(soak, logs):
 
 
 @pytest.mark.timeout(1200)
-def test_nothing_is_lost_run_twice_stuck_or_leaked(tmp_path):
+@pytest.mark.parametrize("database", ["sqlite", pytest.param("postgres", marks=pytest.mark.thorough)])
+def test_nothing_is_lost_run_twice_stuck_or_leaked(tmp_path, database):
     provider = Provider(SEED)
     with (
         ScriptedModel(provider) as model,
-        yard_on_small_disk(tmp_path, model) as yard,
+        yard_on_small_disk(tmp_path, model, database) as yard,
         Server(yard) as server,
     ):
         soak = Soak(server)

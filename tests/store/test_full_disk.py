@@ -3,9 +3,11 @@ from contextlib import closing
 
 import pytest
 
+from tests.support import postgres
 from tests.support.works import soon
 from workyard.errors import DiskFull
 from workyard.store.database import Database, in_request
+from workyard.store.postgres import Postgres
 
 
 async def test_a_servers_writes_wait_for_room_in_order_and_a_requests_are_refused(tmp_path, caplog):
@@ -40,3 +42,9 @@ async def test_a_servers_writes_wait_for_room_in_order_and_a_requests_are_refuse
         names = await database.read(lambda db: db.exec_driver_sql("SELECT name FROM things").scalars().all())
     assert names == ["large", "small"]
     assert caplog.text.count("is full") == 1
+
+
+def test_postgres_says_that_its_disk_is_full_in_the_same_way():
+    no_room = "DO $$ BEGIN RAISE disk_full; END $$"
+    with closing(Postgres(postgres.fresh())) as store, pytest.raises(DiskFull, match="database's disk"):
+        store.write(lambda db: db.exec_driver_sql(no_room))

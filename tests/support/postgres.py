@@ -29,15 +29,18 @@ _made = []
 class PostgresServer:
     """It listens on a socket in its folder, and on any `port` of loopback. It sorts as English does."""
 
+    user = "nobody" if os.getuid() == 0 else None  # it refuses to run as root
+
     def __init__(self, folder, port=None):
         self.folder, self.data, self.port = folder, folder / "data", port
 
-    def create(self):
+    def create(self, *options):
         (self.folder / "password").write_text(PASSWORD)
-        if os.getuid() == 0:
-            shutil.chown(self.folder, "nobody")
+        if self.user:
+            shutil.chown(self.folder, self.user)
         english = ("--encoding=UTF8", "--locale=C", "--locale-provider=icu", "--icu-locale=en")
-        self._run("initdb", "--no-sync", "-U", "workyard", "--auth=password", "--pwfile=password", *english)
+        signing_in = ("-U", "workyard", "--auth=password", "--pwfile=password")
+        self._run("initdb", "--no-sync", *signing_in, *english, *options)
         with (self.data / "postgresql.conf").open("a") as settings:
             settings.write(f"unix_socket_directories = '{self.folder}'\nmax_connections = 300\n")
             settings.write(f"listen_addresses = '{'127.0.0.1' if self.port else ''}'\n")
@@ -60,14 +63,12 @@ class PostgresServer:
         found = [*sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{program}")), shutil.which(program)]
         if not any(found):
             pytest.skip("PostgreSQL is not installed")
-        done = subprocess.run(
-            [next(filter(None, found)), "--pgdata", self.data, *arguments],
-            user="nobody" if os.getuid() == 0 else None,  # it refuses to run as root
-            cwd=self.folder,
-            capture_output=True,
-            text=True,
-        )
+        done = self._execute(next(filter(None, found)), *arguments)
         assert done.returncode == 0, done.stdout + done.stderr
+
+    def _execute(self, program, *arguments):
+        command = [program, "--pgdata", self.data, *arguments]
+        return subprocess.run(command, user=self.user, cwd=self.folder, capture_output=True, text=True)
 
 
 @cache

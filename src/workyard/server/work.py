@@ -30,4 +30,6 @@ async def work(
         runtime.serving = runtime.attended = True
         async with sharing_work(runtime, "worker", takes_runs=True), doing(runtime, keep_dispatching):
             on_ready(runtime)
+            runtime.database.waits_for_room = True
             await stopping.wait()
+            runtime.database.waits_for_room = False

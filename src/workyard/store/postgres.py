@@ -13,7 +13,7 @@ from psycopg.sql import SQL, Identifier
 from sqlalchemy import Connection, Engine, Table, create_engine, event, inspect
 from sqlalchemy.exc import DBAPIError, IntegrityError
 
-from workyard.errors import DatabaseAway, InvalidInput, WorkyardError
+from workyard.errors import DatabaseAway, DiskFull, InvalidInput, WorkyardError
 from workyard.store import dialect
 from workyard.store.migrate import is_current, migrate
 from workyard.store.sqlite import BUSY_SECONDS, LONG_WRITE
@@ -107,12 +107,12 @@ class Postgres:
             except IntegrityError:
                 raise
             except psycopg.Error as error:
-                raise WorkyardError(self._cannot(error)) from error
+                raise self._refused(error) from error
             except DBAPIError as error:
                 if not isinstance(error.orig, psycopg.Error):  # it is the file's, in a move
                     raise
                 if connected and not error.connection_invalidated:
-                    raise WorkyardError(self._cannot(error.orig)) from error
+                    raise self._refused(error.orig) from error
                 if in_doubt:
                     raise self._away(error.orig, "The last change may or may not have been saved.") from None
                 lost_at = lost_at or time.monotonic()
@@ -145,6 +145,10 @@ class Postgres:
         if tables and not tables >= {"alembic_version", "logs", "events"}:
             raise WorkyardError(self._cannot("it has another program's tables. Create one for Workyard"))
         return is_current(db)
+
+    def _refused(self, cause: psycopg.Error) -> WorkyardError:
+        full = isinstance(cause, psycopg.errors.DiskFull)
+        return DiskFull("The database's disk") if full else WorkyardError(self._cannot(cause))
 
     def _cannot(self, cause: object) -> str:
         return f"Cannot use the database{f' {self.name}' if self._opening else ''}: {_gist(cause)}."
