@@ -4,6 +4,7 @@ A field may be added if it has a default. Any other change raises the type's `v`
 Either way the schema gets a new revision, by which older programs know to refuse the database.
 """
 
+import re
 from datetime import UTC, datetime
 from functools import cache
 from typing import Annotated, Final, Literal
@@ -501,9 +502,15 @@ def parse_event(json: str) -> Event:
     return _adapter().validate_json(json)
 
 
+_BLOCK_OF_A_BRIEF = re.compile(r'\n<(\w+)(?: name=".*")?>\n((?s:.*?))\n</\1>$', re.MULTILINE)
+
+
 def task_in_brief(brief: str) -> str:
-    """A run's first message, without what Workyard tells the model in every run."""
-    return brief.partition("\n<workyard>\n")[0]
+    """What people wrote in a run's first message: the task's title and page, and the instructions."""
+    theirs = [
+        text for tag, text in _BLOCK_OF_A_BRIEF.findall(brief) if tag in ("task_page", "run_instructions")
+    ]
+    return "\n\n".join([brief.partition("\n")[0], *theirs])
 
 
 def usage_in(event: Event) -> Usage | None:

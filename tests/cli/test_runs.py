@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.support.keyboard import at_a_terminal
@@ -56,9 +58,11 @@ def test_only_what_was_given_is_sent_and_a_follow_up_keeps_the_rest(yard):
     yard.env["WORKYARD_BASE_URL"] = None
     script = [call("ask", question="Which?", recommended="Left"), call("fs_glob", pattern="*")]
     yard.model.then(*script)
+    flags += ["--description", "All of it.", "--instructions", "Gently."]
     first = yard("assign", "Do it", *flags, "--base-url", yard.model.url, "--attach", notes, "--wait")
     assert first.code == 4
     assert "Which? → Left" in first.out
+    assert re.findall(r"^> (.+)", first.out, re.MULTILINE) == ["Do it", "All of it.", "Gently."]
     assert "notes.txt" in yard.model.requests[0].text
 
     [run] = yard("runs", "list", "--json").json
