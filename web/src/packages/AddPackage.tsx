@@ -105,7 +105,7 @@ export function AddPackage({ onAdded, onClose }: AddPackageProps) {
           )}
           {way === "install" && (
             <>
-              <Field label="Folder on the server’s machine" hint="The one that holds workyard.toml.">
+              <Field label="Folder on the server" hint="The one that holds workyard.toml.">
                 <Input required placeholder="/opt/packages/reports" autoCapitalize="off" {...folder} />
               </Field>
               <Notice tone="warning">

@@ -16,7 +16,7 @@ import {
 export const whyWithheld = ({ computer, author }: Run) =>
   computer?.kind === "paired"
     ? `This run is on ${author.name}’s own computer, so its words, commands and diffs are for them alone.`
-    : "This run could see the operator's own machine, so its words, commands and diffs are for its author and the project's admins.";
+    : "This run could see the operator's own computer, so its words, commands and diffs are for its author and the project's admins.";
 
 const labelOf = <T>(choices: readonly Choice<T>[], value: T) => chosenOf(choices, value)?.label ?? null;
 
