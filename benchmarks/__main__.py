@@ -23,7 +23,7 @@ from rich.text import Text
 from benchmarks.figures import Figure, rounded
 
 NAMES = (
-    *("peers", "sandbox", "server", "browser", "composer", "history"),
+    *("peers", "providers", "sandbox", "server", "browser", "composer", "history"),
     *("runs", "calendar_month", "workers", "reaching", "databases"),
 )
 LIMIT_SECONDS = 900
