@@ -1,4 +1,7 @@
-"""What each sandbox costs: to open, to run its first command, and to run each later one."""
+"""What each sandbox costs: to open, to run its first command, and to run each later one.
+
+A process tries a backend only for its first sandbox, so the median leaves that out.
+"""
 
 import asyncio
 import os

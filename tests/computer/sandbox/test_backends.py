@@ -1,10 +1,12 @@
+import shutil
+
 import pytest
 
 from workyard.computer.local import check_backends
-from workyard.computer.sandbox import seatbelt
+from workyard.computer.sandbox import backends, seatbelt
 from workyard.computer.sandbox.confinement import Unavailable
 from workyard.computer.sandbox.inside import lockdown
-from workyard.errors import InvalidInput
+from workyard.errors import InvalidInput, WorkyardError
 from workyard.policy.boundary import Boundary, Zone
 from workyard.values.terms import Access
 
@@ -28,7 +30,20 @@ async def test_the_best_backend_that_works_is_chosen(machine, monkeypatch):
     break_bubblewrap(machine)
     assert (await machine.open()).enforcement.backend == "landlock"
     monkeypatch.setattr(lockdown, "kernel_abi", no_landlock)
+    monkeypatch.setattr(backends, "_proven", set())  # as in another process
     assert (await machine.open()).enforcement.backend == "none"
+
+
+async def test_a_backend_that_stops_working_runs_nothing_and_is_not_swapped_for_a_weaker_one(machine):
+    break_bubblewrap(machine)
+    program = machine.write("bin/bwrap", f'#!/bin/sh\nexec {shutil.which("bwrap")} "$@"', mode=0o755)
+    assert (await machine.open()).enforcement.backend == "bubblewrap"
+    program.write_text("#!/bin/sh\necho 'bwrap: no user namespaces' >&2; exit 1")
+    computer = await machine.open()
+    assert computer.enforcement.backend == "bubblewrap"
+    with pytest.raises(WorkyardError, match="no user namespaces"):
+        await computer.processes.start("1", "touch ran")
+    assert not (machine.root / "ran").exists()
 
 
 async def test_a_named_backend_that_does_not_work_is_an_error(machine):

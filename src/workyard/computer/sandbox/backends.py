@@ -9,6 +9,9 @@ from workyard.computer.sandbox.seatbelt import Seatbelt
 from workyard.errors import InvalidInput
 from workyard.words import Backend
 
+_proven: set[tuple[type[Confinement], str]] = set()
+"""With the PATH on which each was. If one stops working, commands then fail, and get no weaker sandbox."""
+
 
 @dataclass(frozen=True)
 class BackendReport:
@@ -27,8 +30,8 @@ async def choose(name: Backend | None, path: str) -> type[Confinement]:
     candidates: list[type[Confinement]] = [*_best_first(), Confinement]
     for candidate in candidates:
         if name in (None, candidate.name):
-            tried = await _try(candidate, path)
-            if tried.problem is None:
+            if (candidate, path) in _proven or (tried := await _try(candidate, path)).problem is None:
+                _proven.add((candidate, path))
                 return candidate
             if name:
                 raise InvalidInput(f"{tried.problem} {tried.fix}")
