@@ -6668,8 +6668,8 @@ export interface components {
             name: string;
             /** Source */
             source: string;
-            /** Package */
-            package: string | null;
+            /** Declared By */
+            declared_by: string | null;
             /**
              * Place
              * @enum {string}
