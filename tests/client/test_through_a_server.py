@@ -72,7 +72,8 @@ def test_a_script_hands_out_work_follows_it_and_fetches_the_result(unforked_serv
         started = client.start_conversation(agent.id, types.NewConversation(text="Go"))
         events = (notice.event for notice in client.stream({started.id: 0}) if notice.kind == "event")
         assert next(event for event in events if event.type == "turn_ended").outcome == "done"
-        assert client.download_file(started.workspace, "a b/ü.txt").content == b"made"
+        file = client.download_file(started.workspace, "a b/ü.txt")
+        assert (file.content, file.name) == (b"made", "ü.txt")
         with pytest.raises(types.Conflict, match="already been read"):
             client.remove_queued_message(started.id, 2)  # a number in the path
         with pytest.raises(types.NotFound):

@@ -107,7 +107,8 @@ async def test_a_decision_and_an_ending_are_announced_signed_and_without_their_c
         1,
     )
     assert ended["data"]["title"] == "Tell <!channel> @all"
-    assert ended["data"].keys() == RunEnded.model_fields.keys() - {"workflow"}
+    assert ended["data"].keys() == RunEnded.model_fields.keys()
+    assert (ended["data"]["agent"], ended["data"]["workflow"]) == (run.agent, None)
     assert not set("<>@") & set(ended["text"])
     assert ended["text"].endswith(f" https://yard.example/runs/{run.id}")
     assert (await shown(works)).last.detail == "It answered 204 No Content."

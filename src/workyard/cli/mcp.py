@@ -197,9 +197,9 @@ async def remove(at: "Target", name: Name, json: Json = False) -> None:
     from workyard.cli.printed import Removed
     from workyard.mcp.servers import remove_mcp_server
 
-    if (server := await _named(at, name)).package:
+    if (server := await _named(at, name)).declared_by:
         raise InvalidInput(
-            f"It comes with the package {server.package}. Try `workyard mcp set {name} --off`."
+            f"It comes with the package {server.declared_by}. Try `workyard mcp set {name} --off`."
         )
     await at.api(remove_mcp_server, server.id)
     report(Removed(id=server.id), f"Removed {name}.", json)

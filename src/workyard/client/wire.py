@@ -4,6 +4,7 @@ import inspect
 import json
 import os
 from collections.abc import Mapping
+from email.message import Message
 from typing import Any
 from urllib.parse import quote
 
@@ -71,7 +72,8 @@ def result_of(function: Function, response: httpx2.Response) -> Any:
     raise_for(response)
     returns = inspect.signature(function).return_annotation
     if returns is Blob:
-        return Blob(response.content, response.headers["content-type"])
+        (headers := Message())["Content-Disposition"] = response.headers.get("Content-Disposition", "")
+        return Blob(response.content, response.headers["content-type"], headers.get_filename())
     return None if returns is None else _read(returns, response.content, response.url.path)
 
 

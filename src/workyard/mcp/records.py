@@ -41,7 +41,7 @@ class McpServer(Value):
     name: str
     source: str
     """The name of the package that it counts as."""
-    package: str | None
+    declared_by: str | None
     """The package whose manifest declares it, if one does."""
     place: ServerPlace
     address: str
@@ -187,7 +187,7 @@ def shown(db: Connection, settings: Settings, caller: Caller, server: str) -> Mc
         project=found.project,
         name=found.name,
         source=found.source,
-        package=found.declaration.package if found.declaration else None,
+        declared_by=found.declaration.package if found.declaration else None,
         place=found.place,
         address=found.address,
         secrets=secrets,

@@ -98,7 +98,7 @@ function About({ server }: { server: McpServer }) {
     [byUrl ? "URL" : "Command"]: <code className="text-xs">{server.address}</code>,
     [byUrl ? "Headers" : "Variables"]: server.secrets.join(", "),
     "Calls itself": [server.title, server.version].filter(Boolean).join(" "),
-    Package: server.package,
+    Package: server.declared_by,
     Checked: server.checked_at && <Ago at={server.checked_at} />,
   };
   return (

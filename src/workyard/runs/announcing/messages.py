@@ -29,7 +29,7 @@ class News(Value):
     project: str
 
     def told(self, text: str) -> Message:
-        data = self.model_dump(mode="json", exclude_none=True)
+        data = self.model_dump(mode="json")
         return Message(type=self.type, timestamp=now(), text=text.translate(_NO_MARKUP), data=data)
 
 
@@ -38,6 +38,7 @@ class RunNews(News):
     task: str
     title: str
     agent: str
+    agent_name: str
     workflow: str | None = None
     url: str | None = None
     """It is filled in as the message is posted."""
@@ -60,7 +61,7 @@ class RunEnded(RunNews):
 class WorkflowPaused(News):
     type = "workflow.paused"
     workflow: str
-    title: str
+    name: str
 
 
 class WebhookTried(News):

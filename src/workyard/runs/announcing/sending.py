@@ -59,7 +59,7 @@ def note_ending(db: Connection, run: str) -> None:
 def note_pause(db: Connection, project: str, workflow: str, name: str, owner: str) -> None:
     if webhook := db.scalar(select(webhooks.c.id).filter_by(project=project, gone=False)):
         text = f"The workflow “{name}” has paused itself, and needs {owner}."
-        _post(db, webhook, WorkflowPaused(project=project, workflow=workflow, title=name).told(text))
+        _post(db, webhook, WorkflowPaused(project=project, workflow=workflow, name=name).told(text))
 
 
 async def send_due(services: Services) -> None:
@@ -109,7 +109,7 @@ def note_attempt(db: Connection, webhook: str, attempt: WebhookAttempt) -> None:
 
 def _store(db: Connection, run: Row[Any], did: str, news: type[RunNews], **more: Any) -> None:
     about = {"project": run.project, "run": run.id, "task": run.task, "title": run.title}
-    data = news(**about, agent=run.agent_name, workflow=run.workflow, **more)
+    data = news(**about, agent=run.agent, agent_name=run.agent_name, workflow=run.workflow, **more)
     _post(db, run.webhook, data.told(f"{run.agent_name} {did} “{run.title}”."))
 
 
