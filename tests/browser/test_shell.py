@@ -67,6 +67,24 @@ def test_the_layout_is_kept_for_each_agent_and_a_phone_shows_one_widget(server, 
     assert upright.is_visible(), "turning the phone drew the widget anew"
 
 
+def test_the_widget_that_was_used_longest_ago_makes_way_even_after_a_reload(server, page):
+    path = f"/agents/{server.assistant}"
+
+    def saved():
+        return server.owner.ok("GET", f"{path}/layout")["value"]
+
+    server.owner.ok("PUT", f"{path}/layout", {"value": {"open": ["chat", "files", "calendar"]}})
+    page.goto(path)
+    widget(page, "Files").get_by_text("This folder is empty").click()
+    page.get_by_role("separator", name="Resize widgets").first.press("ArrowRight")
+    eventually(lambda: len(saved().get("sizes", ())) == 3)
+    assert saved()["open"] == ["chat", "calendar", "files"]
+    page.goto(f"{path}?view=artifacts")
+    eventually(lambda: saved()["open"] == ["chat", "files", "artifacts"])
+    expect(widget(page, "Files")).to_be_visible()
+    expect(widget(page, "Calendar")).to_have_count(0)
+
+
 def test_the_keyboard_alone_changes_theme_and_project_and_signs_out(server, page, axe):
     assistant, switcher = server.assistant, page.get_by_role("button", name="Project:")
     page.goto("/")

@@ -1,5 +1,8 @@
+import { useNavigate } from "@tanstack/react-router";
 import { Settings2 } from "lucide-react";
+import { memo } from "react";
 import type { Agent } from "@/api/schema";
+import { linkToAgent } from "@/shell/places";
 import { IconButton } from "@/ui/Button";
 import { Widget } from "@/ui/Widget";
 import { HistoryButton, HistoryDock } from "./history/Dock";
@@ -9,9 +12,12 @@ import { ConversationMenu } from "./tabs/ConversationMenu";
 import { TabStrip } from "./tabs/TabStrip";
 import { useTabs } from "./tabs/useTabs";
 
-type ChatProps = { agent: Agent; conversationId?: string; onConfig: () => void };
+type ChatProps = { agent: Agent; conversationId?: string };
 
-export function Chat({ agent, conversationId, onConfig }: ChatProps) {
+/** It is not drawn again when another widget opens, or the layout is saved. */
+export const Chat = memo(function Chat({ agent, conversationId }: ChatProps) {
+  const navigate = useNavigate();
+  const onConfig = () => navigate(linkToAgent(agent.id, conversationId, "config"));
   const { tabs, close } = useTabs(agent, conversationId);
   return (
     <Widget
@@ -34,4 +40,4 @@ export function Chat({ agent, conversationId, onConfig }: ChatProps) {
       </HistoryDock>
     </Widget>
   );
-}
+});

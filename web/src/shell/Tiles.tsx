@@ -17,6 +17,7 @@ import { layoutQuery, saveLayout } from "./layout";
 import { linkToAgent, useRememberPlace } from "./places";
 import {
   alsoOpening,
+  asLastUsed,
   inTilingOrder,
   type OwnWidget,
   PACKAGE_WIDGET_SIZE,
@@ -55,6 +56,13 @@ export function Tiles({ agent }: { agent: Agent }) {
     if (!phone && layout && wanted && !layout.open.includes(wanted))
       saveLayout(agent.id, { open: alsoOpening(layout.open, wanted, innerWidth) });
   }, [agent.id, phone, layout, wanted]);
+  function noteUse(name?: WidgetName) {
+    // The chat never makes way, so typing in it need save nothing.
+    if (!phone && name && name !== "chat" && layout?.open.includes(name))
+      saveLayout(agent.id, { open: asLastUsed(layout.open, name) });
+  }
+  // biome-ignore lint/correctness/useExhaustiveDependencies: going to a widget is the cue
+  useEffect(() => noteUse(wanted), [wanted]);
   useEffect(() => {
     if (layout) saveLayout(agent.id, { conversation });
   }, [agent.id, layout, conversation]);
@@ -77,7 +85,7 @@ export function Tiles({ agent }: { agent: Agent }) {
         }
       >
         <Hosted value>
-          <Chat agent={agent} conversationId={conversation} onConfig={() => show("config")} />
+          <Chat agent={agent} conversationId={conversation} />
         </Hosted>
       </Covered>
     ),
@@ -111,9 +119,10 @@ export function Tiles({ agent }: { agent: Agent }) {
   // They are asked for before the layout is, so this seldom waits.
   if (!phone && declared.isPending) return null;
 
+  const byUse = [...new Set([...(layout?.open ?? []), ...open])].filter((name) => open.includes(name));
   const close = async (closing: WidgetName) => {
-    const rest = open.filter((name) => name !== closing);
-    if (closing === wanted) await show(rest[0]);
+    if (closing === wanted) await show(open.find((name) => name !== closing));
+    const rest = byUse.filter((name) => name !== closing);
     saveLayout(agent.id, { open: rest, ...(closing === "artifacts" && { steered: true }) });
   };
   return (
@@ -123,7 +132,7 @@ export function Tiles({ agent }: { agent: Agent }) {
       <Group
         className={clsx(PINCHABLE, STACKED)}
         onLayoutChanged={(sizes, { isUserInteraction }) =>
-          isUserInteraction && saveLayout(agent.id, { open, sizes })
+          isUserInteraction && saveLayout(agent.id, { open: byUse, sizes })
         }
       >
         {open.map((name, index) => (
@@ -139,6 +148,8 @@ export function Tiles({ agent }: { agent: Agent }) {
               defaultSize={`${layout?.sizes[name] ?? PACKAGE_WIDGET_SIZE}%`}
               minSize={phone ? 0 : MIN_TILE_PX}
               className={PINCHABLE}
+              onClickCapture={() => noteUse(name)}
+              onKeyDownCapture={() => noteUse(name)}
             >
               <CloseWidget value={open.length > 1 && !phone ? () => close(name) : undefined}>
                 <Covered by={phone && name !== (wanted ?? "chat")}>{draw(name)}</Covered>

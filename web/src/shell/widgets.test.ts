@@ -22,7 +22,7 @@ test("a layout from another version keeps what this one knows", () => {
 
 test("a package's widget keeps its place and its size", () =>
   expect(parseLayout({ open: ["a/dial", "chat", "../a"], sizes: { "a/dial": 30 } })).toMatchObject({
-    open: ["chat", "a/dial"],
+    open: ["a/dial", "chat"],
     sizes: { "a/dial": 30 },
   }));
 
@@ -42,6 +42,6 @@ test.each([
   [2560, ["chat", "files", "calendar", "terminal"]],
   [1440, ["chat", "calendar", "terminal"]],
   [800, ["chat", "terminal"]],
-])("at %i px, the widgets that were opened first make way for another", (width, open) => {
+])("at %i px, the widgets that were used longest ago make way for another", (width, open) => {
   expect(alsoOpening(["chat", "files", "calendar"], "terminal", width)).toEqual(open);
 });

@@ -17,6 +17,8 @@ const ALWAYS: WidgetName[] = ["chat", "artifacts", "files"];
 const isOfPackage = (name: unknown): name is WidgetName =>
   typeof name === "string" && /^[\w-]+\/[\w-]+$/.test(name);
 
+const isWidget = (name: unknown): name is WidgetName => isOfPackage(name) || OWN.some((own) => own === name);
+
 /** A package can ask for a feature, but not for a right to an agent. */
 export const isOffered = (name: WidgetName, agent: Agent) => name !== "terminal" || agent.can.includes("use");
 
@@ -28,7 +30,12 @@ export function inTilingOrder(declared: WidgetName[]) {
 /** Less than this for each tile, and none of them is of much use. */
 const ROOMY_TILE_PX = 420;
 
-/** Those that were opened longest ago make way for a new one, but never the chat. */
+export const asLastUsed = (open: WidgetName[], used: WidgetName) => [
+  ...open.filter((name) => name !== used),
+  used,
+];
+
+/** Those that were used longest ago make way for a new one, but never the chat. */
 export function alsoOpening(open: WidgetName[], added: WidgetName, width: number) {
   const all = [...open, added];
   const surplus = all.length - Math.max(2, Math.floor(width / ROOMY_TILE_PX));
@@ -40,10 +47,11 @@ export function alsoOpening(open: WidgetName[], added: WidgetName, width: number
 export type View = WidgetName | "config";
 
 export function parseView(given: unknown): View | undefined {
-  return given === "config" || isOfPackage(given) ? given : OWN.find((name) => name === given);
+  return given === "config" || isWidget(given) ? given : undefined;
 }
 
 export type Layout = {
+  /** In the order in which they were last used, which is not that in which they tile. */
   open: WidgetName[];
   /** Percentages of the width. */
   sizes: Record<string, number>;
@@ -58,7 +66,7 @@ export type Layout = {
 export function parseLayout(saved: unknown): Layout {
   const { open, sizes, conversation, desks, steered } = Object(saved);
   const named: unknown[] = Array.isArray(open) ? open : [];
-  const known = [...OWN.filter((name) => named.includes(name)), ...new Set(named.filter(isOfPackage))];
+  const known = [...new Set(named.filter(isWidget))];
   const chosen = Object.entries<number>(Object(sizes)).filter(
     ([name, size]) => parseView(name) && Number.isFinite(size) && size > 0,
   );
