@@ -9,7 +9,10 @@ import { widgetsAndCardsQuery } from "@/cards/declared";
 import { prefetchConversation } from "@/chat/queries";
 import type { Filters } from "@/runs/place";
 import { historyQuery, queueQuery } from "@/runs/queries";
-import type { CalendarPlace } from "@/workflows/place";
+import { readStored } from "@/ui/stored";
+import { isPhone } from "@/ui/usePhone";
+import { spanQuery } from "@/workflows/calendar/queries";
+import { type CalendarPlace, shownAt } from "@/workflows/place";
 import { layoutQuery } from "./layout";
 import { projectOf } from "./session";
 
@@ -40,9 +43,14 @@ export async function prefetchRuns(filters: Filters) {
   if (me) readRuns(projectOf(me)?.id ?? null, filters);
 }
 
+/** The server counts a month while the calendar library is still arriving. */
 export async function prefetchCalendar(place: CalendarPlace) {
-  const read = import("@/workflows/calendar/opening").then(({ readAhead }) => readAhead(place));
-  await Promise.allSettled([read, import("@/workflows/Calendar")]);
+  import("@/workflows/Calendar").catch(() => {});
+  const me = await readMe();
+  const project = me && projectOf(me);
+  const show = shownAt(place, readStored("calendar"), isPhone());
+  if (project?.can.includes("read_workflows") && show !== "workflows")
+    void cache.prefetchQuery(spanQuery(project.id, show, place.date));
 }
 
 /** For the pages that people open most, before there is a router. Its loaders see to the rest. */

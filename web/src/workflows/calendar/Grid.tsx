@@ -11,7 +11,7 @@ import { AgendaRow, Chip, type LineProps } from "./Chip";
 import { type Entry, isMovable } from "./events";
 import { LOOKS, weekDay } from "./looks";
 import { ROW_MINUTES } from "./rows";
-import { AGENDA_DAYS, FIRST_DAY, isTimed } from "./spans";
+import { AGENDA_DAYS, firstDay, isTimed } from "./spans";
 import type { Moving } from "./useMoving";
 
 const USUAL_HOUR = 9;
@@ -36,7 +36,7 @@ const OPTIONS: CalendarOptions = {
   borderless: true,
   height: "100%",
   locale: navigator.language,
-  firstDay: FIRST_DAY,
+  firstDay: firstDay(),
   nowIndicator: true,
   allDayText: "All day",
   slotDuration: { hours: 1 },

@@ -2,7 +2,7 @@ import { ChevronLeft, ChevronRight } from "lucide-react";
 import { Button, IconButton } from "@/ui/Button";
 import { Spinner } from "@/ui/Spinner";
 import type { Span } from "../place";
-import { localDay, stepped, titleOf, VIEWS, ZONE } from "./spans";
+import { localDay, localZone, stepped, titleOf, VIEWS } from "./spans";
 
 type ToolbarProps = { span: Span; date: Date; busy: boolean; onDate: (date?: string) => void };
 
@@ -15,7 +15,7 @@ export function Toolbar({ span, date, busy, onDate }: ToolbarProps) {
       </h3>
       {busy && <Spinner />}
       <span title="Your time zone" className="mr-2 ml-auto @max-lg:invisible @max-lg:w-0 text-muted text-xs">
-        {ZONE.replaceAll("_", " ")}
+        {localZone().replaceAll("_", " ")}
       </span>
       <IconButton icon={ChevronLeft} label={`Previous ${VIEWS[span].unit}`} onClick={step(-1)} />
       <Button variant="ghost" size="sm" onClick={() => onDate(undefined)}>

@@ -3,7 +3,7 @@ import { api, unwrap } from "@/api/client";
 import type { operations } from "@/api/schema";
 import type { Span } from "../place";
 import { ROWS } from "./rows";
-import { isTimed, localDay, rangeOf, ZONE } from "./spans";
+import { isTimed, localDay, localZone, rangeOf } from "./spans";
 
 export type Range = operations["get_calendar"]["parameters"]["query"];
 
@@ -13,7 +13,7 @@ export const calendarQuery = (project: string, range: Range) =>
     queryFn: () =>
       unwrap(
         api.GET("/api/v1/projects/{project}/calendar", {
-          params: { path: { project }, query: { ...range, zone: ZONE } },
+          params: { path: { project }, query: { ...range, zone: localZone() } },
         }),
       ),
   });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { rowsFor } from "./rows";
-import { FIRST_DAY, localDay, rangeOf, stepped } from "./spans";
+import { firstDay, localDay, rangeOf, stepped } from "./spans";
 
 test.each([
   [[30], [2]],
@@ -21,7 +21,7 @@ test.each([
 test.each([...Array(24).keys()])("month %i is shown in as few whole weeks as hold it", (month) => {
   const [start, end] = rangeOf("month", new Date(2026, month, 15));
   const days = (from: Date, to: Date) => Math.round((to.getTime() - from.getTime()) / 86_400_000);
-  expect([start.getDay(), end.getDay()]).toEqual([FIRST_DAY, FIRST_DAY]);
+  expect([start.getDay(), end.getDay()]).toEqual([firstDay(), firstDay()]);
   for (const spare of [days(start, new Date(2026, month)), days(new Date(2026, month + 1), end)])
     expect([...Array(7).keys()]).toContain(spare);
 });

@@ -4,10 +4,11 @@ import type { Span } from "../place";
 
 export const AGENDA_DAYS = 14;
 
-export const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
+/** Not a constant, since every page loads this module and the first use of `Intl` is slow. */
+export const localZone = () => Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 /** Sunday is 0. A browser that does not know the locale's first day gets Monday. */
-export const FIRST_DAY = (Object(new Intl.Locale(navigator.language)).getWeekInfo?.().firstDay ?? 1) % 7;
+export const firstDay = () => (Object(new Intl.Locale(navigator.language)).getWeekInfo?.().firstDay ?? 1) % 7;
 
 export const VIEWS = {
   month: { label: "Month", unit: "month" },
@@ -23,7 +24,7 @@ const plusDays = (date: Date, days: number) =>
 
 const monthAt = (date: Date, months: number) => new Date(date.getFullYear(), date.getMonth() + months);
 
-const weekOf = (date: Date) => plusDays(date, -((date.getDay() - FIRST_DAY + 7) % 7));
+const weekOf = (date: Date) => plusDays(date, -((date.getDay() - firstDay() + 7) % 7));
 
 /** The first day on screen, and the one after the last. */
 export function rangeOf(span: Span, date: Date): [Date, Date] {

@@ -5,7 +5,7 @@ import { moment } from "@/ui/dates";
 import type { Span } from "../place";
 import { atWorkflow, refreshWorkflows } from "../queries";
 import { ROW_MINUTES } from "./rows";
-import { isTimed, ZONE } from "./spans";
+import { isTimed, localZone } from "./spans";
 
 export type Moving = ReturnType<typeof useMoving>;
 
@@ -17,7 +17,7 @@ export function useMoving(span: Span, onMoved: (to: Date) => void) {
       unwrap(
         api.PATCH("/api/v1/workflows/{workflow}", {
           ...atWorkflow(workflow),
-          body: { trigger: { kind: "once", at: to.toISOString(), zone: ZONE } },
+          body: { trigger: { kind: "once", at: to.toISOString(), zone: localZone() } },
         }),
       ),
     onSuccess: (_, { to }) => onMoved(to),

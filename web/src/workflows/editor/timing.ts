@@ -1,7 +1,7 @@
 /** A trigger as the editor holds it. It keeps every kind's fields, so trying another kind loses nothing. */
 
 import type { Workflow } from "@/api/schema";
-import { localMoment, ZONE } from "../calendar/spans";
+import { localMoment, localZone } from "../calendar/spans";
 
 export type Trigger = Workflow["trigger"];
 
@@ -48,7 +48,7 @@ export function timingAt(slot?: Date): Timing {
     weekday: WEEKDAYS[date.getDay()] as string,
     monthDay: String(date.getDate()),
     expression: "",
-    zone: ZONE,
+    zone: localZone(),
   };
 }
 
@@ -93,7 +93,7 @@ export function triggerOf(timing: Timing): Trigger | undefined {
   if (kind === "webhook") return { kind };
   if (kind === "once") {
     const at = instant(timing.at);
-    return at ? { kind, at, zone: ZONE } : undefined;
+    return at ? { kind, at, zone: localZone() } : undefined;
   }
   if (kind === "cron")
     return cronOf(timing).trim() && zone ? { kind, expression: cronOf(timing), zone } : undefined;
