@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link, Navigate } from "@tanstack/react-router";
 import { MessageSquareOff } from "lucide-react";
-import { lazy, Suspense, useRef } from "react";
+import { lazy, memo, Suspense, useRef } from "react";
 import type { Agent, Conversation, EventPage } from "@/api/schema";
 import { PortStrip } from "@/ports/PortStrip";
 import { linkToRun } from "@/runs/place";
@@ -53,7 +53,10 @@ export function ConversationView({ agent, id }: { agent: Agent; id: string }) {
   );
 }
 
-function Live({ agent, conversation, tail }: { agent: Agent; conversation: Conversation; tail: EventPage }) {
+type LiveProps = { agent: Agent; conversation: Conversation; tail: EventPage };
+
+/** The tabs above it change several times as a page loads, and mean nothing to it. */
+const Live = memo(function Live({ agent, conversation, tail }: LiveProps) {
   const { rows, log, scene } = useTimeline(conversation, tail);
   const timeline = useRef<TimelineHandle>(null);
   const latest = log.pages.at(-1) ?? [];
@@ -85,4 +88,4 @@ function Live({ agent, conversation, tail }: { agent: Agent; conversation: Conve
       </div>
     </SceneContext>
   );
-}
+});

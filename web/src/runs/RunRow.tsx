@@ -1,5 +1,6 @@
 import { Link } from "@tanstack/react-router";
 import { GlobeLock } from "lucide-react";
+import { memo } from "react";
 import type { Run } from "@/api/schema";
 import { cost, counted } from "@/chat/words";
 import { Ago } from "@/ui/Ago";
@@ -11,7 +12,7 @@ import { useByline } from "./words";
 const TAGS_SHOWN = 3;
 
 /** One run as a row of any list. All of it leads to the run's sheet. */
-export function RunRow({ run }: { run: Run }) {
+export const RunRow = memo(function RunRow({ run }: { run: Run }) {
   const linkToRun = useLinkToRun();
   const { status, tags, files_changed, lines_added, lines_removed, refused_hosts } = run;
   const facts = [status !== "done" && STATUSES[status].label, useByline(run), run.reason];
@@ -56,4 +57,4 @@ export function RunRow({ run }: { run: Run }) {
       </span>
     </Link>
   );
-}
+});

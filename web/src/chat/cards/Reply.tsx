@@ -1,7 +1,8 @@
 import { Brain } from "lucide-react";
+import { useEffect, useState } from "react";
 import { Spinner } from "@/ui/Spinner";
 import { ForkButton } from "../history/ForkButton";
-import { Growing } from "../markdown/Growing";
+import { Growing, redrawMs } from "../markdown/Growing";
 import { Markdown } from "../markdown/Markdown";
 import type { ReplyRow } from "../timeline/rows";
 import { useOpened, useScene } from "../timeline/scene";
@@ -20,9 +21,20 @@ export function Reply({ row }: { row: ReplyRow }) {
   );
 }
 
-/** The only component that hears tokens. */
+/** It looks at the draft now and then, so that a token costs no drawing however fast they come. */
+function usePacedDraft() {
+  const { draft } = useScene();
+  const [shown, show] = useState(draft.get);
+  const wait = redrawMs(shown.text || shown.thinking);
+  useEffect(() => {
+    const timer = setInterval(() => show(draft.get()), wait);
+    return () => clearInterval(timer);
+  }, [draft, wait]);
+  return shown;
+}
+
 function Streaming({ row, since }: { row: ReplyRow; since: number }) {
-  const draft = useScene().draft.useValue();
+  const draft = usePacedDraft();
   const { text, thinking } = draft.after >= since ? draft : row;
   const [written, thought] = [text.trimEnd(), thinking.trim()];
   return (

@@ -1,4 +1,3 @@
-import { useEffect, useEffectEvent, useState } from "react";
 import { Markdown } from "./Markdown";
 import { splitSettled } from "./settled";
 
@@ -8,19 +7,17 @@ const REDRAW_MS = 50;
 const STEP_CHARS = 1500;
 const MAX_STEPS = 10;
 
-/** Markdown that is still being written. Only its last piece is parsed again, however fast tokens come. */
+/** How long to leave growing text as it is drawn. */
+export function redrawMs(text: string) {
+  const growing = splitSettled(text).at(-1)?.length ?? 0;
+  return REDRAW_MS * Math.min(1 + Math.floor(growing / STEP_CHARS), MAX_STEPS);
+}
+
+/** Markdown that is still being written. Only its last piece is parsed again. */
 export function Growing({ text }: { text: string }) {
-  const [shown, show] = useState(text);
-  const pieces = splitSettled(shown);
-  const steps = Math.min(1 + Math.floor((pieces.at(-1)?.length ?? 0) / STEP_CHARS), MAX_STEPS);
-  const catchUp = useEffectEvent(() => show(text));
-  useEffect(() => {
-    const timer = setInterval(() => catchUp(), steps * REDRAW_MS);
-    return () => clearInterval(timer);
-  }, [steps]);
   return (
     <div className="space-y-3">
-      {pieces.map((piece, place) => (
+      {splitSettled(text).map((piece, place) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: pieces are only ever added at the end
         <Markdown key={place} text={piece} />
       ))}
