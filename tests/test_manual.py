@@ -1,10 +1,15 @@
-"""The manual's links lead somewhere."""
+"""The manual's links lead somewhere, and its commands exist."""
 
 import re
 from pathlib import Path
 
+from typer.main import get_command
+
+from workyard.cli.main import app
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "web/README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+COMMAND = re.compile(r"(?:^|[`(]|bin/)(?:workyard|scripts/start) ([a-z][^`|)#\n]*)", re.MULTILINE)
 
 
 def prose(page):
@@ -35,3 +40,18 @@ def test_each_page_is_in_one_of_the_two_lists():
     lists = ROOT / "README.md", ROOT / "docs/reference/README.md"
     listed = {target for page in lists for target, _ in links_in(page)}
     assert set(PAGES[2:]) <= listed
+
+
+def test_each_command_and_each_of_its_flags_exists():
+    root, unknown = get_command(app), []
+    lines = [line for page in PAGES for line in COMMAND.findall(page.read_text())]
+    assert len(lines) > 100
+    for line in lines:
+        command, words = root, re.sub(r"\".*?\"|'.*?'| -- .*", "", line).split()
+        while words and words[0] in getattr(command, "commands", ()):
+            command = command.commands[words.pop(0)]
+        known = {"--help"} | {flag for each in command.params for flag in each.opts + each.secondary_opts}
+        is_no_command = hasattr(command, "commands") and words and words[0][0].islower()
+        if is_no_command or {*re.findall(r"(?<![\w-])--?[A-Za-z][\w-]*", " ".join(words))} - known:
+            unknown.append(line)
+    assert unknown == []
