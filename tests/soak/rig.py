@@ -117,7 +117,6 @@ def _prepare(holder, report):
     from workyard.server import chores
 
     def count(*_):
-        gc.unfreeze()
         gc.collect()
         journals = sum(type(each) is Journal for each in gc.get_objects())
         report.write_text(f"{sys.getallocatedblocks()} {journals}")
