@@ -51,7 +51,7 @@ def test_what_an_engine_says_and_does_becomes_ordinary_events_and_can_be_undone(
     assert [each["path"] for each in evidence["changes"]["files"]] == ["asked", "old", "unasked"]
     (usage,) = evidence["usage"]
     assert (usage["model"], usage["input_tokens"], usage["output_tokens"]) == ("scripted", 100, 5)
-    assert (done.of("model_replied")[-1]["context_used"], done.of("model_replied")[-1]["window"]) == (
+    assert (done.of("model_replied")[-1]["context_used"], done.of("model_replied")[-1]["context_window"]) == (
         1200,
         200_000,
     )
