@@ -21,7 +21,13 @@ import { parseView, type View } from "./shell/widgets";
 import { Failed } from "./ui/States";
 import { type CalendarPlace, parseCalendarPlace } from "./workflows/place";
 
-const root = createRootRoute();
+const root = createRootRoute({
+  notFoundComponent: () => (
+    <main className="flex h-dvh">
+      <Missing what="page" />
+    </main>
+  ),
+});
 
 const account = [
   createRoute({

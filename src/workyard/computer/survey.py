@@ -100,8 +100,8 @@ def survey(site: Site, access: Access, environ: Mapping[str, str]) -> Survey:
     _survey_git(found, site, access, folders, HostGit(environ, found.path))
     if found.boundary.can_write(str(site.user_home)):
         found.diagnostics.append(
-            "Your home folder is writable. Credentials, shell start-up files and Git settings are protected "
-            "only if they exist already, and a command may create the others."
+            "Working here, your home folder is writable. Credentials, shell start-up files and Git settings "
+            "are protected only if they exist already, and a command may create the others."
         )
     return found
 

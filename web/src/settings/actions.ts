@@ -29,6 +29,6 @@ const IRREGULAR: Record<string, string> = {
 
 /** An action of the audit trail, in words. */
 export function describeAction(action: string) {
-  const words = action.split(".").reverse().join(" ").replaceAll("_", " ");
+  const words = action.split(".").reverse().join(" ").replaceAll("_", " ").replace("mcp", "MCP");
   return IRREGULAR[action] ?? words.charAt(0).toUpperCase() + words.slice(1);
 }

@@ -15,7 +15,7 @@ export function Section({ title, description, action, children }: SectionProps) 
     <section aria-label={title} className="space-y-3">
       <div className="grid grid-cols-[1fr_auto] items-center gap-x-4 gap-y-1">
         <h2 className="font-semibold text-lg">{title}</h2>
-        <div>{action}</div>
+        <div className="min-h-8">{action}</div>
         {description && <p className="col-span-2 text-muted wrap-anywhere">{description}</p>}
       </div>
       <div className="flex flex-col rounded-lg border">{children}</div>

@@ -1,4 +1,5 @@
 import type { Decision } from "@/api/schema";
+import { nameOf } from "@/surfaces/paths";
 
 /** What a decision asks, in a line: some words, and then whatever is to be read exactly. */
 export function requestOf({ subject }: Decision): [words: string, exact?: string] {
@@ -8,7 +9,7 @@ export function requestOf({ subject }: Decision): [words: string, exact?: string
     case "command":
       return ["Run", subject.command];
     case "file":
-      return ["Change", subject.path];
+      return ["Change", nameOf(subject.path)];
     case "host":
       return ["Reach", subject.host];
     case "act":
