@@ -15,7 +15,7 @@ from workyard.conversations.options import Options
 from workyard.conversations.starting import NewConversation, start_conversation
 from workyard.conversations.talk import ConversationChange, update_conversation
 from workyard.display.delegates import request_block
-from workyard.errors import NotFound, TooOften
+from workyard.errors import InvalidInput, NotFound, TooOften
 from workyard.history.browsing import list_history
 from workyard.policy.effects import Arranges, Stays
 from workyard.store.schema import now
@@ -128,6 +128,11 @@ async def test_a_call_whose_asker_gives_up_never_runs(works, app):
     assert await works(list_decisions) == []
     assert (await app.call("tick")).conversation == decision.conversation
     assert app.done == ["tick"]
+
+
+async def test_arguments_that_the_log_could_not_hold_are_refused(works, app):
+    with pytest.raises(InvalidInput, match="surrogate pair"):
+        await direct.call_for_app(works.runtime, works.operator, app.chat, "clock", "tick", {"a": ["\ud800"]})
 
 
 async def test_calls_at_once_are_limited_and_a_long_log_is_left_for_a_new_one(works, app, monkeypatch):

@@ -175,6 +175,14 @@ async def test_signing_out_says_why_there_is_nothing_to_sign_out_of(desk):
             await desk(operation, server.id, by=viewer)
 
 
+@pytest.mark.parametrize("address", ["http://[", "http://\u2100", "https://localhost:99999"])
+def test_an_address_that_cannot_be_read_is_refused_at_either_end_of_a_sign_in(address):
+    with pytest.raises(ValueError, match="origin"):
+        signing_in.NewMcpSignIn(origin=address)
+    with pytest.raises(ValueError, match="url"):
+        signing_in.McpCallback(url=f"{address}/?state=a")
+
+
 def test_signing_in_from_the_command_line(yard, remote, monkeypatch):
     monkeypatch.setattr("workyard.cli.callback.can_ask", lambda: True)
     monkeypatch.setattr("workyard.cli.callback.read_line", lambda _: asyncio.Future())

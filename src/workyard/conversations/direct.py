@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from pydantic import JsonValue
+from pydantic import JsonValue, ValidationError
 from sqlalchemy import Connection, Row, insert, select, update
 
 from workyard import events as ev
@@ -20,7 +20,7 @@ from workyard.conversations.side_rows import SIDE, sides
 from workyard.conversations.tables import conversations
 from workyard.conversations.withdrawing import GAVE_UP, withdraw
 from workyard.engine.journal import Journal
-from workyard.errors import NotFound, Overtaken, TooOften, WorkyardError
+from workyard.errors import InvalidInput, NotFound, Overtaken, TooOften, WorkyardError
 from workyard.operations import Caller
 from workyard.store.leases import RENEW_EVERY
 from workyard.store.log import Also
@@ -82,7 +82,10 @@ async def call_directly(
     `also` joins the transaction that asks for the call, and refuses it by raising.
     """
     call = call or new_id("call")
-    asked = ev.CallRequested(by=caller.person, turn=0, call=call, tool=tool, arguments=arguments)
+    try:
+        asked = ev.CallRequested(by=caller.person, turn=0, call=call, tool=tool, arguments=arguments)
+    except ValidationError:
+        raise InvalidInput("The call holds half of a surrogate pair, or is nested too deeply.") from None
     asking = asyncio.create_task(_ask(runtime, caller, project, like, asked, also))
     try:
         return await _result(runtime, await asyncio.shield(asking), waiting, progressing)

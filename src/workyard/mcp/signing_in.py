@@ -1,8 +1,9 @@
 """Signing in to a server with OAuth. Each person does so for themselves."""
 
+from typing import Annotated
 from urllib.parse import parse_qs, urlsplit
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 from sqlalchemy import Connection, select
 
 from workyard.conversations.runtime import Runtime
@@ -18,8 +19,16 @@ from workyard.values import Value
 CALLBACK = "/mcp/callback"
 
 
+def _readable(address: str) -> str:
+    """Reading its port raises for a host or a port that cannot be one."""
+    _ = urlsplit(address).port
+    return address
+
+
 class NewMcpSignIn(Body):
-    origin: str = Field(pattern=r"^https?://[^/@?#\s{}]+$", max_length=300)
+    origin: Annotated[
+        str, Field(pattern=r"^https?://[^/@?#\s{}]+$", max_length=300), AfterValidator(_readable)
+    ]
     """The provider sends the browser back to a page under `ORIGIN/mcp/callback/`."""
 
 
@@ -29,7 +38,9 @@ class McpSignIn(Value):
 
 
 class McpCallback(Body):
-    url: str = Field(repr=False, pattern=r"^https?://[^\s]+$", max_length=20_000)
+    url: Annotated[
+        str, Field(repr=False, pattern=r"^https?://[^\s]+$", max_length=20_000), AfterValidator(_readable)
+    ]
     """The whole address that the browser came back to."""
 
 
