@@ -6,6 +6,8 @@ import multiprocessing
 import random
 from collections import Counter, defaultdict
 from contextlib import closing, suppress
+from ipaddress import IPv4Address
+from itertools import count
 from typing import NamedTuple
 from urllib.parse import quote, urlencode
 
@@ -17,6 +19,7 @@ from schemathesis import GenerationMode
 from schemathesis.core import NOT_SET, NotSet
 
 from tests.server.protection.test_every_route import furnished_server
+from tests.soak.needs import Given, needs_of
 from tests.support import forks, postgres
 from tests.support.schemas import inputs, operations
 from tests.support.yard import PATIENCE_S, Yard
@@ -41,6 +44,7 @@ AWKWARD = {
     "object": [{"a\0\ud800": ["\0\ud800", float("nan"), 10**400]}, json.loads("[" * 300 + "]" * 300)],
 }
 """What random examples of a schema seldom or never hold."""
+_NUMBERS = count()
 
 
 class Change(NamedTuple):
@@ -52,7 +56,7 @@ class Change(NamedTuple):
 
 
 def fuzz(folder, databases, seed, examples, awkward):
-    """Returns the server errors, and how often each operation gave each status."""
+    """Returns the server errors, and a count by operation, status and whether the sample was changed."""
     providers.is_local_module_file = lambda _: False
     forks._FORKS, forks._Passed = multiprocessing.get_context("fork"), int  # the fork server is outside
     Yard.forks = True
@@ -65,7 +69,7 @@ def fuzz(folder, databases, seed, examples, awkward):
             with furnished_server(folder / kind) as world:
                 sending, changes = changes, defaultdict(list)
                 for name, change, request, status in _send_all(world, sending):
-                    statuses[name, status] += 1
+                    statuses[name, status, change != Change()] += 1
                     if (
                         status != 400 and change != Change()
                     ):  # the rest would tell nothing new of the next one
@@ -123,32 +127,45 @@ def _awkward_values(schema):
 
 
 def _send_all(world, changes):
-    """As the owner, in the samples' order, so that each thing is deleted only once it has been used."""
+    """In the samples' order, so that each thing is deleted only once it has been used."""
     token = world.server.owner.ok("POST", "/tokens", {"name": "Fuzzing"})["token"]
-    headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
-    with closing(http.client.HTTPConnection("127.0.0.1", world.server.port, timeout=PATIENCE_S)) as server:
+    connection = http.client.HTTPConnection("127.0.0.1", world.server.port, timeout=PATIENCE_S)
+    with closing(connection) as server, needs_of(world) as needs:
         for name, sample in world.samples.items():
+            given = None
             for change in changes[name]:
-                server.request(*(request := _request(world, name, sample, change)), headers)
+                if given is None or change == Change():
+                    given = getattr(needs, name, Given)()
+                address = IPv4Address("127.1.0.0") + next(_NUMBERS)  # or guesses would soon get only 429
+                headers = {"Content-Type": "application/json", "X-Forwarded-For": str(address)}
+                if given.by:
+                    [cookie] = map("=".join, given.by.cookies.items())
+                    headers |= {"Cookie": cookie, "X-Workyard": "1"}
+                else:
+                    headers["Authorization"] = f"Bearer {token}"
+                server.request(*(request := _request(world, name, sample, given, change)), headers)
                 response = server.getresponse()
                 if name == "stream" or response.status >= 500 or response.status == 413:
                     server.close()
                 else:
                     response.read()
+                if response.status < 300 or response.status == 429:  # it may be used up
+                    given = None
                 yield name, change, request, response.status
 
 
-def _request(world, name, sample, change):
-    route, ids = (
-        world.routes[name],
-        world.ids | {name: world.ids[meant] for name, meant in sample.ids.items()},
-    )
+def _request(world, name, sample, given, change):
+    route = world.routes[name]
+    ids = world.ids | {name: world.ids[meant] for name, meant in sample.ids.items()} | given.ids
+    valid = sample.body | given.body if given.body else sample.body
+    if route.method == "POST" and isinstance(valid, dict) and "name" in valid.keys() - given.body:
+        valid = valid | {"name": f"new{next(_NUMBERS)}"}  # or only the first would be made
     odd = change.path.items()
     path = route.path.format(
         **ids | {name: quote(str(value), "", errors="surrogatepass") for name, value in odd}
     )
     query = urlencode(_over(sample.query, change.query, ids), doseq=True, errors="surrogatepass")
-    body = sample.body if isinstance(change.body, NotSet) else _over(sample.body, change.body, ids)
+    body = valid if isinstance(change.body, NotSet) else _over(valid, change.body, ids | given.body)
     body = getattr(body, "data", body)  # schemathesis wraps bytes
     return (
         route.method,

@@ -62,8 +62,10 @@ def test_no_generated_request_is_a_server_error():
         theirs.close()
         errors, statuses = pickle.loads(ours.recv_bytes())
 
+    operations = {name for name, _, _ in statuses}
+    served = {name for name, status, _ in statuses if status < 300}
+    when_changed = {name for name, status, changed in statuses if status < 300 and changed}
+    print(f"{statuses.total()} requests. {len(served)} of {len(operations)} operations were served,")
+    print(f"{len(when_changed)} of them with generated input. Never: {sorted(operations - served)}")
     assert not errors, "\n".join(errors)
-    operations = {name for name, _ in statuses}
-    served = {name for name, status in statuses if status < 300}
-    print(f"{statuses.total()} requests. Never served: {sorted(operations - served)}")
-    assert len(served) > 0.8 * len(operations), operations - served
+    assert len(served) > 0.95 * len(operations), operations - served

@@ -20,7 +20,7 @@ def answer(method, params):
     match method:
         case "initialize":
             about = {"serverInfo": {"name": "gadget", "version": "1"}, "protocolVersion": "2025-11-25"}
-            return about | {"capabilities": {"tools": {}, "resources": {}}}
+            return about | {"capabilities": {"tools": {}, "resources": {}, "prompts": {}}}
         case "tools/list":
             tools = [{"name": name, "inputSchema": {"type": "object"}} | rest for name, rest in TOOLS.items()]
             return {"tools": tools}
@@ -28,6 +28,10 @@ def answer(method, params):
             called.append(params["name"])
             structured = {"called": called, "given": params.get("arguments")}
             return {"content": [{"type": "text", "text": "Done"}], "structuredContent": structured}
+        case "prompts/list":
+            return {"prompts": [{"name": "greet", "arguments": [{"name": "who"}]}]}
+        case "prompts/get":
+            return {"messages": [{"role": "user", "content": {"type": "text", "text": f"Greet {params}"}}]}
         case "resources/list":
             return {"resources": [{"uri": "gadget://listed", "name": "listed"}]}
         case "resources/read" if params["uri"] != TEMPLATE:
