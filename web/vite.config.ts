@@ -6,6 +6,8 @@ import { defineConfig } from "vite";
 const RUNS_PAGE = /src\/runs\/(Runs|Board|History|RunRow|QueueControls|NotifyButton|controls)\.tsx$/;
 /** With what the Constellation and the forms share with the timeline, for which they would fetch all of that. */
 const NEW_CHAT = /src\/(shell\/Workbench\.tsx|packages\/(Face\.tsx|queries\.ts)|ui\/Form\.tsx)$/;
+/** Much of each runs as soon as it has come, so Chrome does well to compile it whole, off the main thread. */
+const RUN_AT_ONCE = ["index", "app", "runs", "workbench", "markdown", "timeline", "Calendar"];
 
 export default defineConfig({
   plugins: [react(), tailwind()],
@@ -17,6 +19,7 @@ export default defineConfig({
     manifest: "manifest.json",
     rolldownOptions: {
       output: {
+        postBanner: ({ name }) => (RUN_AT_ONCE.includes(name) ? "//# allFunctionsCalledOnLoad" : ""),
         // A first load is these few scripts. Each takes what its module imports and no earlier one has taken.
         // Left alone, every module that two pages share would be a request of its own.
         codeSplitting: {
