@@ -8,7 +8,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from tests.promises import surface
+from tests.promises import surface, tour
 from tests.promises.releases import CURRENT
 from tests.promises.sample.making import make_backups
 
@@ -23,8 +23,10 @@ def by_lines(value, depth):
 
 with tempfile.TemporaryDirectory() as name:
     (made := Path(name, "made")).mkdir()
-    for part, snapshot in surface.snapshots(Path(name, "home")).items():
-        (made / f"{part}.json").write_text(by_lines(snapshot, 3 if part == "openapi" else 1) + "\n")
+    parts = surface.snapshots(Path(name, "home")) | {"printed": tour.printed(Path(name, "tour"))}
+    for part, snapshot in parts.items():
+        depth = 3 if part in ("openapi", "printed") else 1
+        (made / f"{part}.json").write_text(by_lines(snapshot, depth) + "\n")
     make_backups(made)
     shutil.rmtree(CURRENT, ignore_errors=True)
     shutil.copytree(made, CURRENT, copy_function=shutil.copyfile)

@@ -12,9 +12,10 @@ _TAGS = ("type", "kind")
 def breaks(part, old, new):
     if part == "openapi":
         return [*_in_api(old, new)]
-    found = [f"{name} is gone" for name in old.keys() - new.keys()]
+    found = [f"{name} is gone" for name in old.keys() - new.keys() if part != "limits"]
+    sent = part not in ("outputs", "printed")
     for name in old.keys() & new.keys():
-        found += Comparison(old[name], new[name], sent=part != "outputs").of(old[name], new[name], name)
+        found += Comparison(old[name], new[name], sent=sent).of(old[name], new[name], name)
     return sorted(found)
 
 

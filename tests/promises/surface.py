@@ -13,6 +13,7 @@ import typer
 from pydantic import BaseModel
 
 import workyard
+from tests.limits.test_page import LIMIT
 from workyard import extension, types
 from workyard.app import open_app
 from workyard.backups.restoring import Restored
@@ -20,17 +21,32 @@ from workyard.backups.taking import Backup
 from workyard.cli import printed
 from workyard.cli.command import Exit
 from workyard.cli.main import app
+from workyard.computer.engines.entries import Entry, entries
 from workyard.computer.remote.report import AllowedList
 from workyard.engine.lending.hatch import CREDENTIAL
+from workyard.errors import STATUSES
 from workyard.history.exporting import Export
 from workyard.hosting.keys import ENDPOINT
 from workyard.hosting.project_tools import project_tools
+from workyard.packages.distributions import GROUP
 from workyard.packages.listing import PackageContents
 from workyard.packages.manifest import manifest_schema
 from workyard.runs.announcing.messages import NEWS, Message
+from workyard.server import terminal
 from workyard.server.api import describe_api
 from workyard.settings import Settings
 from workyard.store.moving import Moved
+from workyard.terminals.windows import (
+    BAD_MESSAGE,
+    DISPLACED,
+    ENDED,
+    SIGNED_OUT,
+    Drawn,
+    Replay,
+    Resized,
+    Taken,
+    Warned,
+)
 from workyard.workflows.hooks import Receipt
 from workyard.workflows.records import HOOKS
 
@@ -40,13 +56,16 @@ _NAMED = ("properties", "$defs", "schemas")
 
 def snapshots(home):
     """`home` is a folder for an empty installation."""
+    packages, tools = asyncio.run(_built_in(home))
     return {
         "openapi": without_words(describe_api().openapi()) | {"info": {"title": "Workyard", "version": "1"}},
         "cli": command_line(app) | {"variables": _variables()},
-        "tools": asyncio.run(_tools(home)),
+        "tools": {tool.name: without_words(tool.parameters) for tool in tools},
         "manifest": {"workyard.toml": without_words(manifest_schema())},
         "python": dict(_python()),
+        "inputs": dict(_inputs(home, packages)),
         "outputs": dict(_outputs()),
+        "limits": dict(_limits()),
     }
 
 
@@ -74,15 +93,41 @@ def _variables():
     return {"enum": sorted({*named, *(f"WORKYARD_{name.upper()}" for name in Settings.model_fields)})}
 
 
+def _inputs(home, packages):
+    """What programs and people write, and no other part describes."""
+    for name, shape in {
+        "engines.toml": Entry,
+        "terminal's resized": Resized,
+        "terminal's drawn": Drawn,
+    }.items():
+        yield name, without_words(shape.model_json_schema())
+    yield "engines", {"enum": sorted(entries(home))}
+    yield "packages", {"enum": sorted(package.name for package in packages)}
+    yield "personas", {"enum": sorted(persona.name for package in packages for persona in package.personas)}
+    yield "entry point group", {"const": GROUP}
+
+
+def _limits():
+    """Those past which input is refused. One that is gone has been lifted, or renamed."""
+    page = (Path(__file__).parents[2] / "docs/limits.md").read_text()
+    for *_, path, name in LIMIT.findall(page[: page.index("## How long")]):
+        module = f"workyard.{path.replace('/', '.')}"
+        yield f"{module}.{name}", {"maximum": getattr(import_module(module), name)}
+
+
 def _outputs():
     """What programs read, and the OpenAPI document does not describe."""
     shapes = {"webhook message": Message, "workflow's receipt": Receipt}
     shapes |= {f"{news.type} data": news for news in NEWS}
+    shapes |= {f"terminal's {shape.model_fields['kind'].default}": shape for shape in (Replay, Taken, Warned)}
     shown = [Backup, Restored, Moved, Export, PackageContents, AllowedList, *_printed()]
     shapes |= {f"--json {shape.__name__}": shape for shape in shown}
     for name, shape in shapes.items():
         yield name, without_words(shape.model_json_schema(mode="serialization"))
-    yield "addresses given to other programs", {"enum": [HOOKS, ENDPOINT]}
+    yield "addresses given to other programs", {"enum": [HOOKS, ENDPOINT, terminal.router.routes[0].path]}
+    closes = {"ended": ENDED, "displaced": DISPLACED, "signed out": SIGNED_OUT, "bad message": BAD_MESSAGE}
+    yield "terminal's close codes", {"enum": [f"{code} {name}" for name, code in closes.items()]}
+    yield "statuses", {"enum": [f"{status} {error.__name__}" for error, status in STATUSES.items()]}
 
 
 def _printed():
@@ -116,15 +161,15 @@ def _commands(command, name):
         yield from _commands(inner, f"{name} {word}")
 
 
-async def _tools(home):
+async def _built_in(home):
     async with open_app(Settings(home=home), {}) as (runtime, _):
         tools = [*(tool for package in runtime.packages for tool in package.tools), *project_tools(runtime)]
-        return {tool.name: without_words(tool.parameters) for tool in tools}
+        return runtime.packages, tools
 
 
 def _python():
     for name, member in vars(workyard.Client).items():
-        if name == "__init__" or not name.startswith("_"):
+        if name in ("__init__", "__enter__", "__exit__") or not name.startswith("_"):
             yield f"Client.{name}", parameters_of(member)
     for module in (types, extension):
         for name in module.__all__:
@@ -147,7 +192,7 @@ def parameters_of(function):
     takes, required = {}, []
     for place, each in enumerate(inspect.signature(function).parameters.values()):
         if each.kind is not each.POSITIONAL_ONLY:
-            takes[each.name] = {}
+            takes[each.name] = {"default": each.default} if isinstance(each.default, str | int | None) else {}
         if each.kind is not each.KEYWORD_ONLY:
             takes[f"#{place}"] = {"const": None if each.kind is each.POSITIONAL_ONLY else each.name}
         if each.default is each.empty:

@@ -15,6 +15,7 @@ import pytest
 from sqlalchemy import select
 
 from tests.promises.releases import KEY, RELEASES
+from tests.store.test_database import differences
 from tests.support import postgres
 from tests.support.postgres import on_both
 from tests.support.works import Works
@@ -151,6 +152,7 @@ async def test_what_a_release_stored_opens_whole_and_goes_on(yard, lay_out, rele
     chats = {row["title"]: row["id"] for row in tables["conversations"]}
     async with open_app(load_settings(yard.environ), yard.environ) as (runtime, operator):
         works = Works(yard, runtime, operator, tables["projects"][0]["id"])
+        assert await runtime.database.read(differences) == [], "a change of the schema has no revision"
         await compare(runtime, tables, relocation.moved)
         await read_everything(works, tables)
         assert len((await works(list_history, works.project, search="cafe 東京")).entries) == 2

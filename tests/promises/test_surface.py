@@ -7,7 +7,7 @@ import typer
 from fastapi import FastAPI
 from pydantic import BaseModel, Field, create_model
 
-from tests.promises import surface
+from tests.promises import surface, tour
 from tests.promises.breaks import Comparison, breaks
 from tests.promises.releases import RELEASES, revision_of
 from workyard.store.migrate import HEAD
@@ -28,6 +28,15 @@ def test_nothing_that_a_release_made_public_is_broken(today):
         assert [
             each for part, now in today.items() for each in breaks(part, recorded(release, part), now)
         ] == []
+
+
+def test_each_command_prints_the_model_that_it_printed(today, tmp_path):
+    now = tour.printed(tmp_path / "tour")
+    for release in RELEASES:
+        assert breaks("printed", recorded(release, "printed"), now) == []
+    lines = [f"workyard {line} " for line in (*now["--json"]["properties"], *tour.LEFT_OUT)]
+    commands = [name for name, takes in today["cli"].items() if "--json" in takes.get("properties", ())]
+    assert [name for name in commands if not any(line.startswith(f"{name} ") for line in lines)] == []
 
 
 def test_events_grow_only_with_a_new_revision_so_that_older_programs_refuse_them(today):
@@ -137,6 +146,7 @@ def test_operations_commands_and_functions_may_gain_only_what_is_optional():
     ]
     assert breaks("python", python(old), python(broken)) == [
         "f: #1 can no longer be 'guard'",
+        "f: guard no longer defaults to 'safe'",
         "f: name is now required",
     ]
     assert breaks("openapi", api(), api(name="renamed")) == ["POST /go can no longer be 'go'"]
