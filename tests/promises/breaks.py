@@ -69,7 +69,7 @@ class Comparison:
             if (pair := (was["$ref"], now["$ref"])) in self._seen:
                 return
             self._seen.add(pair)
-        if self.sent and "default" in was and now.get("default") != was["default"]:
+        if self.sent and "default" in was and not _is_within(was["default"], now.get("default")):
             yield f"{where} no longer defaults to {was['default']!r}"
         olds, news = _choices(self.old, was), _choices(self.new, now)
         for choice in olds:
@@ -124,6 +124,13 @@ class Comparison:
         else:
             optional = (before - after) & now.get("properties", {}).keys()
             yield from (f"{where}: {name} may now be missing" for name in sorted(optional))
+
+
+def _is_within(was, now):
+    """A default that is an object gains the fields that its model does."""
+    if isinstance(was, dict) and isinstance(now, dict):
+        return all(key in now and _is_within(each, now[key]) for key, each in was.items())
+    return was == now
 
 
 def _choices(document, schema):

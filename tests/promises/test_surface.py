@@ -111,6 +111,8 @@ def limited(length):
         ({"a": str}, {"a": str | None}, None, "can now be null"),
         ({"a": int}, {"a": float}, None, "can no longer be integer"),
         ({"a": (int, 1)}, {"a": (int, 2)}, "no longer defaults to 1", None),
+        ({"a": (dict, {"x": 1})}, {"a": (dict, {"x": 1, "y": 2})}, None, None),
+        ({"a": (dict, {"x": 1})}, {"a": (dict, {"x": 2})}, "no longer defaults to", None),
         ({"a": Literal["x", "y"]}, {"a": Literal["x", "y", "z"]}, None, None),
         ({"a": Literal["x", "y"]}, {"a": Literal["x", "z"]}, "no longer be 'y'", "no longer be 'y'"),
         ({"a": str}, {"a": Literal["x", "y"]}, "is now one of a list", None),
