@@ -5,7 +5,7 @@ import json
 import multiprocessing
 import random
 from collections import Counter, defaultdict
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from ipaddress import IPv4Address
 from itertools import count
 from typing import NamedTuple
@@ -22,7 +22,7 @@ from tests.server.protection.test_every_route import furnished_server
 from tests.soak.needs import Given, needs_of
 from tests.support import forks, postgres
 from tests.support.schemas import inputs, operations
-from tests.support.yard import PATIENCE_S, Yard
+from tests.support.yard import PATIENCE_S, THOROUGH, Yard
 from workyard.server import api
 
 AWKWARD = {
@@ -66,9 +66,12 @@ def fuzz(folder, databases, seed, examples, awkward):
         postgres.if_wanted = lambda url=url: url
         (folder / kind).mkdir()
         try:
-            with furnished_server(folder / kind) as world:
+            with (
+                furnished_server(folder / kind) as world,
+                needs_of(world) if THOROUGH or not url else nullcontext() as needs,  # they are slow to meet
+            ):
                 sending, changes = changes, defaultdict(list)
-                for name, change, request, status in _send_all(world, sending):
+                for name, change, request, status in _send_all(world, needs, sending):
                     statuses[name, status, change != Change()] += 1
                     if (
                         status != 400 and change != Change()
@@ -126,11 +129,10 @@ def _awkward_values(schema):
         yield from ({key: "a"} for key in AWKWARD["string"])
 
 
-def _send_all(world, changes):
+def _send_all(world, needs, changes):
     """In the samples' order, so that each thing is deleted only once it has been used."""
     token = world.server.owner.ok("POST", "/tokens", {"name": "Fuzzing"})["token"]
-    connection = http.client.HTTPConnection("127.0.0.1", world.server.port, timeout=PATIENCE_S)
-    with closing(connection) as server, needs_of(world) as needs:
+    with closing(http.client.HTTPConnection("127.0.0.1", world.server.port, timeout=PATIENCE_S)) as server:
         for name, sample in world.samples.items():
             given = None
             for change in changes[name]:
