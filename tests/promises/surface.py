@@ -59,7 +59,7 @@ def snapshots(home):
     packages, tools = asyncio.run(_built_in(home))
     return {
         "openapi": without_words(describe_api().openapi()) | {"info": {"title": "Workyard", "version": "1"}},
-        "cli": command_line(app) | {"variables": _variables()},
+        "cli": command_line(app) | _variables(),
         "tools": {tool.name: without_words(tool.parameters) for tool in tools},
         "manifest": {"workyard.toml": without_words(manifest_schema())},
         "python": dict(_python()),
@@ -87,10 +87,11 @@ def command_line(typer_app):
 
 
 def _variables():
-    """The settings, and those that the code names. `CREDENTIAL` is between two parts of Workyard."""
+    """The settings, and the others that the code names. `CREDENTIAL` is between two parts of Workyard."""
     source = "".join(path.read_text() for path in Path(workyard.__file__).parent.rglob("*.py"))
     named = {*re.findall(r'"(WORKYARD_[A-Z_]+)"', source)} - {CREDENTIAL}
-    return {"enum": sorted({*named, *(f"WORKYARD_{name.upper()}" for name in Settings.model_fields)})}
+    settings = {f"WORKYARD_{name.upper()}" for name in Settings.model_fields}
+    return {"settings": {"enum": sorted(settings)}, "variables": {"enum": sorted(named - settings)}}
 
 
 def _inputs(home, packages):

@@ -12,10 +12,11 @@ from typing import get_args
 from urllib.parse import urlsplit
 
 import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
 from sqlalchemy import select
 
 from tests.promises.releases import KEY, RELEASES
-from tests.store.test_database import differences
 from tests.support import postgres
 from tests.support.postgres import on_both
 from tests.support.works import Works
@@ -129,6 +130,12 @@ async def read_everything(ask, tables):
                 if answered and not (THOROUGH or route.path.endswith("}")):
                     break
             assert answered, operation.__name__
+
+
+def differences(db):
+    """From the schema that the code declares. DBOS and the search index keep their own tables."""
+    ours = {"include_name": lambda name, kind, _: kind != "table" or name in metadata.tables}
+    return compare_metadata(MigrationContext.configure(db, opts=ours), metadata)
 
 
 async def compare(runtime, tables, moved):

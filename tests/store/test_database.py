@@ -20,15 +20,15 @@ from workyard.store.log import Log
 from workyard.store.schema import logs, metadata
 
 
-def differences(db):
-    but_the_search_index = {"include_name": lambda name, *_: not (name or "").startswith("passages")}
-    return compare_metadata(MigrationContext.configure(db, opts=but_the_search_index), metadata)
-
-
 @on_both
 async def test_the_migrations_build_the_schema_that_the_code_declares(database):
     all_routes()  # which imports every feature's tables
     assert ScriptDirectory(migrate.SCRIPTS).get_heads() == [migrate.HEAD]
+    but_the_search_index = {"include_name": lambda name, *_: not (name or "").startswith("passages")}
+
+    def differences(db):
+        return compare_metadata(MigrationContext.configure(db, opts=but_the_search_index), metadata)
+
     assert await database.read(differences) == []
 
 
