@@ -85,9 +85,10 @@ class Adapter:
 
     @contextmanager
     def _explaining(self, *also: type[Exception]) -> Iterator[None]:
+        kinds: tuple[type[Exception], ...] = (AgentRunError, UserError, *also)
         try:
             yield
-        except (AgentRunError, UserError, *also) as error:
+        except kinds as error:
             explained = failures.explain(error, self._endpoint)
             explained.windows = self._windows
             raise explained from None  # since a server's own words can repeat the key

@@ -62,7 +62,7 @@ def _last_hits(db: Connection, typed: str, numbers: Sequence[int]) -> list[int]:
     below, above = max(pairwise(sorted(numbers)), key=lambda pair: pair[1] - pair[0], default=(0, 0))
     among = {"numbers": json.dumps(numbers), "first": min(numbers), "last": max(numbers)}
     among |= {"below": below, "above": above}
-    last = dict(db.execute(_LAST_HITS, {"query": query(typed), **among}).all())
+    last: dict[int, int] = dict(db.execute(_LAST_HITS, {"query": query(typed), **among}).all())
     return [last[number] for number in numbers if number in last]
 
 
