@@ -21,6 +21,9 @@ STALLED_SECONDS = 60
 
 router = APIRouter(prefix=PREFIX, tags=["stream"], dependencies=[BEARER])
 
+_REFUSAL = {"content": {"application/json": {"schema": {"$ref": "#/components/schemas/Problem"}}}}
+"""Given as a model, it would be described with the stream's own media type."""
+
 
 class _Events(EventSourceResponse):
     media_type = "text/event-stream"
@@ -31,7 +34,7 @@ class _Events(EventSourceResponse):
     operation_id="stream",
     response_class=_Events,
     status_code=200,
-    responses={200: {"model": Notice}},
+    responses={200: {"model": Notice}, "4XX": _REFUSAL},
 )
 async def stream(
     request: Request,
