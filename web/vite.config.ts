@@ -1,29 +1,14 @@
 import { fileURLToPath } from "node:url";
 import tailwind from "@tailwindcss/vite";
 import react from "@vitejs/plugin-react";
-import { defineConfig, type Plugin } from "vite";
+import { defineConfig } from "vite";
 
 const RUNS_PAGE = /src\/runs\/(Runs|Board|History|RunRow|QueueControls|NotifyButton|controls)\.tsx$/;
 /** With what the Constellation and the forms share with the timeline, for which they would fetch all of that. */
 const NEW_CHAT = /src\/(shell\/Workbench\.tsx|packages\/(Face\.tsx|queries\.ts)|ui\/Form\.tsx)$/;
-/** Much of each runs as soon as it has come, so Chrome does well to compile it whole, off the main thread. */
-const RUN_AT_ONCE = ["index", "app", "runs", "workbench", "markdown", "timeline", "Calendar"];
-
-/** The hint counts only as a script's first line, and Vite puts a line of its own before a banner. */
-const compileHints: Plugin = {
-  name: "compile-hints",
-  generateBundle: {
-    order: "post",
-    handler(_, bundle) {
-      for (const file of Object.values(bundle))
-        if (file.type === "chunk" && RUN_AT_ONCE.includes(file.name))
-          file.code = `//# allFunctionsCalledOnLoad\n${file.code}`;
-    },
-  },
-};
 
 export default defineConfig({
-  plugins: [react(), tailwind(), compileHints],
+  plugins: [react(), tailwind()],
   resolve: { alias: { "@": fileURLToPath(new URL("src", import.meta.url)) } },
   build: {
     outDir: "../src/workyard/server/static",
