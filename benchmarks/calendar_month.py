@@ -93,25 +93,19 @@ def copy_rows(db: sqlite3.Connection, scale: int) -> int:
     """Of the one workflow that was really written and run. None falls due while it is being measured."""
     db.execute("CREATE TEMP TABLE made (n, stored, next)")
     db.execute("CREATE TEMP TABLE fired (n, at, back)")
-    for number in range(WORKFLOWS):
+    for number in range(WORKFLOWS * scale):
         trigger, at = parse_trigger(written := some_trigger()), now()
         due = next(fire_times(trigger, at + DAY), None)
         db.execute("INSERT INTO made VALUES (?, ?, ?)", (number, dumps(written), stored(due)))
         times = [*islice(takewhile(at.__gt__, fire_times(trigger, LAST)), KEPT_FIRINGS)]
         past = ((number, stored(each), back) for back, each in enumerate(reversed(times)))
         db.executemany("INSERT INTO fired VALUES (?, ?, ?)", past)
-    for copy in range(scale):
-        workflow, key = f"'wf_{copy}_' || n", f"'r_{copy}_' || n || '_' || back"
-        own = {"name": f"'Workflow {copy} ' || n", "trigger": "stored", "state": "'active'"}
-        copy_first(db, "workflows", "made", id=workflow, next_due="next", **own)
-        copy_first(db, "runs", f"(SELECT * FROM fired WHERE back < {KEPT_RUNS})", id=key, workflow=workflow)
-        own = {
-            "due_at": "at",
-            "until": "at",
-            "outcome": "'done'",
-            "run": f"iif(back < {KEPT_RUNS}, {key}, NULL)",
-        }
-        copy_first(db, "firings", "fired", id=key, workflow=workflow, **own)
+    workflow, key = "'wf_' || n", "'r_' || n || '_' || back"
+    own = {"name": "'Workflow ' || n", "trigger": "stored", "state": "'active'"}
+    copy_first(db, "workflows", "made", id=workflow, next_due="next", **own)
+    copy_first(db, "runs", f"(SELECT * FROM fired WHERE back < {KEPT_RUNS})", id=key, workflow=workflow)
+    own = {"due_at": "at", "until": "at", "outcome": "'done'", "run": f"iif(back < {KEPT_RUNS}, {key}, NULL)"}
+    copy_first(db, "firings", "fired", id=key, workflow=workflow, **own)
     db.execute("DELETE FROM firings WHERE rowid = 1")
     db.execute("DELETE FROM workflows WHERE rowid = 1")
     return int(db.execute("SELECT count(*) FROM firings").fetchone()[0])

@@ -1,7 +1,9 @@
 """The composer: how long a keystroke takes while a reply streams into a long conversation.
 
-A keystroke is timed from the browser's own stamp on the key until the page has the letter laid out, so any
-wait behind the timeline's work counts. The first ones, during which the editor arrives, are given apart.
+A keystroke is timed from the browser's own stamp on the key until the frame with its letter is drawn. That
+includes waiting for the display's next tick, up to a frame on any page, so it is also given without that
+wait. Any wait behind the timeline's work counts in both. The first ones, during which the editor arrives,
+are given apart.
 """
 
 import time
@@ -24,12 +26,16 @@ WORDS = ("Some **streamed** words with `code` in them. " * 6 + "\n\n").split(" "
 
 WATCH = """{
   window.keystrokes = [];
-  let pressed;
+  let pressed, handled;
   addEventListener("keydown", (event) => (pressed = event.timeStamp), true);
+  for (const type of ["beforeinput", "input"]) addEventListener(type, () => (handled = performance.now()));
   addEventListener("beforeinput", () => {
     const since = pressed;
-    const record = () => (document.body.offsetHeight, keystrokes.push(performance.now() - since));
-    scheduler.postTask(record, { priority: "user-blocking" });
+    requestAnimationFrame((tick) => {
+      const waited = Math.min(Math.max(tick - handled, 0), 1000 / 60);
+      const record = () => keystrokes.push([performance.now() - since, waited]);
+      scheduler.postTask(record, { priority: "user-blocking" });
+    });
   }, true);
 }"""
 
@@ -60,11 +66,15 @@ def measure(scale: int) -> Iterator[Figure]:
         editor_is_up(page)
         first, before = page.evaluate("keystrokes.splice(0)"), len(reply.inner_text())
         page.keyboard.type(TEXT, delay=KEY_GAP_MS)
-        times, streamed = page.evaluate("keystrokes"), len(reply.inner_text()) - before
+        keys, streamed = page.evaluate("keystrokes"), len(reply.inner_text()) - before
         expect(composer(page)).to_have_text(f"Hello there. {TEXT}")
         server.owner.ok("POST", f"/conversations/{conversation}/stop")
         server.owner.at_rest(conversation)
     yield Figure("Characters streamed meanwhile", streamed)
-    yield Figure.of("A keystroke", times, "ms", FRAME_MS)
-    yield Figure("A keystroke, 95th percentile", quantiles(times, n=20)[-1], "ms", FRAME_MS)
-    yield Figure("The slowest while the editor arrives", max(first), "ms")
+    for name, times, target in [
+        ("A keystroke until drawn", [taken for taken, _ in keys], None),
+        ("That without the wait for a tick", [taken - waited for taken, waited in keys], FRAME_MS),
+    ]:
+        yield Figure.of(name, times, "ms", target)
+        yield Figure(f"{name}, 95th percentile", quantiles(times, n=20)[-1], "ms", target)
+    yield Figure("The slowest while the editor arrives", max(taken for taken, _ in first), "ms")
