@@ -93,6 +93,7 @@ def lose_a_computer_and_the_server(desk):
     crash(desk)
     desk.logged(cut, "turn_interrupted")
     ok("POST", f"/conversations/{cut}/resume")
+    desk.logged(cut, "turn_ended")  # or it would take the replies that are meant for later chats
     ok("POST", f"/runs/{run}/stop")
     desk.logged(run, "turn_ended")
     with connected(desk, laptop):

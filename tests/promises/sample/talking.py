@@ -86,3 +86,4 @@ def leave_for_later(desk):
     desk.chat(
         "To approve", call("fs_write", path="approve.txt", content="allowed"), options={"guard": "safe"}
     )
+    assert len(desk.ok("GET", "/decisions")) == 1
