@@ -36,11 +36,11 @@ def ending(turn: Turn, budget: Budget) -> Ending | None:
         return Ending("failed", "The reply was cut off at the model's output limit.")
     if turn.finish == "filtered":
         return Ending("failed", "The provider's content filter ended the reply.")
-    if _out_of_time(turn, budget):
-        return _spent(f"{budget.minutes:g} minutes")
-    if turn.calls:
-        return _spent(f"{budget.tool_calls} tool calls") if calls_left(turn, budget) <= 0 else None
-    return no_step_left(turn, budget)
+    if budget.minutes is not None and _out_of_time(turn, budget):
+        return _spent(_counted(budget.minutes, "minute"))
+    if turn.calls and budget.tool_calls and calls_left(turn, budget) <= 0:
+        return _spent(_counted(budget.tool_calls, "tool call"))
+    return None if turn.calls else no_step_left(turn, budget)
 
 
 def engine_ending(turn: Turn, budget: Budget) -> Ending | None:
@@ -48,7 +48,7 @@ def engine_ending(turn: Turn, budget: Budget) -> Ending | None:
     if turn.stopping or _out_of_time(turn, budget):
         return ending(turn, budget)
     if budget.tool_calls and calls_left(turn, budget) < bool(turn.unstarted):
-        return _spent(f"{budget.tool_calls} tool calls")
+        return _spent(_counted(budget.tool_calls, "tool call"))
     overran = budget.steps is not None and turn.steps > budget.steps
     return no_step_left(turn, budget) if overran or not turn.calls else None
 
@@ -64,7 +64,7 @@ def ending_for(error: WorkyardError) -> Ending:
 def no_step_left(turn: Turn, budget: Budget) -> Ending | None:
     sharers = turn.sharers
     if budget.steps and turn.steps + sum(max(t.steps, t.steps_begun) for t in sharers) >= budget.steps:
-        return _spent(f"{budget.steps} steps")
+        return _spent(_counted(budget.steps, "step"))
     if budget.usd and sum(t.estimated_usd for t in (turn, *sharers)) >= budget.usd:
         return _spent(f"${budget.usd:g}")
     return None
@@ -103,3 +103,7 @@ def _out_of_time(turn: Turn, budget: Budget) -> bool:
 
 def _spent(limit: str) -> Ending:
     return Ending("budget_spent", f"The turn reached its limit of {limit}.")
+
+
+def _counted(count: float, noun: str) -> str:
+    return f"{count:.10g} {noun}{'' if count == 1 else 's'}"

@@ -20,14 +20,14 @@ class Layer:
     deny: tuple[str, ...] = ()
 
     def passes(self, tool: str) -> bool:
-        return bool(self._allowed.entry_for(tool)) and not self.denial_of(tool)
+        return (self.allow is None or bool(self._allowed.entry_for(tool))) and not self.denial_of(tool)
 
     def denial_of(self, tool: str) -> str | None:
-        return self._denied.entry_for(tool)
+        return self._denied.entry_for(tool) if self.deny else None
 
     @cached_property
     def _allowed(self) -> "_Index":
-        return _Index(("*",) if self.allow is None else self.allow)
+        return _Index(self.allow or ())
 
     @cached_property
     def _denied(self) -> "_Index":
