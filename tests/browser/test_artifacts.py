@@ -186,7 +186,6 @@ def test_a_canvas_appears_mid_turn_and_grows_and_the_persons_own_navigation_wins
     expect(page.get_by_role("heading", name="What should")).to_be_visible()
 
 
-@pytest.mark.thorough
 def test_each_kind_keeps_its_place_as_it_changes_and_no_opening_is_replayed(
     server, yard, proceed, page, open_page, axe
 ):

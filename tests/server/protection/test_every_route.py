@@ -491,7 +491,6 @@ def test_what_is_allowed_shows_nothing_private(world, who, opened):
         assert who == "viewer" or world.ids["project"] not in text, name
 
 
-@pytest.mark.thorough
 def test_the_samples_are_valid_since_the_owner_can_make_them_all(tmp_path):
     with furnished_server(tmp_path) as world:
         owner, chats = world.server.owner, f"/projects/{world.ids['project']}/conversations"
