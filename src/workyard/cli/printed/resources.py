@@ -1,9 +1,10 @@
 """The API's shapes, with more: every listed thing has an `id`."""
 
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from workyard.conversations.deleting import DeletedConversation
-from workyard.conversations.equipping.capabilities import PermissionRow, ToolRow
+from workyard.conversations.equipping.capabilities import PermissionRow
+from workyard.conversations.equipping.equipment import ToolRow
 from workyard.hosting.selection import HostedTool
 from workyard.ports.opening import Port
 from workyard.values import Value
@@ -14,7 +15,7 @@ V = TypeVar("V", bound=Value)
 
 def extended(resource: Value, shape: type[V], **more: object) -> V:
     """It is not checked again, since a later server may have sent a choice that this version lacks."""
-    return shape.model_construct(**dict(resource) | more)
+    return cast(V, shape.model_construct(None, **dict(resource) | more))
 
 
 class ListedPermission(PermissionRow):
