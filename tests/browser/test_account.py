@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.settling import settled
@@ -62,6 +63,7 @@ def test_an_invitation_link_makes_a_member_once(server, page, open_page, axe):
     expect(guest.get_by_role("main").get_by_role("button")).to_have_count(1)
 
 
+@pytest.mark.thorough
 def test_someone_with_an_account_resets_their_password_signs_in_and_joins_another_project(
     server, open_page, axe
 ):

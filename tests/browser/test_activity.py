@@ -1,5 +1,6 @@
 import signal
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.chatting import button, card, composer, mark, send, start, timeline, visit
@@ -18,6 +19,7 @@ def panel(page, name):
     return strip(page).get_by_role("region", name=name, exact=True)
 
 
+@pytest.mark.thorough
 def test_the_strip_and_the_queue_stay_true_through_a_stop_an_undo_and_a_page_boundary(
     server, model, page, axe
 ):

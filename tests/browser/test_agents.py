@@ -2,6 +2,7 @@ import re
 import struct
 import zlib
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.settling import settled
@@ -73,6 +74,7 @@ def test_an_agent_is_created_in_the_studio_and_deleted_behind_a_confirmation(ser
     expect(page.get_by_role("heading", name="The first agent")).to_be_visible()
 
 
+@pytest.mark.thorough
 def test_config_marks_what_is_unsaved_and_an_empty_prompt_returns_to_the_inherited_one(server, page, axe):
     path = f"/agents/{server.assistant}"
     shipped = server.owner.ok("GET", path)["shipped_prompt"]
@@ -120,6 +122,7 @@ def test_config_marks_what_is_unsaved_and_an_empty_prompt_returns_to_the_inherit
     assert server.owner.ok("GET", path)["prompt"] is None
 
 
+@pytest.mark.thorough
 def test_each_person_is_offered_only_what_they_may_do_with_an_agent(server, page, open_page):
     member, viewer = server.invite("member"), server.invite("viewer")
     address = f"/agents/{server.assistant}?view=config"
@@ -161,6 +164,7 @@ def test_each_person_is_offered_only_what_they_may_do_with_an_agent(server, page
     expect(watching.get_by_role("link", name="New agent")).to_have_count(0)
 
 
+@pytest.mark.thorough
 def test_config_sets_permissions_pins_and_notes_and_shows_what_the_model_gets(server, page, axe):
     owner, path = server.owner, f"/agents/{server.assistant}"
     [workspace] = owner.ok("GET", f"{path}/workspaces")

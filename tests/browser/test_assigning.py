@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.settling import settled
@@ -21,6 +22,7 @@ def open_dialog(page):
     return page.get_by_role("dialog", name="Assign a task")
 
 
+@pytest.mark.thorough
 def test_a_refusal_loses_nothing_and_the_run_can_be_continued(server, model, page, axe, tmp_path):
     owner, folder = server.owner, repository(tmp_path / "shop", {"README.md": "Shop\n"}).resolve()
     page.expected_errors.append(r"status of 400.*/(run-plans|runs)$")
@@ -68,6 +70,7 @@ def test_a_refusal_loses_nothing_and_the_run_can_be_continued(server, model, pag
     assert (second["title"], second["continues"], second["settings"]) == ("Sweep up", first["id"], settings)
 
 
+@pytest.mark.thorough
 def test_profiles_are_kept_from_the_dialog_and_settings_and_the_default_assigns(
     server, model, open_page, axe
 ):

@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.chatting import button, card, send, timeline
@@ -8,6 +9,7 @@ from tests.support.engines import ScriptedEngine
 NOTICE = "The commands that Scripted runs can read its own sign-in."
 
 
+@pytest.mark.thorough
 def test_an_engine_is_signed_in_to_and_picked_for_a_chat_and_a_tier(server, yard, page, axe):
     engine = ScriptedEngine(yard, terminal=["true"])
     with (yard.home / "engines.toml").open("a") as entry:

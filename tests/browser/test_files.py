@@ -35,6 +35,7 @@ def drop(files, name, text):
     files.get_by_role("list", name="Folder").dispatch_event("drop", {"dataTransfer": dropped})
 
 
+@pytest.mark.thorough
 def test_files_are_uploaded_opened_and_downloaded(server, yard, workspace, page, files, axe):
     folder, outside = yard.root / "2024", yard.user
     folder.mkdir()

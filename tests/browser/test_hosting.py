@@ -3,11 +3,13 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import httpx2
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.yard import PATIENCE_S
 
 
+@pytest.mark.thorough
 def test_a_key_is_made_its_call_approved_and_undone_and_then_it_is_revoked(page, server, axe):
     page.goto(f"/agents/{server.assistant}?view=config#hosted-mcp")
     section = page.get_by_role("region", name="Hosted MCP")

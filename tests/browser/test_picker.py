@@ -11,6 +11,7 @@ def web():
         yield searchers
 
 
+@pytest.mark.thorough
 def test_tiers_modes_remedies_and_web_search(server, model, page, axe, web):
     owner = server.owner
     model.models = ["gpt-6.1-sol", "gpt-4o"]

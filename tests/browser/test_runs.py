@@ -1,6 +1,7 @@
 import re
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.chatting import button, card, timeline
@@ -109,6 +110,7 @@ def test_the_queue_is_managed_and_answered_in_place_and_announced_once(server, p
     expect(link(history, "Follow-up")).to_be_visible()
 
 
+@pytest.mark.thorough
 def test_the_sheet_keeps_evidence_apart_from_the_models_words(server, model, site, page, open_page, axe):
     origin = repository(server.yard.folder / "origin", {"Makefile": "all:\n"})
     host = f"127.0.0.1:{site.server_port}"

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 
@@ -12,6 +13,7 @@ def write(page, name, instructions):
     return dialog
 
 
+@pytest.mark.thorough
 def test_a_skill_is_written_edited_invoked_linked_and_deleted(server, yard, page, axe):
     owner, project, agent = server.owner, server.owner.project, server.assistant
     page.goto(f"/agents/{agent}/capabilities")

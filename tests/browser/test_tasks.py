@@ -1,11 +1,13 @@
 import re
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.scripted import call, say
 
 
+@pytest.mark.thorough
 def test_a_task_is_written_assigned_read_and_deleted(server, yard, page, open_page, axe):
     page.goto("/tasks")
     expect(page.get_by_text("No tasks yet")).to_be_visible()

@@ -1,6 +1,7 @@
 import re
 from datetime import UTC, datetime
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.chatting import button, card, send, start, timeline, visit
@@ -82,6 +83,7 @@ def test_a_workflow_is_asked_for_approved_seen_to_fire_read_and_at_last_pauses_i
     expect(link(page, "Its workflow")).to_have_attribute("href", f"/calendar?workflow={made['id']}")
 
 
+@pytest.mark.thorough
 def test_each_viewer_has_their_own_buttons_and_a_card_outlasts_its_workflow(server, page, open_page, axe):
     member, model = server.invite("member"), server.yard.model
     server.owner.ok("POST", "/providers", {"kind": "compatible", "url": model.url})

@@ -56,6 +56,7 @@ def test_an_installation_moves_whole_and_goes_on_where_it_was(yard, url):
     assert len(yard("conversations", "list", "--json").json) == 2
 
 
+@pytest.mark.thorough
 def test_a_move_that_cannot_be_whole_moves_nothing(yard):
     url, yard.env["WORKYARD_DATABASE_URL"] = postgres.fresh(), None
 
