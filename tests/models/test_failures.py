@@ -7,6 +7,7 @@ import pytest
 
 from tests.models.exchange import DIALECTS, KEY
 from tests.support.scripted import Failure, call, calls, chunk, chunks, cut, fail, hang, say
+from tests.support.scripted.replies import Reply, Say
 from workyard.models.protocol import ModelError, Request, UserMessage
 from workyard.models.providers import open_model
 from workyard.values.terms import ModelChoice
@@ -171,3 +172,8 @@ async def test_a_fault_of_whoever_reads_the_tokens_is_not_blamed_on_the_provider
     exchange = serve(provider, say("Hello", " there"))
     with pytest.raises(KeyError):
         await exchange.model.reply(Request("", [UserMessage("Hi")]), lambda delta: {}[delta.text])
+
+
+async def test_text_that_is_no_string_is_the_providers_failure(serve):
+    error = await failure_of(serve("anthropic", Reply((Say((["a"],)),))))
+    assert "sent no usable reply" in str(error)

@@ -31,7 +31,7 @@ from workyard.values.changes import Changes, Span
 MAX_TOGETHER = 8
 PATIENCE_S = 1
 FRESH_S = 0.01
-"""A verdict this young is not checked again before its call starts, which takes about as long itself."""
+"""A policy this young is not read again before a call starts, which takes about as long itself."""
 MAX_RESULT_SHARE = 0.25
 """Of the context window. It matters only to small models, since each tool has limits of its own."""
 
@@ -69,10 +69,9 @@ async def take_next_calls(kit: Kit, turn: Turn, lent: PendingCall | None = None)
         async def still_cleared() -> bool:
             if first.init and not isinstance(await clear(kit, turn, first, policy), Cleared):
                 return False  # whoever had the lock may have run it
-            if time.monotonic() - read_at > FRESH_S:
-                await kit.journal.catch_up()
-                if await kit.policy() != policy:
-                    return False
+            await kit.journal.catch_up()
+            if time.monotonic() - read_at > FRESH_S and await kit.policy() != policy:
+                return False
             return kit.state.last_by_person == seen
 
         await _run_between_snapshots(kit, turn, clearance, still_cleared)

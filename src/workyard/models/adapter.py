@@ -47,15 +47,13 @@ class Adapter:
             messages, tools, settings = await self._compose(request)
         if request.max_output_tokens:
             settings["max_tokens"] = request.max_output_tokens + self._room_to_think
-        parameters, written = outgoing.parameters(request.system, tools), 0
-        async with aclosing(self._stream(messages, parameters, settings)) as events:
-            async for event in events:
-                if isinstance(event, ai.ModelResponse):
-                    response = event
-                elif (written := written + incoming.size(event)) > MAX_REPLY_CHARS:
-                    raise ModelError("rejected", f"{self.name} wrote over {MAX_REPLY_CHARS:,} characters.")
-                elif delta := incoming.delta(event):
-                    on_delta(delta)
+        parameters = outgoing.parameters(request.system, tools)
+        async with aclosing(self._stream(messages, parameters, settings)) as pieces:
+            async for piece in pieces:
+                if isinstance(piece, Delta):
+                    on_delta(piece)
+                else:
+                    response = piece
         usage = usage_of(response, self.name, self._listing)
         return Reply(incoming.parts(response), usage, incoming.finish(response), self._windows)
 
@@ -67,8 +65,8 @@ class Adapter:
         messages: list[ai.ModelMessage],
         parameters: models.ModelRequestParameters,
         settings: ModelSettings,
-    ) -> AsyncGenerator[ai.ModelResponseStreamEvent | ai.ModelResponse]:
-        """The events, and then the whole. What its reader raises is not taken for the provider's failure."""
+    ) -> AsyncGenerator[Delta | ai.ModelResponse]:
+        """The deltas, and then the whole. What its reader raises is not taken for the provider's failure."""
         with self._explaining(*failures.MISSHAPEN):
             async with direct.model_request_stream(
                 self._model,
@@ -77,8 +75,14 @@ class Adapter:
                 model_request_parameters=parameters,
                 instrument=False,
             ) as stream:
+                written = 0
                 async for event in stream:
-                    yield event
+                    if (written := written + incoming.size(event)) > MAX_REPLY_CHARS:
+                        raise ModelError(
+                            "rejected", f"{self.name} wrote over {MAX_REPLY_CHARS:,} characters."
+                        )
+                    if delta := incoming.delta(event):
+                        yield delta
                 response = stream.get()
             incoming.check_whole(response)
         yield response

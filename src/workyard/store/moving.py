@@ -22,8 +22,11 @@ class Moved(Value):
     rows: int
 
 
-def move(path: Path, url: str, copy_index: CopyIndex) -> Moved:
-    """The file stays, but the data folder no longer opens it."""
+def move(path: Path, url: str, copy_index: CopyIndex, *, keep: bool = True) -> Moved:
+    """The file stays, but the data folder no longer opens it.
+
+    A caller that will not `keep` it notes the move itself, so that nothing here can fail after the commit.
+    """
     whereabouts.require_sqlite(path)
     if not path.exists():
         raise NotFound(f"There is no {path} to move. Check WORKYARD_HOME.")
@@ -39,7 +42,8 @@ def move(path: Path, url: str, copy_index: CopyIndex) -> Moved:
 
         bring_up_to_date(source)
         rows = postgres.write(copy)
-        whereabouts.note_postgres(path, postgres.name)
+        if keep:
+            whereabouts.note_postgres(path, postgres.name)
     return Moved(file=str(path), database=postgres.name, rows=rows)
 
 
