@@ -79,6 +79,8 @@ async def through_dbos(deliveries: Deliveries, database: Path) -> AsyncIterator[
 
 async def shut_down() -> None:
     """Each of DBOS's calls makes its pool the loop's default, and other tasks still need one."""
+    # It may just have recovered a workflow, which now fails. The next start finds that work in the log.
+    DBOS.logger.setLevel(logging.CRITICAL)
     loop, pool = asyncio.get_running_loop(), ThreadPoolExecutor()
     loop.set_default_executor(pool)
     await asyncio.to_thread(DBOS.destroy, destroy_registry=True)
