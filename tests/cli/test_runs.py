@@ -31,6 +31,16 @@ def test_with_no_server_a_run_is_queued_and_waiting_carries_it_out(yard, monkeyp
     assert (yard.root / "a.txt").read_text() == "one\n"
 
 
+def test_waiting_prints_the_steps_of_a_run_whether_or_not_it_has_ended_by_then(yard):
+    earlier = assign(yard, script=[say("Began it.")])
+    yard("runs", "wait", earlier)
+    yard.model.then(call("shell", command="echo one"), say("Said it."))
+    run = yard("runs", "follow-up", earlier, "Go on", "--json").json["id"]
+    during, after = yard("runs", "wait", run).out, yard("runs", "wait", run).out
+    assert during == after
+    assert [after.count(words) for words in ("Began it.", "> Go on", "Said it.")] == [0, 1, 1]
+
+
 def test_a_run_that_waits_on_a_person_goes_on_with_a_second_wait(yard):
     run = assign(yard, "--folder", yard.root, "--mode", "ask", script=[call("shell", command="touch f")])
     waiting = yard("runs", "wait", run)

@@ -55,18 +55,15 @@ async def list_(
 
 async def show(at: "Target", conversation: ConversationId, json: Json = False) -> None:
     """Print a conversation; with --json, one event a line."""
-    from workyard.cli.follow import waiting_in
+    from workyard.cli.follow import stored_events, waiting_in
     from workyard.cli.output import print_json
     from workyard.cli.timeline import Timeline
-    from workyard.conversations.listing import get_conversation, list_events
+    from workyard.conversations.listing import get_conversation
 
-    found, seen, more = await at.api(get_conversation, conversation), 0, True
+    found = await at.api(get_conversation, conversation)
     with Timeline(found, animate=False) as timeline:
-        while more:
-            page = await at.api(list_events, conversation, after=seen, limit=1_000)
-            for event in page.events:
-                (print_json if json else timeline.show)(event)
-            seen, more = seen + len(page.events), page.more
+        async for event in stored_events(at.api, conversation, 0):
+            (print_json if json else timeline.show)(event)
         for decision in () if json else await waiting_in(at.api, found):
             timeline.leave_waiting(decision)
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import signal
-from collections.abc import Callable, Coroutine
+from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import aclosing, suppress
 
 from workyard.cli.command import Exit
@@ -16,6 +16,7 @@ from workyard.conversations.listing import Conversation, get_conversation, list_
 from workyard.conversations.stream import Appended, Changed, Drafted, Gone, Heartbeat, Notice
 from workyard.conversations.talk import stop_conversation
 from workyard.errors import Conflict, NotFound, WorkyardError
+from workyard.events import Event
 from workyard.runs.control import stop_run
 
 EXITS: dict[str, Exit] = {
@@ -39,6 +40,16 @@ async def follow(api: Api, conversation: Conversation, *, after: int, as_json: b
         for decision in await waiting_in(api, rested):
             timeline.leave_waiting(decision)
     return EXITS.get(rested.status, Exit.FAILED)
+
+
+async def stored_events(api: Api, conversation: str, after: int) -> AsyncIterator[Event]:
+    """What the log holds now. Unlike following it, this advances nothing."""
+    more = True
+    while more:
+        page = await api(list_events, conversation, after=after, limit=1_000)
+        for event in page.events:
+            yield event
+        after, more = after + len(page.events), page.more
 
 
 async def show_until_at_rest(api: Api, timeline: Timeline, conversation: str, after: int) -> Conversation:

@@ -3,7 +3,7 @@
 import asyncio
 
 from workyard.cli.command import Exit
-from workyard.cli.follow import EXITS, on_interrupt, show_until_at_rest, until_at_rest
+from workyard.cli.follow import EXITS, on_interrupt, show_until_at_rest, stored_events, until_at_rest
 from workyard.cli.output import complain, console, print_json, say
 from workyard.cli.prompts import can_ask
 from workyard.cli.run_blocks import outcome_block, setup_words
@@ -28,8 +28,14 @@ async def wait_for(api: Api, run: RunReport, *, as_json: bool) -> int:
     if not run.ended_at:
         on_interrupt(lambda: api(stop_run, run.id))
         run = await _until_begun(api, run, as_json=as_json)
-    if run.conversation and "inspect" in run.can and run.status in (*_UNDER_WAY, "waiting"):
-        run = await _follow(api, run, as_json=as_json)
+    if run.conversation and "inspect" in run.can:
+        conversation = await api(get_conversation, run.id)
+        with Timeline(conversation, animate=not as_json, endings=False) as timeline:
+            if run.status in (*_UNDER_WAY, "waiting"):
+                run = await _follow(api, run, timeline, as_json=as_json)
+            if not as_json:  # it may have ended before it could be followed
+                async for event in stored_events(api, run.id, max(run.traces_after, timeline.seen)):
+                    timeline.show(event)
     if not as_json:
         console().print(outcome_block(run))
     else:
@@ -70,30 +76,33 @@ async def _until_begun(api: Api, run: RunReport, *, as_json: bool) -> RunReport:
         starting.cancel()
 
 
-async def _follow(api: Api, run: RunReport, *, as_json: bool) -> RunReport:
+async def _follow(api: Api, run: RunReport, timeline: Timeline, *, as_json: bool) -> RunReport:
     """Its conversation may be at rest for a moment, before a server takes it up again."""
-    conversation, seen = await api(get_conversation, run.id), run.traces_after
-    with Timeline(conversation, animate=not as_json, endings=False) as timeline:
-        while True:
-            try:
-                if as_json:
-                    seen = (await until_at_rest(api, run.id, seen, lambda _: None)).seq
-                else:
-                    seen = (await show_until_at_rest(api, timeline, run.id, seen)).seq
-            except WorkyardError:
-                seen, on_server = max(seen, timeline.seen), conversation.computer.kind == "server"
-                if on_server and (await api(get_run, run.id)).status != "blocked":
-                    raise
-            run = await api(get_run, run.id)
-            if _is_stranded(run) and (await api(get_run_queue, run.project)).served:
-                run = await _until_back(api, run)
-            if run.status != "working":
-                return run
-            await asyncio.sleep(POLL_SECONDS)
+    seen = run.traces_after
+    while True:
+        try:
+            if as_json:
+                seen = (await until_at_rest(api, run.id, seen, lambda _: None)).seq
+            else:
+                seen = (await show_until_at_rest(api, timeline, run.id, seen)).seq
+        except WorkyardError:
+            seen = max(seen, timeline.seen)
+            if not _is_elsewhere(run) and (await api(get_run, run.id)).status != "blocked":
+                raise
+        run = await api(get_run, run.id)
+        if _is_stranded(run) and (await api(get_run_queue, run.project)).served:
+            run = await _until_back(api, run)
+        if run.status != "working":
+            return run
+        await asyncio.sleep(POLL_SECONDS)
+
+
+def _is_elsewhere(run: RunReport) -> bool:
+    return run.computer is not None and run.computer.kind != "server"
 
 
 def _is_stranded(run: RunReport) -> bool:
-    return run.status == "interrupted" and run.computer is not None and run.computer.kind != "server"
+    return run.status == "interrupted" and _is_elsewhere(run)
 
 
 async def _until_back(api: Api, run: RunReport) -> RunReport:
