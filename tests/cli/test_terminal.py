@@ -78,3 +78,8 @@ def test_a_running_command_waits_while_its_host_is_asked_about(yard, terminal):
 )
 def test_only_blocks_that_cannot_change_are_printed_for_good(text, settled):
     assert split_settled(text)[0] == settled
+
+
+def test_a_command_of_two_lines_is_not_shown_as_a_command_of_one(yard):
+    yard.model.then(call("shell", command="echo one\necho two\n"), say("Done."))
+    assert yard("run", "Go", "-C", yard.root).out.count("echo one ↵ echo two\n") == 2

@@ -57,6 +57,11 @@ def one_line(text: str, limit: int = 100) -> str:
     return line if len(line) <= limit else f"{line[: limit - 1]}…"
 
 
+def command_line(command: str, limit: int = 100) -> str:
+    """Joined by spaces alone, its lines would read as some other command."""
+    return one_line(command.strip().replace("\n", " ↵ "), limit)
+
+
 def first_of(lines: Sequence[Text], limit: int, noun: str, unlisted: int = 0) -> list[Text]:
     more = max(len(lines) - limit, 0) + unlisted
     return [*lines[:limit], *[plain(f"… {counted(more, 'more ' + noun)}", "dim")] * bool(more)]
@@ -224,7 +229,7 @@ def _command_lines(commands: Sequence[CommandRecord]) -> list[Text]:
             lines.append(plain("reported by the engine:" if reported else "seen by Workyard:", "dim"))
         end = "no exit " if each.exit_code is None else f"exit {each.exit_code:<3}"
         is_fine = each.exit_code == 0 or (reported and each.exit_code is None)
-        lines.append(plain(end, "dim" if is_fine else "red") + plain(f" {one_line(each.command)}"))
+        lines.append(plain(end, "dim" if is_fine else "red") + plain(f" {command_line(each.command)}"))
     return lines
 
 

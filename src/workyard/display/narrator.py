@@ -207,7 +207,8 @@ class Narrator:
         about = str(arguments.get(argument) or "")
         about = about.removeprefix(f"{self._conversation.root}/") if argument == "path" else about
         about = about.strip().partition("\n")[0] if tool == "git_commit" else about
-        return one_line(f"{verb} {about}", self._most(200))
+        shorten = blocks.command_line if tool == "shell" else one_line
+        return shorten(f"{verb} {about}", self._most(200))
 
     def _most(self, limit: int) -> int:
         return sys.maxsize if self._unfolded else limit

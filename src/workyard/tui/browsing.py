@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from workyard.conversations.composing import inbox
 from workyard.conversations.decisions import Decision, list_decisions
 from workyard.conversations.delegation.delegates import Delegate, list_delegates
-from workyard.display.blocks import cost_words, counted, decision_block, one_line
+from workyard.display.blocks import command_line, cost_words, counted, decision_block, one_line
 from workyard.history.browsing import MAX_SEARCH_CHARS, HistoryEntry, list_history
 from workyard.tui.screens import Choice, Picker, among
 
@@ -86,7 +86,8 @@ def _entry(entry: HistoryEntry) -> Choice[str]:
 
 
 def _decision(decision: Decision) -> Choice[str]:
-    asked = one_line(getattr(decision.subject, "command", "") or decision_block(decision.subject, None).plain)
+    command = getattr(decision.subject, "command", "")
+    asked = command_line(command) if command else one_line(decision_block(decision.subject, None).plain)
     about = _dotted(_ago(decision.created_at), "run" * (decision.origin == "run"), decision.title)
     return Choice(decision.conversation, asked.removeprefix("? "), about)
 

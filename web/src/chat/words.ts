@@ -32,6 +32,9 @@ export function when(moment: string) {
   return date.toLocaleString(undefined, today ? { timeStyle: "short" } : { dateStyle: "medium" });
 }
 
+/** Joined by spaces alone, a command's lines would read as some other command. */
+export const oneLine = (text: string) => text.trim().replaceAll("\n", " ↵ ");
+
 /** A path as it is known inside the workspace, or whole if it lies elsewhere. */
 export const within = (root: string, path: string) =>
   path.startsWith(`${root}/`) ? path.slice(root.length + 1) : path;

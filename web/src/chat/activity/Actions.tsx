@@ -5,6 +5,7 @@ import { Exact } from "../cards/Exact";
 import { CallsSoFar, CallTally } from "../delegates/CallTally";
 import type { CallRow } from "../timeline/rows";
 import { useScene } from "../timeline/scene";
+import { oneLine } from "../words";
 import { LINE, Listed } from "./Listed";
 
 /** Latest first. */
@@ -32,7 +33,7 @@ export function Action({ row }: { row: CallRow }) {
       <span className="min-w-0 flex-1 truncate">
         {verb}{" "}
         <code className="text-xs">
-          <Exact text={object.slice(0, 200)} />
+          <Exact text={oneLine(object.slice(0, 200))} />
         </code>
       </span>
       <Mark status={statusOf(row, conversation)} />

@@ -2,7 +2,7 @@ import { clsx } from "clsx";
 import { Folder, Monitor, ShieldCheck, ShieldOff } from "lucide-react";
 import type { CommandSubject, JobDetails } from "@/api/schema";
 import { useOpened, useScene } from "../timeline/scene";
-import { counted } from "../words";
+import { counted, oneLine } from "../words";
 import { Aftermath } from "./Aftermath";
 import { Caption, Card, Mono, ShowMore } from "./Card";
 import { ChangeList } from "./ChangeList";
@@ -32,7 +32,7 @@ export function ShellCard({ row, words }: CallProps) {
       title={
         call.tool === "shell" && object ? (
           <code className={clsx("block text-xs/5", open ? "whitespace-pre-wrap wrap-anywhere" : "truncate")}>
-            <Exact text={object} />
+            <Exact text={open ? object : oneLine(object)} />
           </code>
         ) : (
           label
