@@ -246,23 +246,40 @@ async def test_a_stop_that_cannot_be_confirmed_says_so_and_the_diff_comes_with_t
         server.cancel()
 
 
-async def test_a_stopped_run_whose_folder_has_gone_meanwhile_is_settled_with_no_diff(works, laptop):
+@pytest.mark.parametrize(
+    ("fate", "why"),
+    [
+        ("gone", "its folder had gone when its computer was back"),
+        ("unlisted", "its computer no longer allowed its folder to be read"),
+        ("forgotten", "its folder could not be recorded when its computer was back"),
+        ("revoked", "its computer is no longer paired"),
+    ],
+)
+async def test_a_stopped_run_whose_diff_can_never_be_taken_is_settled_and_says_why(works, laptop, fate, why):
     run = await mid_command(laptop)
     await laptop.cut()
     await works(stop_run, run.id)
     await laptop.lapse()
     await laptop.until(run, "stopped")
-    shutil.rmtree(laptop.folder)
+    if fate == "revoked":
+        await works(revoke_computer, laptop.id, by=laptop.owner)
+    else:
+        if fate == "unlisted":
+            laptop.tell(folders=())
+        else:
+            shutil.rmtree(laptop.folder if fate == "gone" else laptop.data / "state/snapshots")
+        await laptop.connect()
 
     async def settled():
         found = await works(get_run, run.id, by=laptop.owner)
         return not found.stop_unconfirmed and found
 
-    server = asyncio.create_task(keep_recording(works.runtime))
-    await laptop.connect()
+    servers = [asyncio.create_task(keep_recording(works.runtime)) for _ in range(2)]
     back = await soon(settled)
-    server.cancel()
-    assert back.uncovered == ["whatever it changed, since its folder had gone when its computer was back"]
+    for server in servers:
+        server.cancel()
+    assert back.uncovered == [f"whatever it changed, since {why}"]
+    assert [event.type for event in await works.runtime.log.read(run.id)].count("changes_recorded") == 1
     with pytest.raises(Conflict, match="This run has no diff"):
         await works(get_run_changes, run.id, by=laptop.owner)
 

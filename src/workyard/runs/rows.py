@@ -6,6 +6,7 @@ from workyard import events as ev
 from workyard.conversations.delegation.delegate_rows import root_of, with_delegates
 from workyard.conversations.rights import is_run
 from workyard.conversations.tables import conversations, decisions
+from workyard.errors import Conflict
 from workyard.runs.announcing import sending
 from workyard.runs.settings import RunSettings
 from workyard.runs.tables import runs
@@ -52,8 +53,10 @@ def update_rows(db: Connection, event: ev.Event, inherited: bool) -> None:
             tally = Tally(refused_hosts=event.evidence.refused_hosts, stop_unconfirmed=event.unconfirmed)
             end_run(db, run, event.outcome, event.reason, _counting(event.evidence.changes, tally))
         case ev.ChangesRecorded():
-            refused = Tally(**db.scalars(select(runs.c.tally).filter_by(id=run)).one()).refused_hosts
-            tally = _counting(event.changes, Tally(refused_hosts=refused))
+            so_far = Tally(**db.scalars(select(runs.c.tally).filter_by(id=run)).one())
+            if not so_far.stop_unconfirmed:
+                raise Conflict("Another server has recorded them.")
+            tally = _counting(event.changes, Tally(refused_hosts=so_far.refused_hosts))
             db.execute(this.values(reason=None, tally=tally.model_dump()))
         case ev.StopRequested() if db.scalar(select(conversations.c.outcome).filter_by(id=run)):
             end_run(db, run, "stopped")  # its turn has not begun, so none will end
