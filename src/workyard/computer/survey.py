@@ -74,8 +74,9 @@ class Survey:
         self.boundary = replace(self.boundary, zones=tuple(by_path[path] for path in sorted(by_path)))
 
     def fill(self, zones: Iterable[Zone]) -> None:
-        """Add those that no zone covers yet, so that nothing already decided changes."""
-        self.add(zone for zone in zones if self.boundary.zone_of(zone.path) is None)
+        """Add those about which nothing is decided yet, as far as commands can tell."""
+        known = self.boundary
+        self.add(z for z in zones if known.zone_of(z.path) is None or known.is_under_private_tmp(z.path))
 
 
 def survey(site: Site, access: Access, environ: Mapping[str, str]) -> Survey:
@@ -94,7 +95,7 @@ def survey(site: Site, access: Access, environ: Mapping[str, str]) -> Survey:
     found.add(Zone(path, "hidden", "system") for path in _LIVE)
     found.add(_working(site, folders, "read" if access.profile == "read-only" else "write"))
     found.fill(Zone(path, "read", "system") for path in toolchains(str(site.user_home), environ, plantable))
-    found.add(Zone(path, "read", "system") for path in _runtime(site) if not found.boundary.can_read(path))
+    found.add(Zone(path, "read", "system") for path in _runtime(site) if not found.boundary.shows(path))
     if access.outside != "none":
         found.fill([Zone("/", "read" if access.outside == "read" else "write", "outside")])
     _survey_git(found, site, access, folders, HostGit(environ, found.path))
@@ -134,16 +135,17 @@ def _is_in_reach(found: Survey, repository: Repository, folder: Path, git: HostG
 
 def _show_tree(found: Survey, repository: Repository, git: HostGit) -> bool:
     """Git takes a tracked file that it cannot see for a deleted one, and the history holds it anyway."""
-    if found.boundary.can_read(str(repository.top)):
+    top = str(repository.top)
+    if (zone := found.boundary.zone_of(top)) and found.boundary.is_under_private_tmp(top):
+        found.add([Zone(top, zone.mode, "outside")])
+    if found.boundary.can_read(top):
         return True
     untracked = repository.untracked_around(Path(found.boundary.root), git)
     if untracked is None or len(untracked) > MAX_HIDDEN_NEIGHBOURS:
-        found.diagnostics.append(
-            f"Git is out of reach from this subfolder. Work in {repository.top} to use it."
-        )
+        found.diagnostics.append(f"Git is out of reach from this subfolder. Work in {top} to use it.")
         return False
     hidden = (Zone(str(path), "hidden", "outside") for path in untracked)
-    found.fill([Zone(str(repository.top), "read", "git"), *hidden])
+    found.fill([Zone(top, "read", "git"), *hidden])
     found.neighbours = [str(path.relative_to(repository.top)) for path in untracked]
     return True
 

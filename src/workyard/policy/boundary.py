@@ -40,9 +40,18 @@ class Boundary:
         around = (zone for zone in self.zones if zone.holds(path))
         return max(around, key=lambda zone: len(zone.path), default=None)
 
+    def is_under_private_tmp(self, path: str) -> bool:
+        """bubblewrap lays a /tmp of its own over the zone `/`, so commands see this only by a deeper zone."""
+        zone = self.zone_of(path)
+        return zone is not None and zone.path == "/" and is_within(path, "/tmp")
+
     def can_read(self, path: str) -> bool:
         zone = self.zone_of(path)
         return zone is not None and zone.mode != "hidden"
+
+    def shows(self, path: str) -> bool:
+        """Whether commands are sure to see it."""
+        return self.can_read(path) and not self.is_under_private_tmp(path)
 
     def can_write(self, path: str) -> bool:
         zone = self.zone_of(path)

@@ -1,5 +1,8 @@
+import shutil
+
 import pytest
 
+from workyard.computer.sandbox import running
 from workyard.errors import InvalidInput
 
 
@@ -115,6 +118,12 @@ async def test_the_hosts_tmp_is_out_of_reach_but_for_a_workspace_in_it(machine, 
     await machine.open(own.parent)
     assert [await reach(machine, file) for file in (own, neighbour)] == ["rw", ""]
     assert list(machine.root.iterdir()) == []
+
+
+async def test_workyard_in_tmp_can_start_a_sandbox_for_the_root_folder(machine, tmp_path, monkeypatch):
+    monkeypatch.setattr(running, "SOURCE", str(shutil.copytree(running.SOURCE, tmp_path / "sandbox")))
+    await machine.open("/")
+    assert await machine.output("pwd") == "/"
 
 
 async def test_a_managed_workspace_is_open_though_the_data_folder_is_not(machine):

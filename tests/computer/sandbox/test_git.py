@@ -55,6 +55,15 @@ async def test_a_commit_from_a_subfolder_records_only_what_changed_there(machine
         assert not machine.computer.boundary.can_read(str(file))
 
 
+@pytest.mark.parametrize("outside", ["read", "read-write"])
+async def test_a_repository_in_tmp_is_whole_from_a_subfolder_whatever_is_open(machine, tmp_path, outside):
+    machine.git("clone", "-q", machine.root, clone := tmp_path / "clone")
+    computer = await machine.open(clone / "app", outside=outside)
+    await machine.output(COMMIT)
+    assert machine.git("show", "--name-status", "--format=", cwd=clone) == "A\tapp/file"
+    assert computer.boundary.can_write(f"{clone}/README") == (outside == "read-write")
+
+
 async def test_a_subfolder_with_too_much_to_hide_gets_no_git(machine, monkeypatch):
     monkeypatch.setattr(survey, "MAX_HIDDEN_NEIGHBOURS", 0)
     machine.write("project/.env")

@@ -81,14 +81,14 @@ class Bubblewrap(Confinement):
             steps |= {str(link): ("--symlink", os.readlink(link), str(link)) for link in links}
             sealed.append("/")
         # A mount point cannot be renamed.
-        bound = {pin: (pin, "--bind") for pin in self.pinned_folders() if self._shows(pin)}
+        bound = {pin: (pin, "--bind") for pin in self.pinned_folders() if self.boundary.shows(pin)}
         for zone in self.present_zones():
             path = zone.path
             if (zone.mode, zone.purpose) == ("read", "system"):
                 steps[path] = ("--ro-bind", path, path)
             elif zone.mode != "hidden":
                 bound[path] = (path, "--bind" if zone.mode == "write" else "--ro-bind")
-            elif path in _KERNEL or not self._shows(os.path.dirname(path)):
+            elif path in _KERNEL or not self.boundary.shows(os.path.dirname(path)):
                 continue
             elif os.path.isdir(path):
                 steps[path] = ("--tmpfs", path)
@@ -102,12 +102,6 @@ class Bubblewrap(Confinement):
         # A folder sorts before what it holds, and is made read-only only once that is mounted.
         ordered = [steps[path] for path in sorted(steps)] + [("--remount-ro", path) for path in sealed]
         return [word for step in ordered for word in step]
-
-    def _shows(self, path: str) -> bool:
-        """The host's /tmp lies under the private one, even where the outside is open."""
-        zone = self.boundary.zone_of(path)
-        covered = zone is not None and zone.path == "/" and is_within(path, "/tmp")
-        return self.boundary.can_read(path) and not covered
 
     def _clear_mount_points(self) -> None:
         """Zones under /tmp are mounted inside the scratch folder, where a command may have left links."""
