@@ -119,6 +119,7 @@ def test_cards_show_real_outcomes_and_a_plan_stays_collapsed(server, yard, page,
     expect(card(page, "Edit a.txt")).to_contain_text("1\N{MINUS SIGN}old1+new")
     shell = card(page, "Run seq")
     expect(mark(shell, "Failed")).to_be_visible()
+    expect(shell).to_contain_text("seq 100 109 ↵ exit 3")
     expect(shell.locator("pre")).to_have_text("105 106 107 108 109")
     shell.get_by_role("button", name="Exit code 3").click()
     expect(shell.locator("pre")).to_contain_text("100 101")
