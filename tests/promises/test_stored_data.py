@@ -132,9 +132,11 @@ async def read_everything(ask, tables):
             assert answered, operation.__name__
 
 
-def differences(db):
-    """From the schema that the code declares. DBOS and the search index keep their own tables."""
-    ours = {"include_name": lambda name, kind, _: kind != "table" or name in metadata.tables}
+def differences(release, db):
+    """From the schema that the code declares, in its tables and those that the release had."""
+    had = stored(release / "postgres.tar.gz")  # which has none of DBOS's
+    names = {*metadata.tables, *(name for name in had if not name.startswith(("passages", "alembic_")))}
+    ours = {"include_name": lambda name, kind, _: kind != "table" or name in names}
     return compare_metadata(MigrationContext.configure(db, opts=ours), metadata)
 
 
@@ -159,7 +161,8 @@ async def test_what_a_release_stored_opens_whole_and_goes_on(yard, lay_out, rele
     chats = {row["title"]: row["id"] for row in tables["conversations"]}
     async with open_app(load_settings(yard.environ), yard.environ) as (runtime, operator):
         works = Works(yard, runtime, operator, tables["projects"][0]["id"])
-        assert await runtime.database.read(differences) == [], "a change of the schema has no revision"
+        changed = await runtime.database.read(lambda db: differences(release, db))
+        assert changed == [], "a change of the schema has no revision"
         await compare(runtime, tables, relocation.moved)
         await read_everything(works, tables)
         assert len((await works(list_history, works.project, search="cafe 東京")).entries) == 2
