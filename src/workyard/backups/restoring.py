@@ -20,6 +20,7 @@ from workyard.history.passages.gin import copy_from_sqlite
 from workyard.settings import Settings
 from workyard.store import moving, whereabouts
 from workyard.store.schema import now
+from workyard.store.sqlite import alone
 from workyard.values import Value
 
 
@@ -53,7 +54,8 @@ async def restore_backup(settings: Settings, file: Path) -> Restored:
                 with _exchanged(home, ready) as aside:
                     if url:  # last, since its commit alone cannot be taken back
                         os.sync()
-                        moved = moving.move(home / DATABASE, url, copy_from_sqlite, keep=False)
+                        with alone(home / DATABASE) as source:
+                            database, _ = moving.copy_whole(source, url, copy_from_sqlite)
             except BadGzipFile:
                 raise  # `opened` explains it
             except (OSError, sqlite3.Error) as error:
@@ -62,7 +64,7 @@ async def restore_backup(settings: Settings, file: Path) -> Restored:
                 ) from error
     if url:
         (home / DATABASE).unlink()
-        whereabouts.note_postgres(home / DATABASE, moved.database)
+        whereabouts.note_postgres(home / DATABASE, database)
     return Restored(
         home=str(home), created_at=manifest.created_at, set_aside=aside, stopped=stopped, paused=paused
     )

@@ -22,15 +22,20 @@ class Moved(Value):
     rows: int
 
 
-def move(path: Path, url: str, copy_index: CopyIndex, *, keep: bool = True) -> Moved:
-    """The file stays, but the data folder no longer opens it.
-
-    A caller that will not `keep` it notes the move itself, so that nothing here can fail after the commit.
-    """
+def move(path: Path, url: str, copy_index: CopyIndex) -> Moved:
+    """The file stays, but the data folder no longer opens it."""
     whereabouts.require_sqlite(path)
     if not path.exists():
         raise NotFound(f"There is no {path} to move. Check WORKYARD_HOME.")
-    with alone(path) as source, closing(Postgres(url, upgrade=False)) as postgres:
+    with alone(path) as source:  # until it is noted, or another process could write what is then left behind
+        database, rows = copy_whole(source, url, copy_index)
+        whereabouts.note_postgres(path, database)
+    return Moved(file=str(path), database=database, rows=rows)
+
+
+def copy_whole(source: Connection, url: str, copy_index: CopyIndex) -> tuple[str, int]:
+    """Returns the new database's name, and how many rows it got. Its commit comes last."""
+    with closing(Postgres(url, upgrade=False)) as postgres:
 
         def copy(target: Connection) -> int:
             _require_vacant(target, postgres.name)
@@ -41,10 +46,7 @@ def move(path: Path, url: str, copy_index: CopyIndex, *, keep: bool = True) -> M
             return rows
 
         bring_up_to_date(source)
-        rows = postgres.write(copy)
-        if keep:
-            whereabouts.note_postgres(path, postgres.name)
-    return Moved(file=str(path), database=postgres.name, rows=rows)
+        return postgres.name, postgres.write(copy)
 
 
 def require_vacant(url: str) -> None:
