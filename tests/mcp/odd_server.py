@@ -9,9 +9,10 @@ from pathlib import Path
 LONG = "fetch_" + "very_" * 12 + "long"
 READING = ("read.file", "read_file", LONG, "look", "flood", "getenv")
 CHANGING = ("write", "write_then_exit", "write_and_crash", "hang", "grow", "form", "fickle_form", "detach")
+SIZE = {"anyOf": [{"type": "string", "enum": ["S", "L"]}, {"type": "null"}], "default": None}
 FORM = {
     "type": "object",
-    "properties": {"age": {"type": "integer", "minimum": 1}, "size": {"type": "string", "enum": ["S", "L"]}},
+    "properties": {"age": {"type": "integer", "minimum": 1}, "size": SIZE},
     "required": ["age"],
 }
 names = [*READING, *CHANGING]

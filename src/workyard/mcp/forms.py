@@ -40,7 +40,7 @@ class _Field:
         if self.schema.get("type") == "boolean":
             return {"Yes": True, "No": False}
         schema = self.schema.get("items", self.schema)
-        if titled := schema.get("oneOf") or schema.get("anyOf"):
+        if titled := [each for each in schema.get("oneOf") or schema.get("anyOf") or () if "const" in each]:
             return {str(each.get("title", each["const"])): each["const"] for each in titled}
         values = schema.get("enum", ())
         return dict(zip(map(str, schema.get("enumNames") or values), values, strict=False))
@@ -95,7 +95,8 @@ async def confirm(ask: Ask, heading: str) -> None:
 async def fill(ask: Ask, heading: str, schema: Mapping[str, Any]) -> dict[str, Any]:
     """The required fields first. Several optional ones can be left at their defaults in one answer."""
     required = schema.get("required") or ()
-    fields = [_Field(name, each, name in required) for name, each in schema.get("properties", {}).items()]
+    given = schema.get("properties", {})
+    fields = [_Field(name, _without_null(each), name in required) for name, each in given.items()]
     if len(fields) > MAX_FIELDS:
         raise Declined
     if not fields:
@@ -107,6 +108,16 @@ async def fill(ask: Ask, heading: str, schema: Mapping[str, Any]) -> dict[str, A
     else:
         content |= {each.name: await _answer(ask, heading, each) for each in optional}
     return {name: value for name, value in content.items() if value is not None}
+
+
+def _without_null(schema: Mapping[str, Any]) -> dict[str, Any]:
+    """MCP has no null in a form, but a server that makes one from a Pydantic model sends it so."""
+    own = {key: each for key, each in schema.items() if each is not None}
+    match own.get("anyOf"):
+        case [dict() as kind, {"type": "null"}] | [{"type": "null"}, dict() as kind]:
+            del own["anyOf"]
+            return kind | own
+    return own
 
 
 async def _wants_to_fill(ask: Ask, heading: str, optional: list[_Field]) -> bool:
