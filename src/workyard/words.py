@@ -1,4 +1,4 @@
-"""The choices that people make by name. They stand apart so that `--help` loads no library."""
+"""The choices that people make by name, and plurals. They stand apart so that `--help` loads no library."""
 
 from typing import Literal
 
@@ -51,3 +51,7 @@ Feature = Literal[
 
 SERVER = "server"
 """The id of the computer that holds the installation's first data folder."""
+
+
+def counted(count: float, noun: str) -> str:
+    return f"{count:,.15g} {noun}{'s' * (count != 1)}"

@@ -22,7 +22,7 @@ from workyard.projects.audit import record
 from workyard.projects.roles import member_of
 from workyard.projects.tables import members, people
 from workyard.values.terms import ModelChoice
-from workyard.words import Guard, Permission
+from workyard.words import Guard, Permission, counted
 
 MAX_NAME_CHARS = 60
 MAX_PROMPT_CHARS = 50_000
@@ -166,8 +166,9 @@ def check_room(db: Connection, existing: int, wanted: int) -> None:
     limit = platform_settings(db).agents_per_project
     if existing + wanted > limit:
         raise Conflict(
-            f"A project can have at most {limit} agents. This one has {existing}, so there is no room for "
-            f"{wanted} more. Delete some, or have an owner raise the limit in the platform's settings."
+            f"A project can have at most {counted(limit, 'agent')}. This one has {existing}, so there is no "
+            f"room for {wanted} more. Delete some, or have an owner raise the limit in the platform's "
+            "settings."
         )
 
 

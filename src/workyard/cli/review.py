@@ -91,8 +91,9 @@ async def apply(
     from workyard.computer.applying import Application, apply_to
     from workyard.computer.descriptors import printable
     from workyard.computer.diffs import compare
-    from workyard.display.blocks import counted, file_line
+    from workyard.display.blocks import file_line
     from workyard.runs.reviewing.work import get_run_work
+    from workyard.words import counted
 
     work = await at.api(get_run_work, run)
     histories = dict(file.unpacked() for file in work.files)
@@ -179,8 +180,8 @@ def _show(patch: bytes) -> None:
 
 
 def _remarks(work: "RunWork") -> list[str]:
-    from workyard.display.blocks import counted
     from workyard.runs.reviewing.flags import NO_GUARANTEE
+    from workyard.words import counted
 
     remarks = [f"Left out: {counted(work.rejections, 'rejected change')}"] * bool(work.rejections)
     remarks += [f"Left out: {what}" for what in work.left_out]

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from workyard.computers.naming import ComputerBrief
 from workyard.display import blocks
-from workyard.display.blocks import counted, first_of, stack
+from workyard.display.blocks import first_of, stack
 from workyard.display.engines import way_to_open
 from workyard.display.text import plain
 from workyard.runs.evidence import RunReport
@@ -15,6 +15,7 @@ from workyard.runs.queueing.line import PAUSED
 from workyard.runs.reviewing.flags import ReviewFlag
 from workyard.values.changes import Changes
 from workyard.values.details import Evidence
+from workyard.words import counted
 
 SUMMARY_LINES = 40
 

@@ -12,6 +12,7 @@ from workyard.display.text import plain
 from workyard.policy.grants import covers
 from workyard.projects.directory import list_projects
 from workyard.runs.occasions import Cause
+from workyard.words import counted
 from workyard.workflows.firings import Firing
 from workyard.workflows.listing import list_workflows
 from workyard.workflows.records import Workflow
@@ -57,7 +58,8 @@ def about_block(workflow: Workflow) -> Text:
         "Where": workflow.repository or workflow.folder,
         "Tools off": ", ".join(workflow.tools_off),
         "Budget": ", ".join(limits),
-        "Keeps": f"its latest {workflow.keep_runs:,} runs, and any that is tagged, followed up or unpushed",
+        "Keeps": f"its latest {counted(workflow.keep_runs, 'run')}, "
+        "and any that is tagged, followed up or unpushed",
         "Prompt": workflow.instructions,
     }
     lines = {name: [*map(plain, (words or "").splitlines())] for name, words in facts.items()}

@@ -14,6 +14,7 @@ from workyard.values.content import Usage
 from workyard.values.details import Assumption, CommandRecord, Evidence, GitRecord, Todos
 from workyard.values.subjects import ActSubject, CommandSubject, FileSubject, HostSubject, Question, Subject
 from workyard.values.terms import Rule, Verdict
+from workyard.words import counted
 
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "dim"}
 _RULES = {
@@ -46,10 +47,6 @@ def labelled(sections: Mapping[str, Sequence[Text]], indent: str = "  ") -> list
         for name, lines in sections.items()
         for position, line in enumerate(lines)
     ]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def one_line(text: str, limit: int = 100) -> str:

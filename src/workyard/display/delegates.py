@@ -4,9 +4,10 @@ from rich.text import Text
 
 from workyard import events as ev
 from workyard.conversations.decisions import Decision
-from workyard.display.blocks import cost_words, counted, decision_block, first_of, one_line, stack
+from workyard.display.blocks import cost_words, decision_block, first_of, one_line, stack
 from workyard.display.text import plain
 from workyard.values.details import DelegateReport
+from workyard.words import counted
 
 REPORT_LINES = 5
 

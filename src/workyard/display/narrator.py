@@ -11,7 +11,7 @@ from workyard.conversations.listing import Conversation
 from workyard.conversations.stream import Drafted
 from workyard.conversations.upkeep import reach
 from workyard.display import blocks, workflows
-from workyard.display.blocks import counted, first_of, one_line, stack
+from workyard.display.blocks import first_of, one_line, stack
 from workyard.display.delegates import delegate_block
 from workyard.display.engines import prompted_words
 from workyard.display.flags import flags_to_widen
@@ -21,6 +21,7 @@ from workyard.values.content import Call
 from workyard.values.content import Text as TextPart
 from workyard.values.details import Assumption, GitRecord, JobDetails, Todos
 from workyard.values.terms import Access
+from workyard.words import counted
 
 _READS = {"fs_read": ("read", "path"), "fs_glob": ("listed", "pattern"), "fs_grep": ("searched", "pattern")}
 _OTHERS = {

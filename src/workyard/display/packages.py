@@ -2,10 +2,10 @@
 
 from rich.text import Text
 
-from workyard.display.blocks import counted, labelled, stack
+from workyard.display.blocks import labelled, stack
 from workyard.display.text import plain
 from workyard.packages.listing import PackageContributions, PackageSummary
-from workyard.words import Trust
+from workyard.words import Trust, counted
 
 TRUST_WORDS: dict[Trust, str] = {"built_in": "built-in", "installed": "installed", "project": "project"}
 

@@ -14,6 +14,7 @@ from workyard.engine.turn import Turn
 from workyard.errors import FolderGone, Offline, WorkyardError
 from workyard.events import DelegateReported, MessageSent, ToolFinished, TurnEnded, TurnStarted
 from workyard.values.changes import Changes, Span
+from workyard.words import counted
 
 
 async def start_turn(kit: Kit) -> None:
@@ -79,7 +80,8 @@ async def _with_strays(snapshots: Snapshots, first: str, changes: Changes) -> Ch
             )
         known = {each.path for each in changes.files}
         strays = [each.path for each in whole.files if each.path not in known and not changes.more_files]
-        strays += [f"up to {whole.more_files} more files"] * (whole.more_files > changes.more_files)
+        if whole.more_files > changes.more_files:
+            strays.append(f"up to {counted(whole.more_files, 'more file')}")
         named = (f"{path} (changed outside the engine's calls)" for path in strays)
         return changes.model_copy(update={"uncovered": (*changes.uncovered, *named)})
     return changes

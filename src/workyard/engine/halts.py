@@ -12,6 +12,7 @@ from workyard.errors import LimitReached, WorkyardError
 from workyard.events import TurnOutcome
 from workyard.models.protocol import ModelError
 from workyard.values.terms import Budget
+from workyard.words import counted
 
 T = TypeVar("T")
 
@@ -37,9 +38,9 @@ def ending(turn: Turn, budget: Budget) -> Ending | None:
     if turn.finish == "filtered":
         return Ending("failed", "The provider's content filter ended the reply.")
     if budget.minutes is not None and _out_of_time(turn, budget):
-        return _spent(_counted(budget.minutes, "minute"))
+        return _spent(counted(budget.minutes, "minute"))
     if turn.calls and budget.tool_calls and calls_left(turn, budget) <= 0:
-        return _spent(_counted(budget.tool_calls, "tool call"))
+        return _spent(counted(budget.tool_calls, "tool call"))
     return None if turn.calls else no_step_left(turn, budget)
 
 
@@ -48,7 +49,7 @@ def engine_ending(turn: Turn, budget: Budget) -> Ending | None:
     if turn.stopping or _out_of_time(turn, budget):
         return ending(turn, budget)
     if budget.tool_calls and calls_left(turn, budget) < bool(turn.unstarted):
-        return _spent(_counted(budget.tool_calls, "tool call"))
+        return _spent(counted(budget.tool_calls, "tool call"))
     overran = budget.steps is not None and turn.steps > budget.steps
     return no_step_left(turn, budget) if overran or not turn.calls else None
 
@@ -64,7 +65,7 @@ def ending_for(error: WorkyardError) -> Ending:
 def no_step_left(turn: Turn, budget: Budget) -> Ending | None:
     sharers = turn.sharers
     if budget.steps and turn.steps + sum(max(t.steps, t.steps_begun) for t in sharers) >= budget.steps:
-        return _spent(_counted(budget.steps, "step"))
+        return _spent(counted(budget.steps, "step"))
     if budget.usd and sum(t.estimated_usd for t in (turn, *sharers)) >= budget.usd:
         return _spent(f"${budget.usd:g}")
     return None
@@ -103,7 +104,3 @@ def _out_of_time(turn: Turn, budget: Budget) -> bool:
 
 def _spent(limit: str) -> Ending:
     return Ending("budget_spent", f"The turn reached its limit of {limit}.")
-
-
-def _counted(count: float, noun: str) -> str:
-    return f"{count:.10g} {noun}{'' if count == 1 else 's'}"

@@ -20,6 +20,7 @@ from workyard.runs.queueing.preparing import clear_unused_folder
 from workyard.runs.records import RUNS, find_run
 from workyard.runs.rows import end_run
 from workyard.runs.tables import run_tags, runs
+from workyard.words import counted
 
 MAX_TAGS = 20
 
@@ -119,7 +120,7 @@ async def update_run_queue(runtime: Runtime, caller: Caller, project: str, body:
         if body.slots:
             db.execute(delete(slots))
             db.execute(insert(slots).values(count=body.slots))
-            record(db, caller, None, "queue.changed", f"{body.slots} slots")
+            record(db, caller, None, "queue.changed", counted(body.slots, "slot"))
         if body.paused is None:
             return []
         was_paused = db.execute(delete(pauses).filter_by(project=project)).rowcount

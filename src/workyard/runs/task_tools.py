@@ -24,6 +24,7 @@ from workyard.tasks.sections import save_section
 from workyard.tasks.tables import attachments, tasks
 from workyard.tools.tool import Action, Arguments, Package, Result, Scene, Tool, tool
 from workyard.values.subjects import ActSubject, Fact, FileSubject
+from workyard.words import counted
 
 MAX_VIEWED_CHARS = 40_000
 _WITH_FILES = "in a run whose task has attachments"
@@ -103,7 +104,7 @@ def _view_attachment(services: Services) -> Tool:
         if found.media_type == TEXT:
             text = text_of(services.settings, found)
             if offset and offset >= len(text):
-                raise InvalidInput(f"{found.name} has only {len(text):,} characters.")
+                raise InvalidInput(f"{found.name} has only {counted(len(text), 'character')}.")
             return Result(
                 excerpt(text[offset : offset + MAX_VIEWED_CHARS], offset, len(text)) or "[It is empty.]"
             )

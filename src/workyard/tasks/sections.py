@@ -9,6 +9,7 @@ from workyard.operations import Caller
 from workyard.tasks.fields import MAX_PAGE_CHARS
 from workyard.tasks.records import Task, note_change
 from workyard.tasks.tables import page_sections
+from workyard.words import counted
 
 
 def save_section(db: Connection, caller: Caller, task: Task, run: str, text: str) -> bool:
@@ -19,7 +20,8 @@ def save_section(db: Connection, caller: Caller, task: Task, run: str, text: str
     page = text.join(around) if around else f"{task.page.rstrip()}\n\n{text}".lstrip("\n")
     if (over := len(page) - MAX_PAGE_CHARS) > 0:
         raise TooLarge(
-            f"The page would be {over:,} characters over its limit of {MAX_PAGE_CHARS:,}. Nothing was saved."
+            f"The page would be {counted(over, 'character')} over its limit of {MAX_PAGE_CHARS:,}. "
+            "Nothing was saved."
         )
     db.execute(insert(page_sections).values(task=task.id, run=run, text=text))
     note_change(db, caller, task, "page, by a run", page=page, page_version=task.page_version + 1)

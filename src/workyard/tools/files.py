@@ -19,6 +19,7 @@ from workyard.policy.effects import Reads, Writes
 from workyard.tools.tool import Action, Arguments, Result, Scene, tool
 from workyard.values.details import FileDetails
 from workyard.values.subjects import FileSubject
+from workyard.words import counted
 
 
 class ReadArguments(Arguments):
@@ -59,7 +60,7 @@ async def fs_read(given: ReadArguments, scene: Scene) -> Action:
 
 def _numbered(found: Lines) -> str:
     if not found.lines:
-        return f"[The file has {found.total} lines.]" if found.total else "[The file is empty.]"
+        return f"[The file has {counted(found.total, 'line')}.]" if found.total else "[The file is empty.]"
     text = "\n".join(f"{number}\t{line}" for number, line in enumerate(found.lines, found.first))
     last = found.first + len(found.lines) - 1
     if last < found.total:

@@ -9,6 +9,7 @@ from workyard.policy.effects import Stays
 from workyard.tools.tool import Action, Arguments, Result, Scene, tool
 from workyard.values.details import Todo, Todos
 from workyard.values.subjects import Question
+from workyard.words import counted
 
 MAX_STEPS = 50
 MAX_OPTIONS = 10
@@ -47,7 +48,7 @@ async def todos(given: TodosArguments, scene: Scene) -> Action:
     async def act() -> Result:
         done = sum(step.status == "done" for step in given.steps)
         plan = Todos(steps=tuple(given.steps), goal=given.goal, done_when=tuple(given.done_when))
-        return Result(f"Noted: {done} of {len(given.steps)} steps done.", details=plan)
+        return Result(f"Noted: {done} of {counted(len(given.steps), 'step')} done.", details=plan)
 
     return Action(Stays(), None, act)
 

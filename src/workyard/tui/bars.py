@@ -5,10 +5,11 @@ from pathlib import PurePath
 from rich.text import Text
 
 from workyard.conversations.presenting import Presentation
-from workyard.display.blocks import cost_words, counted, decision_block, first_of, one_line, stack
+from workyard.display.blocks import cost_words, decision_block, first_of, one_line, stack
 from workyard.display.text import plain
 from workyard.models.providers import HOW_TO_SET_A_MODEL
 from workyard.tui.session import Opened, Session
+from workyard.words import counted
 
 ROWS = 3
 _LEAST_ROOT = 18

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 from workyard.conversations.composing import inbox
 from workyard.conversations.decisions import Decision, list_decisions
 from workyard.conversations.delegation.delegates import Delegate, list_delegates
-from workyard.display.blocks import command_line, cost_words, counted, decision_block, one_line
+from workyard.display.blocks import command_line, cost_words, decision_block, one_line
 from workyard.history.browsing import MAX_SEARCH_CHARS, HistoryEntry, list_history
 from workyard.tui.screens import Choice, Picker, among
+from workyard.words import counted
 
 if TYPE_CHECKING:
     from workyard.tui.app import Ui

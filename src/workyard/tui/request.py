@@ -10,10 +10,9 @@ from textual.message import Message
 from textual.timer import Timer
 
 from workyard.conversations.decisions import Decision
-from workyard.display.blocks import counted
 from workyard.tui.pager import Pager
 from workyard.values.subjects import Question
-from workyard.words import Answer
+from workyard.words import Answer, counted
 
 PAUSE_SECONDS = 0.5
 """How long the keyboard must be still before an answer, and half that after it. Else it is part of a word."""

@@ -11,7 +11,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.widgets import OptionList, Static
 
-from workyard.display.blocks import counted, one_line
+from workyard.display.blocks import one_line
 from workyard.display.text import plain
 from workyard.events import MessageSent
 from workyard.tui import bars
@@ -22,6 +22,7 @@ from workyard.tui.request import Request
 from workyard.tui.screens import Menu
 from workyard.tui.session import Opened, Session
 from workyard.tui.transcript import Transcript
+from workyard.words import counted
 
 FRAME_SECONDS = 1 / 20
 

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from cronsim import CronSim
 
+from workyard.words import counted
 from workyard.workflows.triggers import CronTrigger, IntervalTrigger, OnceTrigger, Trigger, zone_of
 
 MAX_TIMES_LISTED = 4
@@ -99,7 +100,7 @@ def _ordinal(day: int) -> str:
 
 
 def _several(number: int, unit: str) -> str:
-    return unit if number == 1 else f"{number:,} {unit}s"
+    return unit if number == 1 else counted(number, unit)
 
 
 def _zone(zone: str) -> str:

@@ -15,6 +15,7 @@ from workyard.policy.engines import UNASKED
 from workyard.store.schema import new_id
 from workyard.values.content import Call, Part, Text, Thinking, Usage
 from workyard.values.details import Todos
+from workyard.words import counted
 
 MAX_REPLY_CHARS = 2_000_000
 
@@ -52,7 +53,8 @@ class Scribe:
         if todos.steps == (self._kit.state.todos.steps if self._kit.state.todos else ()):
             return
         call = (await self.call("todos", todos.model_dump(mode="json", include={"steps"}))).call.id
-        done = f"{sum(step.status == 'done' for step in todos.steps)} of {len(todos.steps)} steps done."
+        finished = sum(step.status == "done" for step in todos.steps)
+        done = f"{finished} of {counted(len(todos.steps), 'step')} done."
         await self._kit.journal.append(
             ToolStarted(call=call, tool="todos", package=self.package, subject=None, verdict=UNASKED),
             ToolFinished(call=call, tool="todos", outcome="ok", text=done, details=todos),
