@@ -44,6 +44,12 @@ def yard(yard):
     return yard
 
 
+@pytest.fixture(autouse=True)
+def fresh_script(model):
+    """The tests of some modules share a model, and a `hang()` that an earlier one released would not hang."""
+    model.start_over()
+
+
 @pytest.fixture
 def open_page(browser, server):
     """Opens a blank page in a browser of its own, signed in as a `Visitor` if given one.

@@ -119,6 +119,11 @@ class ScriptedModel:
         """Let every `hang()`, now and later, go on."""
         self._released.set()
 
+    def start_over(self) -> None:
+        """Forget what is left of the script, and that it was released."""
+        for each in (self._replies, self._released, self.hanging, self.abandoned):
+            each.clear()
+
     def _answer(self, request: Request) -> Reply | Failure:
         is_naming = request.system.startswith(NAMING)
         (self.namings if is_naming else self.requests).append(request)
