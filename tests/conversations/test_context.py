@@ -19,6 +19,7 @@ from workyard.conversations.talk import (
 )
 from workyard.conversations.upkeep import SummaryRequest, compact_conversation, summarize_conversation
 from workyard.errors import NotFound
+from workyard.projects.audit import list_audit
 
 WINDOW = 40_000
 
@@ -62,6 +63,19 @@ async def test_the_context_is_that_of_the_last_step_with_the_last_accepted_todos
 
     await works(update_conversation, conversation, ConversationChange(options=Options(context_window=9_000)))
     assert (await works(get_context, conversation)).context_window == 9_000
+
+
+async def test_a_change_of_settings_is_audited_whether_it_comes_alone_or_with_a_message(works):
+    conversation = await chat(works, say("One."), say("Two."), say("Three."))
+    await works(update_conversation, conversation, ConversationChange(options=Options(guard="safe")))
+    for guard in ("safe", "auto"):
+        await works(send_message, conversation, NewMessage(text="Go on", options=Options(guard=guard)))
+        await at_rest(works, conversation)
+    trail = (await works(list_audit, works.project)).entries
+    assert [each.subject for each in trail if each.action == "conversation.changed"] == [
+        "Begin: auto guard, scripted",
+        "Begin: safe guard, scripted",
+    ]
 
 
 async def test_pruning_and_a_summary_each_lower_the_meter_by_what_they_freed(works):

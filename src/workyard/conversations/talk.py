@@ -32,7 +32,7 @@ async def send_message(runtime: Runtime, caller: Caller, conversation: str, body
     await choosing.check_usable(runtime, caller, runtime.station(conversation).own_environ, chosen)
     kit = await runtime.kit(conversation)  # if its folder is gone, say so before the message is stored
     message = await composed(runtime, caller, row.project, kit.state.start, kit.computer, body)
-    await runtime.log.append(conversation, *_changes(row, caller, chosen), message)
+    await _append_with(runtime, row, caller, chosen, message)
     return await get_conversation(runtime, caller, conversation)
 
 
@@ -46,19 +46,13 @@ async def update_conversation(
     if body.options.given().keys() - {"guard", "packages"}:
         await choosing.check_usable(runtime, caller, runtime.station(conversation).own_environ, chosen)
 
-    def audit(db: Connection) -> None:
-        settings = [f"{chosen.guard} guard", chosen.model_choice().label]
-        settings += [f"{package} off" for package in chosen.packages_off()]
-        record(db, caller, row.project, "conversation.changed", f"{audited(row)}: {', '.join(settings)}")
-
     def remember(db: Connection) -> None:
         assert guard
         agent = find_agent(db, caller, row.agent, "edit")
         set_default_guard(db, agent.id, guard)
         record(db, caller, row.project, "agent.changed", f"{agent.name}: guard")
 
-    if changes := _changes(row, caller, chosen):
-        await runtime.log.append(conversation, *changes, also=audit)
+    await _append_with(runtime, row, caller, chosen)
     if guard and body.remember_guard:
         with suppress(NotFound):
             await runtime.database.write(remember)
@@ -115,11 +109,27 @@ async def _changed(runtime: Runtime, row: Row[Any], caller: Caller, options: Opt
     return chosen
 
 
-def _changes(row: Row[Any], caller: Caller, chosen: Options) -> list[Event]:
+async def _append_with(
+    runtime: Runtime, row: Row[Any], caller: Caller, chosen: Options, *then: Event
+) -> None:
+    """Whatever in `chosen` is new goes first, into the log and the audit trail alike."""
+
+    def audit(db: Connection) -> None:
+        settings = [f"{chosen.guard} guard", chosen.model_choice().label]
+        settings += [f"{package} off" for package in chosen.packages_off()]
+        record(db, caller, row.project, "conversation.changed", f"{audited(row)}: {', '.join(settings)}")
+
+    if change := _change(row, caller, chosen):
+        await runtime.log.append(row.id, change, *then, also=audit)
+    elif then:
+        await runtime.log.append(row.id, *then)
+
+
+def _change(row: Row[Any], caller: Caller, chosen: Options) -> SettingsChanged | None:
     current = choosing.current(row)
     guard = chosen.guard if chosen.guard != current.guard else None
     model = chosen.model_choice() if chosen.model_choice() != current.model_choice() else None
     budget = chosen.budget() if chosen.budget() != current.budget() else None
     off = chosen.packages_off() if chosen.packages_off() != current.packages_off() else None
     changed = SettingsChanged(by=caller.person, guard=guard, model=model, budget=budget, packages_off=off)
-    return [changed] if guard or model or budget or off is not None else []
+    return changed if guard or model or budget or off is not None else None
