@@ -5,12 +5,15 @@ from pydantic import ValidationError
 
 from tests.support.scripted import call, say
 from tests.support.works import ENDED, soon
+from workyard.agents.roster import list_agents
 from workyard.conversations.deleting import delete_agent
 from workyard.conversations.listing import get_conversation
 from workyard.conversations.metering import spending
 from workyard.conversations.metering.limiting import NewSpendingLimits, get_spending, set_spending_limits
+from workyard.conversations.sharing import invite_to_conversation
 from workyard.conversations.starting import NewConversation, start_conversation
-from workyard.errors import NotFound
+from workyard.conversations.upkeep import SummaryRequest, summarize_conversation
+from workyard.errors import LimitReached, NotFound
 from workyard.instance.providers import NewProvider, create_provider
 from workyard.projects.audit import list_audit
 from workyard.values.terms import ModelChoice
@@ -98,6 +101,26 @@ async def test_a_members_limit_holds_for_their_chats_and_for_nobody_else(works):
     assert (await seen(works, ada)).reached  # her month is still that of each member
     await limit(works, ada.person, month=50)
     assert (await seen(works, ada)).reached is None
+
+
+async def test_a_summary_that_is_asked_for_in_a_shared_chat_is_the_askers_spending(works):
+    ada, bob = await works.person("member", "Ada"), await works.person("admin", "Bob")
+    await works(create_provider, NewProvider(kind="anthropic", url=works.model.url, key="sk-shared"))
+    works.model.then(say("Hello.").using(100, 10), say("The notes.").using(700, 30))
+    [agent] = await works(list_agents, works.project, by=ada)
+    hello = NewConversation(text="Hello", options={"model": PRICED.name})
+    chat = await works(start_conversation, agent.id, hello, by=ada)
+    await works.runtime.deliveries.finished(chat.id)
+    await works(invite_to_conversation, chat.id, bob.person, by=ada)
+
+    await limit(works, bob.person, day=0)
+    with pytest.raises(LimitReached, match="Bob has reached"):
+        await works(summarize_conversation, chat.id, SummaryRequest(), by=bob)
+    await limit(works, bob.person)
+    await limit(works, ada.person, day=0)
+    assert (await works(summarize_conversation, chat.id, SummaryRequest(), by=bob)).changed
+    spent = {each.person.name: each.spent.day.output_tokens for each in (await seen(works)).people}
+    assert (spent["Ada"], spent["Bob"]) == (10, 30)
 
 
 async def test_a_day_and_a_month_each_start_afresh(works, clock):

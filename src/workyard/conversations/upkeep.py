@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import Field
 from sqlalchemy import Row
 
+from workyard.conversations.metering.spending import charge
 from workyard.conversations.rights import audited
 from workyard.conversations.runtime import Runtime
 from workyard.conversations.side_rows import is_side
@@ -153,7 +154,10 @@ async def summarize_conversation(
 async def _summarize_unless_stopped(kit: Kit, person: str, focus: str | None) -> ShortenedContext:
     async def write() -> bool:
         await kit.equip(person)
-        return await summaries.summarize(kit, "manual", focus)
+        if summary := await summaries.written(kit, "manual", focus):
+            agent, usage = kit.state.start.agent, summary.usage
+            await kit.journal.append(summary, also=lambda db: charge(db, agent, person, usage))
+        return summary is not None
 
     def on_event(event: Event) -> None:
         if isinstance(event, StopRequested):

@@ -9,7 +9,7 @@ from workyard.engine.state import State
 from workyard.errors import Conflict, LeaseLost, NotFound
 from workyard.events import ConversationStarted, Event
 from workyard.store.leases import PULSE_EVERY, RENEW_EVERY, Lease, Leases
-from workyard.store.log import Log
+from workyard.store.log import Also, Log
 
 POLL_SECONDS = 0.5
 """How soon a Stop, a message or an answer from another process is noticed."""
@@ -62,12 +62,12 @@ class Journal:
             self._lease = None
             await let_go(lease)
 
-    async def append(self, *drafts: Event, elsewhere: Sequence[Event] = ()) -> None:
+    async def append(self, *drafts: Event, also: Also | None = None, elsewhere: Sequence[Event] = ()) -> None:
         if self._lease is None:
             raise LeaseLost(f"This process does not hold conversation {self.id}.")
         self._leases.pulse()
         lease, began = self._lease, time.monotonic()
-        stored = await self._log.append(self.id, *drafts, epoch=lease.epoch, elsewhere=elsewhere)
+        stored = await self._log.append(self.id, *drafts, epoch=lease.epoch, also=also, elsewhere=elsewhere)
         if time.monotonic() - began > RENEW_EVERY.total_seconds():  # it may have frozen, and must not act now
             await self._leases.renew(lease)
         if not self.take(stored):

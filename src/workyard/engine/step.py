@@ -44,7 +44,7 @@ async def _fitted_reply(
     kit: Kit, on_delta: Callable[[Delta], None]
 ) -> tuple[AttachmentsRefused | None, Reply]:
     if _is_full(kit, kit.window) and not await summaries.compact(kit, only_if_enough=True):
-        await summaries.summarize(kit, "automatic")
+        await summaries.summarize(kit)
     summarized = False
     while True:
         try:
@@ -54,7 +54,7 @@ async def _fitted_reply(
                 raise
             await kit.journal.append(ContextOverflowed(context_window=_window_after(error, kit)))
             if not await summaries.compact(kit, only_if_enough=True):
-                if not await summaries.summarize(kit, "automatic"):
+                if not await summaries.summarize(kit):
                     raise
                 summarized = True
 

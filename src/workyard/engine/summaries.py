@@ -55,21 +55,27 @@ async def compact(kit: Kit, *, only_if_enough: bool = False) -> bool:
     return True
 
 
-async def summarize(kit: Kit, mode: Literal["automatic", "manual"], focus: str | None = None) -> bool:
+async def summarize(kit: Kit) -> bool:
     """Replace all but the recent history with a summary, and say whether there was any to replace."""
+    if summary := await written(kit, "automatic"):
+        await kit.journal.append(summary)
+    return summary is not None
+
+
+async def written(
+    kit: Kit, mode: Literal["automatic", "manual"], focus: str | None = None
+) -> ContextSummarized | None:
+    """A summary that is not yet in the log, unless there is too little history for one."""
     keep_from = _keep_from(kit)
     old = [entry for entry in kit.state.context.entries if entry.seq < keep_from]
     if not any(entry.opens for entry in old):
-        return False
+        return None
     said = dict(kit.state.context.said)
     history = "\n\n".join(_transcribed(entry.message, by_person=entry.seq in said) for entry in old)
     notes, usage = await _notes_on(history, kit, focus)
     text = _kept(kit, notes, keep_from)
     freed = max(total_tokens(old) - estimate(text), 0)
-    await kit.journal.append(
-        ContextSummarized(keep_from=keep_from, text=text, mode=mode, usage=usage, tokens_freed=freed)
-    )
-    return True
+    return ContextSummarized(keep_from=keep_from, text=text, mode=mode, usage=usage, tokens_freed=freed)
 
 
 def _kept(kit: Kit, notes: str, keep_from: int) -> str:

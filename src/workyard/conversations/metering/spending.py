@@ -8,7 +8,7 @@ from sqlalchemy import Connection, bindparam, case, func, select, text
 
 from workyard.conversations.metering.spending_tables import spending, spending_limits
 from workyard.conversations.tables import conversations
-from workyard.events import Event, usage_in
+from workyard.events import ContextSummarized, Event, usage_in
 from workyard.projects.people import person_of
 from workyard.store.schema import now
 from workyard.values import Value
@@ -95,13 +95,17 @@ class SpendingLimits(Value):
 
 
 def note_spending(db: Connection, event: Event, inherited: bool) -> None:
-    if inherited or not (usage := usage_in(event)) or not (usage.input_tokens or usage.output_tokens):
+    """It goes to the turn's author. A summary that a person asks for is theirs, and is charged there."""
+    asked_for = isinstance(event, ContextSummarized) and event.mode == "manual"
+    if inherited or asked_for or not (usage := usage_in(event)):
         return
     agent, author = db.execute(_PAYER, {"id": event.conversation}).one()
     charge(db, agent, author, usage)
 
 
 def charge(db: Connection, agent: str, person: str, usage: Usage) -> None:
+    if not (usage.input_tokens or usage.output_tokens):
+        return
     unpriced = usage.input_tokens + usage.output_tokens if usage.estimated_usd is None else 0
     amounts = dict(usage) | {"unpriced_tokens": unpriced, "usd": usage.estimated_usd or 0}
     db.execute(_ADD, {"agent": agent, "person": person, "day": today().isoformat(), **amounts})
