@@ -7,6 +7,7 @@ import socket
 import threading
 from base64 import urlsafe_b64encode
 from contextlib import contextmanager
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -21,7 +22,7 @@ from workyard.mcp import signing_in
 from workyard.mcp.pool import pool_of
 from workyard.mcp.records import stored_server
 from workyard.mcp.sdk.oauth import Account
-from workyard.mcp.servers import McpServerChange, check_mcp_server, update_mcp_server
+from workyard.mcp.servers import McpServerChange, check_mcp_server, list_mcp_servers, update_mcp_server
 from workyard.projects.audit import list_audit
 
 
@@ -161,6 +162,22 @@ async def test_each_person_signs_in_and_their_tokens_are_refreshed(desk, remote)
     assert (await sign_in(desk, await desk.server())).health == "ok"
     await desk(signing_in.sign_out_of_mcp_server, server.id)
     assert (await desk(check_mcp_server, server.id)).health == "sign_in"
+
+
+async def test_whoever_is_signed_in_can_sign_out_of_a_server_that_is_switched_off(desk, remote):
+    member, server = await desk.person("member"), await desk.add("remote", url=f"{remote.url}/mcp")
+    await sign_in(partial(desk, by=member), server)
+    await desk(update_mcp_server, server.id, McpServerChange(enabled=False))
+    assert "sign_in" not in (await desk.server()).can
+    assert (await desk.server(by=member)).can == ["sign_in"]
+    with pytest.raises(Conflict, match="remote is switched off"):
+        await sign_in(partial(desk, by=member), server)
+
+    assert not (await desk(signing_in.sign_out_of_mcp_server, server.id, by=member)).signed_in
+    assert await desk(list_mcp_servers, desk.project, by=member) == []
+    await desk(update_mcp_server, server.id, McpServerChange(enabled=True))
+    await pool_of(desk.runtime).check(server.id, member.person)
+    assert (await desk.server(by=member)).health == "sign_in"
 
 
 async def test_signing_out_says_why_there_is_nothing_to_sign_out_of(desk):

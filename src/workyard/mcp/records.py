@@ -122,6 +122,13 @@ def actions(member: Member, server: Server) -> list[McpServerAction]:
     return [action for action, may in allowed.items() if may]
 
 
+def offered(db: Connection, member: Member, server: Server) -> list[McpServerAction]:
+    """With `sign_in` for whoever is signed in, since they may sign out whatever has been switched off."""
+    allowed = actions(member, server)
+    leaving = "sign_in" not in allowed and _is_signed_in(db, server.id, member.person)
+    return [*allowed, "sign_in"] if leaving else allowed
+
+
 def stored_server(db: Connection, server: str) -> Server | None:
     row = db.execute(select(servers).filter_by(id=server)).first()
     return Server.of(row) if row else None
@@ -134,14 +141,26 @@ def servers_in(db: Connection, project: str) -> list[Server]:
 def find_server(db: Connection, caller: Caller, server: str, action: McpServerAction) -> Server:
     found = stored_server(db, server)
     member = memberships(db, caller.person).get(found.project) if found else None
-    if found and member and (allowed := actions(member, found)):
-        if action in allowed:
+    if found and member and offered(db, member, found):
+        if action in (allowed := actions(member, found)):
             return found
         if action in ("check", "sign_in") and not found.enabled:
             raise Conflict(f"{found.name} is switched off.")
         if action == "sign_in" and "use" in allowed:
             raise Conflict(f"{found.name} has not asked for a sign-in, so nobody is signed in to it.")
     raise NotFound("There is no such MCP server, or you may not do this with it.")
+
+
+def find_to_sign_out(db: Connection, caller: Caller, server: str) -> Server:
+    found = stored_server(db, server)
+    member = memberships(db, caller.person).get(found.project) if found else None
+    if found and member and "sign_in" in offered(db, member, found):
+        return found
+    return find_server(db, caller, server, "sign_in")  # which says why not
+
+
+def _is_signed_in(db: Connection, server: str, person: str) -> bool:
+    return bool(db.scalar(select(accounts.c.signed_in).filter_by(server=server, person=person)))
 
 
 def account_of(db: Connection, server: str, person: str) -> Row[Any] | None:
@@ -166,12 +185,8 @@ def shown(db: Connection, settings: Settings, caller: Caller, server: str) -> Mc
     member = memberships(db, caller.person).get(found.project) if found else None
     if not (found and member):
         raise NotFound("The MCP server has been removed.")
-    row, listing, account = found.row, found.listing, account_of(db, server, caller.person)
-    signed_in, manages, problem = (
-        bool(account and account.signed_in),
-        member.has("manage_packages"),
-        row.problem,
-    )
+    row, listing, problem = found.row, found.listing, found.row.problem
+    signed_in, manages = _is_signed_in(db, server, caller.person), member.has("manage_packages")
     try:
         spec = found.spec(settings)
         secrets = [*spec.env, *spec.headers]
@@ -203,5 +218,5 @@ def shown(db: Connection, settings: Settings, caller: Caller, server: str) -> Mc
         tools=[McpTool.model_validate(tool.model_dump()) for tool in listing.tools],
         prompt_count=len(listing.prompts),
         resource_count=len(resources_of(db, found, caller.person)),
-        can=actions(member, found),
+        can=offered(db, member, found),
     )

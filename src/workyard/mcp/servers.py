@@ -11,7 +11,7 @@ from workyard.errors import Conflict, InvalidInput
 from workyard.instance.vault import seal
 from workyard.mcp.masking import address_of
 from workyard.mcp.pool import pool_of
-from workyard.mcp.records import McpServer, Server, actions, find_server, servers_in, shown
+from workyard.mcp.records import McpServer, Server, find_server, offered, servers_in, shown
 from workyard.mcp.spec import (
     HeaderName,
     HeaderValue,
@@ -55,7 +55,7 @@ async def list_mcp_servers(runtime: Runtime, caller: Caller, project: str) -> li
 
     def read(db: Connection) -> list[McpServer]:
         member = member_of(db, caller, project, "chat")
-        visible = (server for server in servers_in(db, project) if actions(member, server))
+        visible = (server for server in servers_in(db, project) if offered(db, member, server))
         return [shown(db, runtime.settings, caller, server.id) for server in visible]
 
     return await runtime.database.read(read)
