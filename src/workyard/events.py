@@ -431,11 +431,11 @@ class TurnEnded(Logged):
 
 
 class ChangesRecorded(Logged):
-    """A run ended with its Stop `unconfirmed`. Its computer is back, and this is what the run changed."""
+    """A run ended with its Stop `unconfirmed`. This is what it changed, or why that will never be known."""
 
     type: Literal["changes_recorded"] = "changes_recorded"
     span: Span | None
-    """`None` if its folder had gone. `changes` then says so."""
+    """`None` if its changes were out of reach for good. `changes.uncovered` then says why."""
     changes: Changes
 
 

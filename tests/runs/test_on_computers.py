@@ -13,6 +13,7 @@ from tests.support.works import ENDED, repository, soon
 from workyard.computer.remote.channel import TRY_AGAIN
 from workyard.computers.listing import revoke_computer
 from workyard.conversations.cleaning import collect
+from workyard.display.narrator import _aside
 from workyard.errors import Conflict, InvalidInput, LeaseLost, NotFound, Offline
 from workyard.packages.gathering import as_zip
 from workyard.packages.managing import upload_package
@@ -279,7 +280,9 @@ async def test_a_stopped_run_whose_diff_can_never_be_taken_is_settled_and_says_w
     for server in servers:
         server.cancel()
     assert back.uncovered == [f"whatever it changed, since {why}"]
-    assert [event.type for event in await works.runtime.log.read(run.id)].count("changes_recorded") == 1
+    log = await works.runtime.log.read(run.id)
+    told = [_aside(event) for event in log if event.type == "changes_recorded"]
+    assert told == [f"The run has no record of whatever it changed, since {why}."]
     with pytest.raises(Conflict, match="This run has no diff"):
         await works(get_run_changes, run.id, by=laptop.owner)
 

@@ -270,9 +270,10 @@ def _aside(event: ev.Event) -> str | None:
             return f"Pruned old tool output, freeing about {event.tokens_freed:,} tokens."
         case ev.ContextSummarized():
             return "Summarized the earlier history to make room."
+        case ev.ChangesRecorded(span=None):
+            return f"The run has no record of {', '.join(event.changes.uncovered)}."
         case ev.ChangesRecorded():
-            what = "and the run's changes are recorded" if event.span else "but the run's folder has gone"
-            return f"The computer is back, {what}."
+            return "The computer is back, and the run's changes are recorded."
         case ev.ChangesUndone():
             turns = reach(event.turn, event.since)
             return f"{'Put back' if event.redo else 'Undid'} the file changes of {turns}."

@@ -4406,7 +4406,7 @@ export interface components {
         };
         /**
          * ChangesRecorded
-         * @description A run ended with its Stop `unconfirmed`. Its computer is back, and this is what the run changed.
+         * @description A run ended with its Stop `unconfirmed`. This is what it changed, or why that will never be known.
          */
         ChangesRecorded: {
             /**

@@ -57,8 +57,9 @@ export function Note({ event }: { event: LogEvent }) {
     case "changes_recorded":
       return (
         <Line icon={History}>
-          The computer is back,{" "}
-          {event.span ? "and the run’s changes are recorded" : "but the run’s folder has gone"}.
+          {event.span
+            ? "The computer is back, and the run’s changes are recorded."
+            : `The run has no record of ${event.changes.uncovered.join(", ")}.`}
         </Line>
       );
     case "checkout_named":
