@@ -47,6 +47,7 @@ async def test_an_address_reaches_only_what_is_declared_and_only_while_it_is(tea
         assert policy.startswith("sandbox allow-scripts allow-forms; default-src 'none'")
         assert "'self'" not in policy
         assert "connect-src" not in policy
+        assert "frame-src http://" in policy, "WebKit shows a blank page if a source has no scheme"
     assert (await load(team, bundle, "site/js/a.js", origin="null")).text == "1"
 
     assert (await load(team, alone, "site/dial.html")).text == "<p>Dial"

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Request, Response
 from workyard.cards.origins import APPS, Reach
 from workyard.cards.pages import CARDS, fetch_page
 from workyard.errors import NotFound
-from workyard.server.isolation import own_hosts, serve_file, serve_page, wrapper
+from workyard.server.isolation import own_origins, serve_file, serve_page, wrapper
 
 router = APIRouter(include_in_schema=False)
 
@@ -44,7 +44,6 @@ async def app_proxy(request: Request, token: str) -> Response:
     """The rest of its address tells apps apart, for the browser to hold back one that crashed its tab."""
     if not (reach := Reach.read(token)):
         raise NotFound("This address has expired. Reload the page.")
-    for host in own_hosts(request):
-        own = urlsplit(f"//{host}")
+    for own in map(urlsplit, own_origins(request)):
         reach = reach.without(own.hostname or "", own.port)
     return serve_page(wrapper("App", None, _PROXY), reach.sources, reach.sites)

@@ -37,8 +37,8 @@ def serve_file(
     """A page may load only what lies under `prefix`, which ends with its pass. Its wrapper adds `query`."""
     if blob.media_type != HTML:
         return _respond(blob, _INERT)
-    # `'self'` would take in the API.
-    own = " ".join(quote(f"{host}{prefix}/", safe=":/") for host in own_hosts(request))
+    # `'self'` would take in the API. In a sandboxed page, WebKit matches no source that lacks a scheme.
+    own = " ".join(quote(f"{origin}{prefix}/", safe=":/") for origin in own_origins(request))
     sources = {
         "script-src": f"{own} 'unsafe-inline' 'unsafe-eval'",
         "style-src": f"{own} 'unsafe-inline'",
@@ -71,9 +71,11 @@ def serve_page(page: Blob, sources: Mapping[str, str], origins: Collection[str] 
     return _respond(page, "; ".join(f"{name} {value}" for name, value in directives.items()), origins)
 
 
-def own_hosts(request: Request) -> list[str]:
-    public = urlsplit(request.app.state.services.settings.public_url or "").netloc
-    return [host for host in (request.headers.get("host"), public) if host]
+def own_origins(request: Request) -> list[str]:
+    """Behind a proxy the first may say `http` for `https`, which a policy takes to allow both."""
+    public = urlsplit(request.app.state.services.settings.public_url or "")
+    places = (request.scope["scheme"], request.headers.get("host")), (public.scheme, public.netloc)
+    return [f"{scheme}://{host}" for scheme, host in places if host]
 
 
 def _respond(blob: Blob, policy: str, origins: Collection[str] = ()) -> Response:
