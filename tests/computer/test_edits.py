@@ -32,7 +32,22 @@ def test_every_match_is_replaced_on_request():
     assert apply_edit("f", b"a\r\nba\r\n", Replace("a", "x\ny", every=True)) == (b"x\r\ny\r\nbx\r\ny\r\n", 2)
 
 
+OVERWRITES = {
+    "a bom is not doubled": (b"\xef\xbb\xbfa", "\ufeffb", b"\xef\xbb\xbfb"),
+    "spelled line ends are meant": (b"a\r\n", "b\r\nc\n", b"b\r\nc\n"),
+    "the same text converts": (b"\xef\xbb\xbfa\r\n", "a\n", b"a\n"),
+    "emptied": (b"\xef\xbb\xbfa\r\n", "", b""),
+    "a binary file passes nothing on": (b"\0\r\n", "a\n", b"a\n"),
+}
+
+
+@pytest.mark.parametrize(("content", "new", "expected"), OVERWRITES.values(), ids=OVERWRITES)
+def test_an_overwrite_is_taken_at_its_word_where_it_can_be(content, new, expected):
+    assert apply_edit("f", content, Overwrite(new)) == (expected, 1)
+
+
 REFUSALS = [
+    (b"a\r\nb", Replace("a\nb\n", "z"), "last line has no line end"),
     (b"x\ny\nx\n", Replace("x", "z"), "at lines 1, 3\\."),
     (b"x\n" * 50, Replace("x", "z"), "19, 20 and more"),
     (b"x\nx\nx\n", Replace("x\nx", "z"), "at lines 1, 2\\."),

@@ -85,3 +85,16 @@ def test_read_only_access_holds_for_tools_and_commands(yard):
 def test_a_folders_name_is_not_taken_for_a_files(yard):
     assert yard.run(script=[call("fs_write", path="docs/", content="")]).outcomes == ["error"]
     assert list(yard.root.iterdir()) == []
+
+
+def test_a_file_that_is_written_anew_keeps_what_reading_it_did_not_show(yard):
+    fill(yard.root, {"run.ps1": b"\xef\xbb\xbfa\r\nb\r\n", "old.txt": b"caf\xe9\n"})
+    done = yard.run(
+        script=[
+            call("fs_write", path="run.ps1", content="a\nc\n"),
+            call("fs_write", path="old.txt", content="caf\ufffd\nmore\n"),
+        ]
+    )
+    assert (yard.root / "run.ps1").read_bytes() == b"\xef\xbb\xbfa\r\nc\r\n"
+    assert done.results[0]["text"] == "Replaced run.ps1 (+1 -1 lines)."
+    assert (done.outcomes[1], (yard.root / "old.txt").read_bytes()) == ("error", b"caf\xe9\n")

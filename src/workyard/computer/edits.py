@@ -17,12 +17,13 @@ LISTED_MATCHES = 20
 HINT_CHARS = 200
 HINT_LINES = 100_000
 HINT_CANDIDATES = 5_000
+_UNREADABLE = "\ufffd".encode()
 
 
 def apply_edit(name: str, content: bytes, edit: Overwrite | Replace) -> tuple[bytes, int]:
     """The new content, and how many places were replaced."""
     if isinstance(edit, Overwrite):
-        return _encode(edit.content, "content"), 1
+        return _in_place_of(name, content, _encode(edit.content, "content")), 1
     old, new = _encode(edit.old, "old"), _encode(edit.new, "new")
     if not old:
         raise InvalidInput("`old` is empty. Give the text to replace, or write the whole file.")
@@ -54,6 +55,21 @@ def apply_edit(name: str, content: bytes, edit: Overwrite | Replace) -> tuple[by
         return re.sub(rb"\r?\n", _line_end(match[0]) if b"\n" in match[0] else usual_end, new)
 
     return content[: len(content) - len(body)] + pattern.sub(replacement, body), len(matches)
+
+
+def _in_place_of(name: str, old: bytes, new: bytes) -> bytes:
+    """Reading shows no byte order mark and no carriage return, so a writer cannot have meant to drop them."""
+    if is_binary(old):
+        return new
+    if _UNREADABLE in new and _UNREADABLE not in old and "\ufffd" in old.decode(errors="replace"):
+        raise InvalidInput(
+            f"{name} has bytes that are not UTF-8, and `content` has \ufffd in their place, which would lose "
+            "them. Use fs_edit, which keeps them."
+        )
+    kept = new if b"\r" in new else new.replace(b"\n", _line_end(old))
+    if kept and old.startswith(BOM_UTF8):
+        kept = BOM_UTF8 + kept.removeprefix(BOM_UTF8)
+    return new if kept == old else kept  # Writing the same text again can only be meant to drop them.
 
 
 def _encode(text: str, argument: str) -> bytes:
@@ -108,6 +124,8 @@ def _hint(body: bytes, edit: Replace) -> str:
         return "Leave out the line numbers: they are not part of the file."
     lines = body.decode(errors="replace").replace("\r\n", "\n").split("\n", HINT_LINES)
     wanted = edit.old.replace("\r\n", "\n").strip("\n").split("\n")
+    if edit.old.endswith("\n") and lines[-1] and lines[-len(wanted) :] == wanted:
+        return "The file's last line has no line end, so leave that out."
     if (start := _likeliest_start(lines, wanted)) is not None:
         for number, (has, wants) in enumerate(zip(lines[start:], wanted, strict=False), start + 1):
             if has.rstrip() != wants.rstrip():

@@ -50,7 +50,8 @@ async def fs_read(given: ReadArguments, scene: Scene) -> Action:
             case Binary(size):
                 return Result(f"{given.path} is a binary file of {size:,} bytes. Inspect it with a command.")
             case Listing(names, total):
-                rest = [f"[{total - len(names):,} more. Use fs_glob.]"] if total > len(names) else []
+                more = total - len(names) - max(given.offset - 1, 0)
+                rest = [f"[{more:,} more. Use fs_glob.]"] if more > 0 else []
                 return Result("\n".join([f"{given.path} is a folder with {total:,} entries.", *names, *rest]))
             case _:
                 assert_never(found)
