@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from tests.support.folders import fill
+from tests.support.githost import git
 from tests.support.scripted import call
 
 FILES = {
@@ -92,3 +93,26 @@ def test_a_glob_that_names_its_own_folder_is_judged_and_looked_for_there(search,
 def test_a_pipe_is_not_waited_on(search, yard):
     os.mkfifo(yard.root / "pipe")
     assert "cannot be searched" in search(call("fs_grep", pattern="a", path="pipe"))[0][0]
+
+
+def test_a_glob_narrows_a_grep_however_it_is_spelt_and_never_widens_it(search, yard):
+    fill(yard.root, {".gitignore": "build/\n*.min.ts\n", "src/c.min.ts": "needle\n"})
+    globs = ("./src/**/*.ts", "/src/**", f"{yard.root}/src/**/*.ts", "src", "**/*.{ts,py}", "!*.yml")
+    *narrowed, everything = search(*(call("fs_grep", pattern="needle", glob=glob) for glob in (*globs, "*")))
+    assert narrowed == [["src/deep/b.ts:1:needle"]] * len(globs)
+    assert everything == [".github/ci.yml:1:needle", "src/deep/b.ts:1:needle"]
+
+
+def test_a_line_ends_where_the_model_is_shown_it_to_end(search):
+    assert search(call("fs_grep", pattern="needle$", path="src")) == [["src/deep/b.ts:1:needle"]]
+
+
+def test_what_a_repository_around_this_one_ignores_is_still_found(search, yard):
+    fill(yard.root, {".gitignore": "*\n"})
+    git(yard.root / "src", "init")
+    assert search(
+        call("fs_glob", pattern="*.ts", path="src"), call("fs_grep", pattern="three", path="src")
+    ) == [
+        ["src/deep/b.ts"],
+        ["src/a.py:3:three"],
+    ]

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from workyard.computer.descriptors import printable
 from workyard.computer.globs import matcher
@@ -16,8 +17,8 @@ MAX_LISTING_BYTES = 20_000_000
 MAX_MATCH_BYTES = 2_000_000
 MAX_MATCH_CHARS = 300
 
-_RIPGREP = ("rg", "--no-config", "--null", "--hidden", "--no-require-git", "--sort=path")
-_NOT_GIT = "--glob=!.git"
+_RIPGREP = ("rg", "--no-config", "--null", "--hidden", "--glob=!.git", "--sort=path")
+_ENDING = re.compile(r"\.(\w+|\{\w+(,\w+)*\})\Z")
 # Slower, but on every machine that Workyard runs on.
 _GIT_GREP = ("-c", "core.fsmonitor=", "grep", "--no-index", "--exclude-standard", "--no-color", "--null")
 _MATCH = re.compile(rb"^([^\0\n]+)\0(\d+)([-:\0])(.*?)\r?$", re.MULTILINE)
@@ -31,7 +32,7 @@ class LocalSearch:
     async def glob(self, pattern: str, path: str, limit: int) -> Found:
         wanted = matcher(pattern)
         git = ("--files-without-match", "-E", "-e", "$.")  # nothing follows the end of a line
-        folder, run = await self._run(path, ("--files", _NOT_GIT), git, MAX_LISTING_BYTES)
+        folder, run = await self._run(path, ("--files",), git, MAX_LISTING_BYTES)
         paths = (os.path.join(folder, os.fsdecode(name)) for name in run.stdout.split(b"\0")[:-1])
         lines = (
             self._shown(found)
@@ -43,17 +44,26 @@ class LocalSearch:
     async def grep(
         self, pattern: str, path: str, limit: int, *, glob: str | None, ignore_case: bool, context: int
     ) -> Found:
-        both = ("--line-number", f"--context={context}", *["--ignore-case"] * ignore_case, "-e", pattern)
-        only = [f"--glob={glob if glob.startswith(('!', '**')) else '**/' + glob}"] if glob else []
-        ripgrep = ("--with-filename", "--no-heading", "--max-columns=1000", "--max-columns-preview", *only)
-        folder, run = await self._run(path, (*ripgrep, _NOT_GIT, *both), ("-I", "-P", *both), MAX_MATCH_BYTES)
-        wanted = matcher(glob) if glob and not glob.startswith("!") else None
+        negated, glob = bool(glob and glob.startswith("!")), (glob or "*").removeprefix("!")
+        wanted = matcher(glob)
+        both = ("--line-number", f"--context={context}", *["--ignore-case"] * ignore_case, "-e")
+        ripgrep = ["--with-filename", "--no-heading", "--max-columns=1000", "--max-columns-preview"]
+        # Its `--glob` would bring back what Git ignores. A type only spares it the other files.
+        if not negated and (ending := _ENDING.search(glob)):
+            ripgrep += [f"--type-add=wanted:*{ending[0]}", "--type=wanted"]
+        crlf = "$" in pattern and "\\r" not in pattern  # no model is shown a carriage return
+        folder, run = await self._run(
+            path,
+            (*ripgrep, *["--crlf"] * crlf, *both, pattern),
+            ("-I", "-P", *both, "(*ANYCRLF)" * crlf + pattern),
+            MAX_MATCH_BYTES,
+        )
 
         def lines() -> Iterator[str]:
             for name, number, mark, text in (match.groups() for match in _MATCH.finditer(run.stdout)):
                 found = os.path.join(folder, os.fsdecode(name))
-                names = (os.path.relpath(found, folder), self._shown(found))
-                if self._boundary.can_read(found) and (wanted is None or any(map(wanted.match_file, names))):
+                names = (os.path.relpath(found, folder), self._shown(found), found)
+                if self._boundary.can_read(found) and any(map(wanted.match_file, names)) != negated:
                     line, separator = text.decode(errors="replace"), "-" if mark == b"-" else ":"
                     line = line[:MAX_MATCH_CHARS] + "…" * (len(line) > MAX_MATCH_CHARS)
                     yield separator.join([self._shown(found), number.decode(), line])
@@ -66,15 +76,20 @@ class LocalSearch:
         """The output, and the folder that the paths in it are relative to."""
         folder, name = _split(path)
         try:
-            run = await self._processes.capture(
-                [*_RIPGREP, *ripgrep, "--", path], limit=limit, seconds=SECONDS
-            )
+            # With this flag, ripgrep also obeys the ignore files above a repository's top.
+            anywhere = () if self._is_in_repository(folder) else ("--no-require-git",)
+            argv = [*_RIPGREP, *anywhere, *ripgrep, "--", path]
+            run = await self._processes.capture(argv, limit=limit, seconds=SECONDS)
         except NotFound:
             argv = ["git", "--literal-pathspecs", "-C", folder, *_GIT_GREP, *git, "--", name]
             run = await self._processes.capture(argv, limit=limit, seconds=SECONDS)
         if run.exit_code not in (0, 1, None) and not run.stdout:
             raise InvalidInput(f"The search failed: {run.stderr.strip()[:1_000]}")
         return folder, run
+
+    def _is_in_repository(self, folder: str) -> bool:
+        markers = (str(top / ".git") for top in (Path(folder), *Path(folder).parents))
+        return any(map(os.path.exists, filter(self._boundary.shows, markers)))
 
     def _shown(self, path: str) -> str:
         root = self._boundary.root
