@@ -34,7 +34,7 @@ async def confine(
         private.mkdir(mode=0o700, parents=True, exist_ok=True)
     environment = command_environment(site, confinement, environ)
     if not unconfined:
-        environment = configure_git(site, found) | environment
+        environment = configure_git(site, found, environ) | environment
     for repository in found.committable:
         repository.prepare()
 

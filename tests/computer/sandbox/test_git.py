@@ -33,6 +33,20 @@ async def test_a_commit_carries_the_persons_identity_and_ignores(machine, outsid
     assert last_commit(machine) == [f"{NAME} <zoe@example.com>", "A\tfile"]
 
 
+async def test_a_commit_passes_through_the_persons_git_lfs(machine):
+    machine.git("config", "--global", "filter.lfs.clean", "echo pointer to %f")
+    machine.write("project/.gitattributes", "file filter=lfs\n")
+    await machine.output(COMMIT)
+    assert machine.git("show", "HEAD:file") == "pointer to file"
+
+
+async def test_ignores_are_found_where_xdg_config_home_puts_them(machine):
+    machine.environ["XDG_CONFIG_HOME"] = str(machine.write("settings/git/ignore", "*.swp").parents[1])
+    machine.write("project/notes.swp")
+    await machine.output(COMMIT)
+    assert last_commit(machine)[1] == "A\tfile"
+
+
 async def test_the_repositorys_own_identity_comes_first(machine):
     machine.git("config", "user.email", "work@example.com")
     await machine.output(COMMIT)

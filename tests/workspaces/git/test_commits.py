@@ -117,3 +117,34 @@ async def test_no_pointer_in_the_git_folder_leads_the_helper_out_of_the_checkout
     assert outcomes(results) == ["ok", "error", "ok", "error"]
     assert "refs/remotes/origin/" in results[-1].text
     assert ("loot" in bare.branches, sorted(other.path.rglob("*"))) == (False, before)
+
+
+async def test_a_commit_tracks_what_the_index_tracks(work, bare):
+    await work.start(bare.url)
+    results = await work.does(
+        shell("echo old > .env; git add .env; git commit -qm Leak; echo secret > .env; echo keep > built"),
+        shell("printf '.env\\nbuilt\\n' > .gitignore; git rm -q --cached .env; git add --force built"),
+        call("git_commit", message="Stop tracking .env"),
+    )
+    assert outcomes(results) == ["ok"] * 3
+    assert work.git("show", "--format=", "--name-status").split() == [
+        "D",
+        ".env",
+        "A",
+        ".gitignore",
+        "A",
+        "built",
+    ]
+    assert (work.git("status", "--short"), (work.root / ".env").read_text()) == ("", "secret\n")
+
+
+async def test_a_file_that_needs_a_filter_is_not_committed_without_it(work, bare, yard):
+    git(yard.root, "clone", bare.url, ".")
+    git(yard.root, "config", "filter.crypt.clean", "tr a-z n-za-m")
+    git(yard.root, "config", "filter.crypt.required", "true")
+    fill(yard.root, {".gitattributes": "lib/*.key filter=crypt\n", "lib/a.key": "secret\n", "lib/b": "b"})
+    git(yard.root, "add", ".gitattributes")
+    await work.start(folder=yard.root / "lib")
+    results = await work.does(call("git_commit", message="All"), call("git_commit", message="B", paths=["b"]))
+    assert outcomes(results) == ["error", "ok"]
+    assert "a.key" in results[0].text

@@ -12,7 +12,7 @@ from workyard.computer.repository import Repository, find_repository
 from workyard.errors import InvalidInput, WorkyardError
 from workyard.values.terms import Access
 
-_DATA = ("objects", "refs", "reftable", "packed-refs", "logs", "shallow", "info/exclude")
+_DATA = ("objects", "refs", "reftable", "packed-refs", "logs", "shallow", "info/exclude", "info/attributes")
 # These say how the files are stored and who commits. None of them can name a program or a place.
 _FACTS = (
     r"^(user\.(name|email)|extensions\.(objectformat|refstorage)"

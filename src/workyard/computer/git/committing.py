@@ -1,6 +1,7 @@
 """Making a commit from Git's plumbing, so that what was shown is exactly what is committed."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 
 from workyard.computer.git.checkout import commit_of
 from workyard.computer.git.running import Runner
@@ -14,6 +15,8 @@ NOBODY = {"user.name": "Workyard", "user.email": "workyard@localhost"}
 """Who commits for a person who has told Git no name."""
 
 _UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
+_REQUIRED = re.compile(r"filter\..+\.required")
+_FALSE = ("false", "no", "off", "0")
 
 
 async def draft(git: Runner, repository: Repository, paths: Sequence[str]) -> Draft:
@@ -58,14 +61,19 @@ async def _stage(git: Runner, repository: Repository, paths: Sequence[str]) -> D
     # A copy spares reading every file again, and knows which of them a sparse checkout leaves out.
     copy = ["cp", "-p", str(repository.own / "index"), index["GIT_INDEX_FILE"]]
     await git.confined.processes.capture(copy, limit=1, seconds=60)
+    tracked = await _tracked_though_ignored(git, paths, index)
     await git("read-tree", "--reset", "-i", before, variables=index)
+    # `git add --force` and `git rm --cached` leave no trace but in the index, which has just been reset.
+    committed = await _tracked_though_ignored(git, paths, index)
+    await _update(git, tracked - committed, index, "--add", "--remove")
     # To see whether a submodule has changed, `git add` would run Git in it, under its configuration.
     entries = (await git("ls-files", "-z", "--stage", "--", *_literal(paths), variables=index)).split("\0")
     submodules = [entry.partition("\t")[2] for entry in entries if entry.startswith("160000 ")]
     but = (f":(exclude,literal){path}" for path in submodules)
     await git("add", "--all", "--", *_literal(paths), *but, variables=index)
-    if submodules:
-        await git("update-index", "--remove", "--", *submodules, variables=index)
+    await _update(git, submodules, index, "--remove")
+    await _update(git, committed - tracked, index, "--force-remove")
+    await _refuse_unfiltered(git, before, index)
     if (tree := await git("write-tree", variables=index)) == before:
         raise InvalidInput("There is nothing to commit.")
     between = (
@@ -81,6 +89,35 @@ async def _stage(git: Runner, repository: Repository, paths: Sequence[str]) -> D
     files = await git(*between, "--stat=100,70,10", f"--stat-count={MAX_LISTED_FILES}")
     diff = await git(*between, "--patch", limit=MAX_DIFF_BYTES)
     return Draft(branch, parent, tree, readable(files), readable(diff))
+
+
+async def _tracked_though_ignored(git: Runner, paths: Sequence[str], index: Mapping[str, str]) -> set[str]:
+    ignored = ("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+    return set((await git(*ignored, "--", *_literal(paths), variables=index)).split("\0")[:-1])
+
+
+async def _update(git: Runner, paths: Collection[str], index: Mapping[str, str], *how: str) -> None:
+    if paths:
+        feed = "".join(f"{path}\0" for path in paths)
+        await git("update-index", *how, "-z", "--stdin", feed=feed, variables=index)
+
+
+async def _refuse_unfiltered(git: Runner, before: str, index: Mapping[str, str]) -> None:
+    """Without its filter, a file of git-crypt's would be stored in the clear."""
+    settings = {each.key: each.value.lower() for each in git.confined.found.git_settings}
+    required = {key for key, value in settings.items() if _REQUIRED.fullmatch(key) and value not in _FALSE}
+    if not required:
+        return
+    changed = ("diff-index", "--cached", "--relative", "-z", "--name-only", "--diff-filter=d", before)
+    paths = await git(*changed, variables=index)
+    found = await git("check-attr", "-z", "--stdin", "filter", feed=paths, variables=index)
+    fields = found.split("\0")
+    for path, name in zip(fields[::3], fields[2::3], strict=False):
+        if f"filter.{name}.required" in required:
+            raise InvalidInput(
+                f"Nothing was committed: {readable(path)} needs Git's filter {name}, which git_commit cannot "
+                "apply. Leave such files out of `paths`, for a `git commit` in a shell."
+            )
 
 
 def readable(text: str) -> str:
