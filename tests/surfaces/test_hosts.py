@@ -119,8 +119,10 @@ async def test_the_list_stays_as_the_turn_found_it_even_once_the_log_is_read_afr
         await works(answer_decision, asked.decision, DecisionAnswer(answer="answered", text="Yes"))
         before, _, after = await logged(works, chat, ToolFinished, 3)
         await logged(works, chat, TurnEnded, 2)
-        [later, outside] = await turn(works, chat, LIST, call("surface_open", path="../a.md"))
+        opens = (call("surface_open", path=path) for path in ("../a.md", f"{chat.root}/a.md"))
+        [later, outside, whole] = await turn(works, chat, LIST, *opens)
 
+    assert whole.details == Opening(path="a.md")
     frozen = {"interactive": True, "active": 'a "b".md', "open": ['a "b".md', "c.md"]}
     assert json.loads(before.text) == json.loads(after.text) == frozen
     assert json.loads(later.text)["open"] == ["other.md"]

@@ -19,7 +19,11 @@ class OpenArguments(Arguments):
 def surface_tools(runtime: Runtime) -> Package:
     @tool("surface_open", OpenArguments, "Ask for an artifact to be shown beside the chat. Returns at once.")
     async def open_surface(given: OpenArguments, scene: Scene) -> Action:
-        root, real = scene.computer.boundary.root, await scene.computer.files.locate(f"./{given.path}")
+        root = scene.computer.boundary.root
+        # Models often give the whole path, as the other tools take it.
+        real = await scene.computer.files.locate(
+            given.path if is_within(given.path, root) else f"./{given.path}"
+        )
         if not is_within(real, root):
             raise InvalidInput(f"{given.path} leads out of the workspace.")
 
