@@ -201,6 +201,8 @@ def test_any_expression_is_either_refused_or_has_words_and_fires(fields):
         (cron("15,45 * * * *", "UTC"), "At minutes 15 and 45 of every hour (UTC)"),
         (cron("0 8 * * 5L", "UTC"), "On the last Friday of every month at 08:00 (UTC)"),
         (cron("0 0 1,L 1,7 *", "UTC"), "On the 1st and the last day of January and July at 00:00 (UTC)"),
+        (cron("0 0 2-31,L 1 *", "UTC"), "On the 2nd to 31st and the last day of January at 00:00 (UTC)"),
+        (cron("0 0 * * 0#2,7#2", "UTC"), "On the second Sunday of every month at 00:00 (UTC)"),
         (cron("0 0 13 * 5", "UTC"), "On the 13th of every month, and every Friday, at 00:00 (UTC)"),
         ({"kind": "interval", "minutes": 90}, "Every 90 minutes"),
         ({"kind": "interval", "minutes": 2880}, "Every 2 days"),

@@ -60,12 +60,12 @@ def _days(cron: CronSim) -> str:
     months = None if len(cron.months) == 12 else _runs(sorted(cron.months), [*month_name])
     of, during = f" of {months or 'every month'}", f" in {months}" if months else ""
     weekly = sorted({(day - 1) % 7 for day in cron.weekdays if isinstance(day, int)})
-    nth = sorted(day for day in cron.weekdays if isinstance(day, tuple))
-    any_date, any_weekday = len(cron.days) >= 31, len(weekly) == 7
+    nth = sorted({((day[0] - 1) % 7, day[1]) for day in cron.weekdays if isinstance(day, tuple)})
+    any_date, any_weekday = cron.days >= set(range(1, 32)), len(weekly) == 7
     if (any_date and any_weekday) if cron.day_and else (any_date or any_weekday):
         return f"every day{during}"
     named = "weekday" if weekly == [0, 1, 2, 3, 4] else _runs(weekly, [*day_name])
-    nths = _listed([f"the {_NTH[n]} {day_name[(day - 1) % 7]}" for day, n in nth])
+    nths = _listed([f"the {_NTH[n]} {day_name[day]}" for day, n in nth])
     weekdays = " and ".join([f"every {named}{during}"] * bool(weekly) + [f"on {nths}{of}"] * bool(nth))
     numbered = _runs(sorted(day for day in cron.days if day > 0), [_ordinal(day) for day in range(32)])
     parts = [numbered] * bool(numbered) + [words for day, words in _LAST_DAYS.items() if day in cron.days]
