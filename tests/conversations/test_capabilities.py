@@ -216,12 +216,14 @@ async def test_the_setup_contexts_bytes_are_those_that_are_sent(works, agent):
 
 async def test_the_page_knows_a_folders_saved_defaults(works, agent, tmp_path):
     git(works.yard.root, "clone", "-q", repository(tmp_path / "origin", {"a": "a"}), ".")
-    await works(set_folder_defaults, works.project, folder := str(works.yard.root), Options(git="push"))
+    saved = Options(git="push", context_window=50_000)
+    await works(set_folder_defaults, works.project, folder := str(works.yard.root), saved)
     started, _ = await chat(works, agent, folder=folder)
     assert "git_push" in works.model.requests[-1].tools
     assert (
         effective(await works(get_capabilities, agent, started.workspace)) == works.model.requests[-1].tools
     )
+    assert (await works(get_setup_context, agent, started.workspace)).context_window == 50_000
 
 
 async def test_the_prompt_orders_no_call_to_a_tool_that_is_denied(works, tmp_path):

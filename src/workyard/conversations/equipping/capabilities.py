@@ -74,6 +74,8 @@ class ToolSourcePick(Body):
 @dataclass(frozen=True)
 class Preview:
     agent: Agent
+    saved: Options
+    """The folder's defaults."""
     start: ConversationStarted
     files: Files | None
     around: Surroundings
@@ -177,7 +179,8 @@ async def preview(
     backend = await backend_on(runtime, caller, start.computer)
     catalog = await runtime.database.read(lambda db: runtime.catalog(db, found.project))
     around = await look_around(catalog, start, files, backend)
-    return Preview(found, start, files, replace(around, skills_problem=problem or around.skills_problem))
+    around = replace(around, skills_problem=problem or around.skills_problem)
+    return Preview(found, saved, start, files, around)
 
 
 def outfit_in(db: Connection, runtime: Runtime, caller: Caller, seen: Preview) -> Outfit:

@@ -66,7 +66,7 @@ async def get_setup_context(
     def read(db: Connection) -> tuple[Outfit, list[PromptPart], Options]:
         has = outfit_in(db, runtime, caller, seen)
         parts = prompt_parts(db, has, seen.start, caller.person)
-        return has, parts, choosing.inherited(db, runtime, caller, seen.agent)
+        return has, parts, seen.saved.over(choosing.inherited(db, runtime, caller, seen.agent))
 
     has, parts, options = await runtime.database.read(read)
     instructions = await seen.files.instructions(seen.start.root) if seen.files else {}
