@@ -8,6 +8,7 @@ import {
   HISTORY_MERGE_TAG,
   HISTORY_PUSH_TAG,
   mergeRegister,
+  registerEventListener,
   SKIP_DOM_SELECTION_TAG,
 } from "lexical";
 import { useImperativeHandle, useLayoutEffect, useRef, useState } from "react";
@@ -25,6 +26,16 @@ const UNDO_PAUSE_MS = 500;
 
 const GHOST = "**:data-ghost:after:text-muted/70 **:data-ghost:after:content-[attr(data-ghost)_/_'']";
 
+/** In Firefox, Home and End can go into a chip at the line's edge, where Lexical would drop the caret. */
+function stepOutOfChip() {
+  const selection = getSelection();
+  const chips = [...document.querySelectorAll("[data-lexical-decorator]")];
+  const chip = chips.find((chip) => chip.contains(selection?.anchorNode ?? null));
+  if (!chip?.parentNode || !selection?.isCollapsed) return;
+  const before = [...chip.parentNode.childNodes].indexOf(chip);
+  selection.collapse(chip.parentNode, before + Math.sign(selection.anchorOffset));
+}
+
 export function Editor({ ref, kept, completing, ...attributes }: FieldProps & { completing: Completing }) {
   const completion = useCompletion(kept, completing);
   const { ghost } = completion;
@@ -40,6 +51,7 @@ export function Editor({ ref, kept, completing, ...attributes }: FieldProps & { 
   useLayoutEffect(() => {
     editor.setRootElement(root.current);
     return mergeRegister(
+      registerEventListener(window, "selectionchange", stepOutOfChip, true),
       registerPlainText(editor),
       registerHistory(editor, createEmptyHistoryState(), UNDO_PAUSE_MS),
       editor.registerDecoratorListener<Chip>(setChips),
@@ -86,6 +98,7 @@ export function Editor({ ref, kept, completing, ...attributes }: FieldProps & { 
   /** On a busy page the next key can come before the browser has told that the last one moved the caret. */
   function catchUp() {
     if (editor.isComposing()) return;
+    stepOutOfChip();
     editor.update(() => $setSelection($createRangeSelectionFromDom(getSelection(), editor)), {
       discrete: true,
     });
