@@ -34,14 +34,14 @@ function Sandboxed({ url, name, inert, ...rest }: PageProps) {
     const onFocusOut = ({ target }: FocusEvent) => {
       robbed = target as HTMLElement;
     };
-    const onBlur = () => {
+    const takeBack = () => {
       if (document.activeElement !== frame.current) return;
       setGrabs((count) => count + 1);
-      // The browser is still moving the focus, and would undo a change made now.
-      setTimeout(() => robbed?.focus({ preventScroll: true }));
+      robbed?.focus({ preventScroll: true });
     };
     addEventListener("focusout", onFocusOut, { signal });
-    addEventListener("blur", onBlur, { signal });
+    // The browser is still moving the focus. Firefox does not yet say where to, and Chromium would undo a change.
+    addEventListener("blur", () => setTimeout(takeBack), { signal });
     return () => listening.abort();
   }, [inert]);
   if (held) {
