@@ -11,7 +11,7 @@ import { AgendaRow, Chip, type LineProps } from "./Chip";
 import { type Entry, isMovable } from "./events";
 import { LOOKS, weekDay } from "./looks";
 import { ROW_MINUTES } from "./rows";
-import { AGENDA_DAYS, firstDay, isTimed } from "./spans";
+import { AGENDA_DAYS, firstDay, isTimed, locale } from "./spans";
 import type { Moving } from "./useMoving";
 
 const USUAL_HOUR = 9;
@@ -35,7 +35,7 @@ const OPTIONS: CalendarOptions = {
   headerToolbar: false,
   borderless: true,
   height: "100%",
-  locale: navigator.language,
+  locale: locale(),
   firstDay: firstDay(),
   nowIndicator: true,
   allDayText: "All day",

@@ -7,8 +7,11 @@ export const AGENDA_DAYS = 14;
 /** Not a constant, since every page loads this module and the first use of `Intl` is slow. */
 export const localZone = () => Intl.DateTimeFormat().resolvedOptions().timeZone;
 
+/** That of every other date. `navigator.language` can be `C`, which `Intl` refuses. */
+export const locale = () => Intl.DateTimeFormat().resolvedOptions().locale;
+
 /** Sunday is 0. A browser that does not know the locale's first day gets Monday. */
-export const firstDay = () => (Object(new Intl.Locale(navigator.language)).getWeekInfo?.().firstDay ?? 1) % 7;
+export const firstDay = () => (Object(new Intl.Locale(locale())).getWeekInfo?.().firstDay ?? 1) % 7;
 
 export const VIEWS = {
   month: { label: "Month", unit: "month" },
