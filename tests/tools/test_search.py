@@ -90,6 +90,15 @@ def test_a_glob_that_names_its_own_folder_is_judged_and_looked_for_there(search,
     assert "outside the workspace" in outside[0]
 
 
+def test_brackets_in_the_workspaces_own_path_are_no_pattern(search, yard):
+    yard.root = yard.root.rename(yard.folder / "project [old]")
+    whole = f"{yard.root}/src/**/*.ts"
+    assert search(call("fs_glob", pattern=whole), call("fs_grep", pattern="needle", glob=whole)) == [
+        ["src/deep/b.ts"],
+        ["src/deep/b.ts:1:needle"],
+    ]
+
+
 def test_a_pipe_is_not_waited_on(search, yard):
     os.mkfifo(yard.root / "pipe")
     assert "cannot be searched" in search(call("fs_grep", pattern="a", path="pipe"))[0][0]

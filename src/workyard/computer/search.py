@@ -45,7 +45,8 @@ class LocalSearch:
         self, pattern: str, path: str, limit: int, *, glob: str | None, ignore_case: bool, context: int
     ) -> Found:
         negated, glob = bool(glob and glob.startswith("!")), (glob or "*").removeprefix("!")
-        wanted = matcher(glob)
+        root = self._boundary.root  # its name may hold brackets
+        wanted = matcher(glob[len(root) :] if glob.startswith(f"{root}/") else glob)
         both = ("--line-number", f"--context={context}", *["--ignore-case"] * ignore_case, "-e")
         ripgrep = ["--with-filename", "--no-heading", "--max-columns=1000", "--max-columns-preview"]
         # Its `--glob` would bring back what Git ignores. A type only spares it the other files.

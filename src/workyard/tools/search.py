@@ -29,8 +29,9 @@ class GlobArguments(Arguments):
 )
 async def fs_glob(given: GlobArguments, scene: Scene) -> Action:
     folder, pattern = given.path, given.pattern
-    if own := _OWN_FOLDER.match(pattern):
-        folder, pattern = posixpath.join(folder, own[0]), f"/{pattern[own.end() :] or '*'}"
+    root = scene.computer.boundary.root.rstrip("/")  # its name may hold brackets
+    if own := _OWN_FOLDER.match(pattern, len(root) if pattern.startswith(f"{root}/") else 0):
+        folder, pattern = posixpath.join(folder, pattern[: own.end()]), f"/{pattern[own.end() :] or '*'}"
     path = await scene.computer.files.locate(folder)
 
     async def act() -> Result:
