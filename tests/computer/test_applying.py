@@ -67,6 +67,11 @@ def test_a_copy_keeps_its_line_ends_and_its_mode_and_gets_only_the_hunks_that_it
     assert [(tmp_path / name).stat().st_mode & 0o7777 for name in ("half", "tool")] == [0o600, 0o755]
 
 
+def test_a_copy_that_differs_only_in_its_line_ends_is_deleted(tmp_path):
+    fill(tmp_path, {"dos": LINES.replace(b"\n", b"\r\n")})
+    assert (apply_to(str(tmp_path), {"dos": [file(LINES), None]}).conflicts, state(tmp_path)) == ({}, {})
+
+
 def test_files_and_folders_trade_places_once(tmp_path):
     fill(tmp_path, {"a": b"1", "b/c/d": b"2"})
     work = {

@@ -18,12 +18,15 @@ def carried_over(local: Version | None, history: Sequence[Version | None]) -> Ve
         return final and final._replace(mode=_mode(local, history, final))
     if local is None:
         raise Conflict("It is not here.")
-    if final is None:
-        raise Conflict("The run deleted it, but it has changes here.")
     files = [version.content for version in history if version and are_files(version)]
-    if not are_files(local, final) or any(map(is_binary, [local.content, *files])):
+    is_text = are_files(local) and not any(map(is_binary, [local.content, *files]))
+    texts = [_ended_like(local.content, text) for text in files] if is_text else []
+    if final is None:
+        if local.content in texts:
+            return None
+        raise Conflict("The run deleted it, but it has changes here.")
+    if not (is_text and are_files(final)):
         raise Conflict("It differs here from what the run began with, and is not text.")
-    texts = [_ended_like(local.content, text) for text in files]
     # A version that adds nothing to the copy is one that it has. The merge starts from the nearest.
     had = [text for text in texts[1:] if _merge(local.content, texts[0], text) == local.content]
     base = min([texts[0], *had], key=lambda text: _distance(text, local.content))
