@@ -18,6 +18,8 @@ import { Folders } from "./Folders";
 import { Presence } from "./Presence";
 import { COMPUTERS_PAGE, computersQuery } from "./queries";
 
+const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
+
 const BACK = (
   <Link {...COMPUTERS_PAGE} className="link">
     All computers
@@ -56,6 +58,12 @@ function Typing({ onFound }: { onFound: (asking: Asking) => void }) {
         <div className="space-y-1.5">
           <p className="font-medium">On that computer, with Workyard installed, run</p>
           <Command>{`workyard pair ${location.origin}`}</Command>
+          {LOOPBACK.includes(location.hostname) && (
+            <p className="text-muted text-xs">
+              That address works only on this machine. On another, put the server’s public address in its
+              place.
+            </p>
+          )}
         </div>
         <Field label="Then type the code that it shows" error={look.error?.message}>
           <Input

@@ -15,7 +15,7 @@ import { type Secret, Secrets, storedSecrets, typedSecrets } from "./Secrets";
 
 const KINDS = [
   { value: "url", label: "URL", hint: "A server elsewhere, over HTTP." },
-  { value: "command", label: "Command", hint: "It runs on the server, with no sandbox." },
+  { value: "command", label: "Command", hint: "It runs on Workyard’s machine, with no sandbox." },
 ] as const;
 
 const BLANK = { url: "", line: "", cwd: "", client: "", clientSecret: "", scopes: "", unattended: false };
@@ -166,7 +166,7 @@ function SpecFields({ typed, onChange }: { typed: Typed; onChange: (typed: Typed
               required
               rows={2}
               placeholder="npx -y some-mcp-server"
-              className="font-mono"
+              className="field-sizing-content min-h-13.5 font-mono"
               {...text("line")}
             />
           </Field>

@@ -16,7 +16,7 @@ import { Health } from "./Health";
 import { at, refreshServers } from "./queries";
 import { ChangeServer } from "./ServerForms";
 
-const PLACES = { host: "On the server", sandbox: "In the sandbox", url: "Over HTTP" };
+const PLACES = { host: "On Workyard’s machine", sandbox: "In the sandbox", url: "Over HTTP" };
 
 export function ServerRow({ server }: { server: McpServer }) {
   const { id, name, tools, prompt_count: prompts, resource_count: resources, can } = server;
@@ -82,11 +82,14 @@ export function ServerRow({ server }: { server: McpServer }) {
         </details>
       )}
       {tools.length > 0 && (
-        <ul aria-label={`Tools of ${name}`} className="divide-y rounded-md border">
-          {tools.map((tool) => (
-            <Tool key={tool.name} {...tool} />
-          ))}
-        </ul>
+        <div className="space-y-1">
+          <p className="font-medium">Tools</p>
+          <ul aria-label={`Tools of ${name}`} className="divide-y rounded-md border">
+            {tools.map((tool) => (
+              <Tool key={tool.name} {...tool} />
+            ))}
+          </ul>
+        </div>
       )}
     </OpeningRow>
   );

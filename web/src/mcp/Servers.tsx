@@ -31,7 +31,7 @@ export function Servers() {
   return (
     <Section
       title="MCP servers"
-      description="Each gives this project’s agents tools, and you its resources and prompts. It starts when it is needed."
+      description="Agents get a server’s tools, and you get its resources and prompts. It starts when it is needed."
       action={manages && actions}
     >
       <Rows

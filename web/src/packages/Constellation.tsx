@@ -34,7 +34,7 @@ export function Constellation({ agent, switches, onList }: ConstellationProps) {
             onClick={onList}
             className="absolute -top-3 right-[max(0px,50%-20rem)]"
           >
-            <span className="sr-only">Packages:</span>
+            <span className="@max-lg:sr-only">Packages:</span>
             {packages.filter(switches.isOn).length} of {packages.length} on
           </Button>
         </>

@@ -62,7 +62,10 @@ export function Activity(props: ActivityProps) {
               aria-label={open}
               // biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll from the keyboard
               tabIndex={0}
-              className="max-h-[32dvh] overflow-y-auto overscroll-contain border-b -outline-offset-2"
+              className={clsx(
+                "overflow-y-auto overscroll-contain border-b -outline-offset-2",
+                open === "Delegates" && isAsking(contents) ? "max-h-[52dvh]" : "max-h-[32dvh]",
+              )}
             >
               <Suspense fallback={<Skeleton rows={1} />}>
                 <Panel tab={open} contents={contents} log={props.log} onEdit={setEditing} />
@@ -93,6 +96,8 @@ function useContents({ rows, log, context }: ActivityProps) {
   };
 }
 
+const isAsking = ({ delegates }: Pick<Contents, "delegates">) => delegates.some(({ decision }) => decision);
+
 /** Those with something to show. While older pages are unloaded, their changes and actions are unknown. */
 function tabsOf(
   { files, unlisted, filed, actions, todos, goal, queue, queued, delegates }: Contents,
@@ -101,7 +106,7 @@ function tabsOf(
   const atLeast = (count: number, partial: boolean) => (count > 0 ? `${count}${partial ? "+" : ""}` : "");
   const steps = todos?.steps ?? [];
   const done = steps.filter(({ status }) => status === "done").length;
-  const asking = delegates.some(({ decision }) => decision);
+  const asking = isAsking({ delegates });
   const tabs: { tab: Tab; shown: unknown; count: string | number; alert?: string | false }[] = [
     {
       tab: "Changes",

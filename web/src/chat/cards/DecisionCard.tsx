@@ -70,14 +70,14 @@ function Asking({ question }: Question) {
 
 function Grounds({ verdict: { reason, always } }: { verdict: Verdict }) {
   return (
-    <dl className="grid gap-x-4 gap-y-1 px-3 py-2 wrap-anywhere @lg:grid-cols-[auto_1fr]">
+    <dl className="grid gap-x-4 px-3 py-2 wrap-anywhere @lg:grid-cols-[6.25rem_1fr] @lg:gap-y-1">
       <dt className="text-muted">Why it asks</dt>
       <dd>
         <Exact text={reason} />
       </dd>
       {always.length > 0 && (
         <>
-          <dt className="text-muted">“Always” allows</dt>
+          <dt className="text-muted @max-lg:mt-2">“Always” allows</dt>
           <dd>
             {always.map(({ kind, pattern }) => (
               <p key={kind + pattern} className="first-letter:uppercase">

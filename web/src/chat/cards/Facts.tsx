@@ -15,8 +15,8 @@ export function Facts({ facts }: Pick<ActSubject, "facts">) {
             </dd>
           </div>
         ) : (
-          <div key={label} className="flex gap-3">
-            <dt className="w-20 shrink-0 text-muted">{label}</dt>
+          <div key={label} className="flex gap-3 @lg:gap-4">
+            <dt className="w-20 shrink-0 text-muted @lg:w-25">{label}</dt>
             <dd className="min-w-0 whitespace-pre-wrap">
               <Exact text={text.trimEnd()} />
             </dd>
