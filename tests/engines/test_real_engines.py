@@ -4,15 +4,20 @@ import sys
 
 import pytest
 
-from tests.support.real_engines import AGAIN, BUILD, ENGINES, LOOPBACK_ONLY, TIDY, TOKEN
-from tests.support.yard import THOROUGH, of_type
+from tests.support.real_engines import AGAIN, BUILD, ENGINES, LOOPBACK_ONLY, NOT_ROOT, TIDY, TOKEN
+from tests.support.yard import of_type
+
+RUNS_UNASKED = {"copilot": ["ran-copilot-hook"]}
+"""Nothing turns that off. If a new version stops it, docs/engines.md can drop its warning."""
 
 
-@pytest.mark.parametrize("name", ENGINES if THOROUGH else ["opencode"])
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.thorough] * (name != "opencode")) for name in ENGINES]
+)
 def test_a_real_engine_is_approved_denied_and_continued_with_only_loopback_for_a_network(
     name, tmp_path, pytestconfig
 ):
-    command = [*LOOPBACK_ONLY, sys.executable, "-m", "tests.support.real_engines", name, tmp_path]
+    command = [*LOOPBACK_ONLY, *NOT_ROOT, sys.executable, "-m", "tests.support.real_engines", name, tmp_path]
     printed = subprocess.run(command, cwd=pytestconfig.rootpath, stdout=subprocess.PIPE, check=True).stdout
     (first, second), listed, heard = json.loads(printed).values()
     question = ["Which colour?"] * bool(ENGINES[name].ask)
@@ -21,7 +26,9 @@ def test_a_real_engine_is_approved_denied_and_continued_with_only_loopback_for_a
     assert first["summary"].endswith("Built, and the notes stay.")
     assert [each.get("command") or each["question"] for each in first["asked"]] == [BUILD, TIDY, *question]
     assert [each["outcome"] for each in of_type(first["events"], "tool_finished")][1] == "denied"
-    assert [each["path"] for each in first["changed_files"]] == ["out.txt"]
+    unasked = [file.name for file in tmp_path.glob("project/ran-*")]
+    assert unasked == RUNS_UNASKED.get(name, [])
+    assert [each["path"] for each in first["changed_files"]] == ["out.txt", *unasked]
     exit_code = None if name in ("gemini", "copilot") else 3  # they report none
     assert [(c["command"], c["exit_code"], c["reported"]) for c in first["commands"]] == [
         (BUILD, exit_code, True)
@@ -34,7 +41,8 @@ def test_a_real_engine_is_approved_denied_and_continued_with_only_loopback_for_a
     assert (tmp_path / "project/out.txt").read_text() == "built\nmore\n"
     assert (tmp_path / "project/notes.txt").exists()
 
-    assert all(words in heard["body"] for words in (BUILD, "three spaces", *["Teal"] * len(question)))
+    for words in (BUILD, ENGINES[name].instructed, *["Teal"] * len(question)):
+        assert words in heard["body"]
     if name != "copilot":  # it takes its token and its models only from GitHub
         assert any(TOKEN in value for value in heard["headers"].values())
         assert listed["models"]

@@ -60,7 +60,7 @@ class EngineHome:
             remove_folder(self.folder)
             self._own.unlink(missing_ok=True)
 
-    def furnish(self) -> dict[str, str]:
+    def furnish(self, root: str) -> dict[str, str]:
         """Put the sign-in and the entry's files in place, and return the variables that the engine gets."""
         key: dict[str, str] = {}
         with self._alone():
@@ -76,10 +76,11 @@ class EngineHome:
                     self._clear_sign_in()
                     key = self._owners_key()
         variables = {"HOME": "{home}", **self.entry.variables, **(key and self.entry.with_key)}
-        return {name: self.spelled_out(value) for name, value in variables.items()} | key
+        return {name: self.spelled_out(value, root) for name, value in variables.items()} | key
 
-    def spelled_out(self, text: str) -> str:
-        return text.replace("{home}", str(self.folder))
+    def spelled_out(self, text: str, root: str) -> str:
+        meanings = {"{home}": str(self.folder), "{quoted_folder}": json.dumps(root, ensure_ascii=False)}
+        return re.sub(r"\{\w+\}", lambda found: meanings.get(found[0], found[0]), text)
 
     @property
     def _state(self) -> Path:

@@ -53,7 +53,7 @@ class LocalEngineStarter:
         return Manner(title=entry.title, mode=entry.mode, safe_mode=entry.safe_mode, session=entry.session)
 
     async def start(self, name: str, user: EngineUser) -> RunningEngine:
-        home, program, variables, confinement = await asyncio.to_thread(self._prepare, name, user)
+        home, command, variables, confinement = await asyncio.to_thread(self._prepare, name, user)
 
         async def own_hosts_first(host: str, port: int) -> Admission:
             if hosts.is_on(home.entry.hosts, host, port):
@@ -63,10 +63,12 @@ class LocalEngineStarter:
 
         async with AsyncExitStack() as after:
             twin = await after.enter_async_context(self._processes.twin(confinement, own_hosts_first))
-            duplex = await twin.converse([program, *map(home.spelled_out, home.entry.command[1:])], variables)
+            duplex = await twin.converse(command, variables)
             return RunningEngine(duplex, after.pop_all())
 
-    def _prepare(self, name: str, user: EngineUser) -> tuple[EngineHome, str, dict[str, str], Confinement]:
+    def _prepare(
+        self, name: str, user: EngineUser
+    ) -> tuple[EngineHome, list[str], dict[str, str], Confinement]:
         home, usual = self._engines.home(name, user), self._processes.confinement
         backend = None if usual.access.profile == "unconfined" else usual.name
         if fix := finding_of(home, usual.path, backend).fix:
@@ -82,8 +84,10 @@ class LocalEngineStarter:
             update={"network": network, "hosts": (*usual.access.hosts, *home.entry.hosts)}
         )
         confinement = replace(usual, boundary=found.boundary, access=access)
-        variables = {"PWD": usual.boundary.root} | _past_the_proxy(home.entry, confinement) | home.furnish()
-        return home, program, variables, confinement
+        root = usual.boundary.root
+        command = [program, *(home.spelled_out(word, root) for word in home.entry.command[1:])]
+        variables = {"PWD": root} | _past_the_proxy(home.entry, confinement) | home.furnish(root)
+        return home, command, variables, confinement
 
     def _short_of_home(self, paths: list[str]) -> list[str]:
         real = map(os.path.realpath, filter(os.path.isabs, paths))

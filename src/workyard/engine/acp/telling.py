@@ -14,7 +14,10 @@ MAX_SUMMARY_CHARS = 8_000
 MAX_EARLIER_CHARS = 24_000
 """In a session that starts afresh: of what was said after the brief and has been dealt with."""
 
-_CAN_ASK = "A person can answer questions. Use the tool ask of the MCP server workyard, and only if you must."
+_CAN_ASK = (
+    "A person can answer questions, if you have the tool ask of the MCP server workyard. "
+    "Use it only if you must."
+)
 _UNATTENDED = "Nobody can answer questions. Decide for yourself, and say what you assumed."
 _ALWAYS = (
     "A refused or denied call is a decision: do not work around it, and say what you needed. "
