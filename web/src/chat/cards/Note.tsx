@@ -81,7 +81,7 @@ export function Note({ event }: { event: LogEvent }) {
     case "settings_changed":
       return (
         <Line icon={SlidersHorizontal}>
-          {nameOf(event.by)} chose <Chosen {...event} />.
+          {nameOf(event.by)} {restatesAll(event) ? "went on from here with" : "chose"} <Chosen {...event} />.
         </Line>
       );
     case "goal_set":
@@ -141,7 +141,12 @@ export function UndoNote({ row: { event, latest } }: { row: UndoRow }) {
   );
 }
 
-function Chosen({ guard, model, summaries, packages_off }: SettingsChanged) {
+/** As a fork or a follow-up does where its own part begins, though nobody may have chosen anything. */
+const restatesAll = ({ guard, model, budget, packages_off }: SettingsChanged) =>
+  Boolean(guard && model && budget && packages_off);
+
+function Chosen(event: SettingsChanged) {
+  const { guard, model, summaries, packages_off } = event;
   const { agent } = useScene().conversation;
   const packages = useQuery({ ...agentPackagesQuery(agent), enabled: Boolean(packages_off?.length) }).data;
   const titleOf = (name: string) =>
@@ -151,7 +156,9 @@ function Chosen({ guard, model, summaries, packages_off }: SettingsChanged) {
   const choices = [
     named && `the ${named.label} guard`,
     model && `the ${model.engine ? "engine" : "model"} ${fullName(model)}`,
-    packages_off && (off ? `to go without these packages: ${off}` : "to use every package"),
+    restatesAll(event)
+      ? off && `without these packages: ${off}`
+      : packages_off && (off ? `to go without these packages: ${off}` : "to use every package"),
     summaries && `to summarize at ${percent(summaries.threshold)} of the context`,
     summaries?.focus && `to focus on “${summaries.focus}”`,
   ];
