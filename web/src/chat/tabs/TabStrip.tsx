@@ -5,6 +5,7 @@ import type { Agent, Conversation } from "@/api/schema";
 import { linkToAgent } from "@/shell/places";
 import { AgentAvatar } from "@/ui/Avatar";
 import { buttonClass } from "@/ui/Button";
+import { keepInView } from "@/ui/keepInView";
 import { Tooltip } from "@/ui/Tooltip";
 import { useFocusMode } from "../focus";
 import { StatusDot } from "./StatusDot";
@@ -12,10 +13,6 @@ import { StatusDot } from "./StatusDot";
 type TabStripProps = { agent: Agent; tabs: Conversation[]; current?: string; onClose: (id: string) => void };
 
 const TAB = "flex h-7 items-center rounded-md";
-
-function reveal(tab: HTMLElement | null) {
-  tab?.scrollIntoView({ block: "nearest", inline: "nearest" });
-}
 
 export function TabStrip({ agent, tabs, current, onClose }: TabStripProps) {
   const usable = agent.can.includes("use");
@@ -40,7 +37,7 @@ export function TabStrip({ agent, tabs, current, onClose }: TabStripProps) {
         {tabs.map(({ id, title, status }) => (
           <li
             key={id}
-            ref={id === current ? reveal : undefined}
+            ref={id === current ? keepInView : undefined}
             className={clsx(
               TAB,
               "group min-w-24 max-w-52 pr-0.5",
@@ -69,7 +66,7 @@ export function TabStrip({ agent, tabs, current, onClose }: TabStripProps) {
           </li>
         ))}
         {!current && (
-          <li ref={reveal} aria-current="page" className={clsx(TAB, "shrink-0 bg-selected px-2.5")}>
+          <li ref={keepInView} aria-current="page" className={clsx(TAB, "shrink-0 bg-selected px-2.5")}>
             {usable ? "New conversation" : "Chat"}
           </li>
         )}
