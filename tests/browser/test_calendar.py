@@ -38,6 +38,8 @@ def test_a_workflow_is_written_moved_run_and_found_again_in_the_calendar(server,
     page.context.new_cdp_session(page).send(
         "Emulation.setTimezoneOverride", {"timezoneId": "America/New_York"}
     )
+    # As WebKitGTK has it under the C locale.
+    page.add_init_script("Object.defineProperty(navigator, 'language', { value: 'C' })")
     page.goto(f"/calendar?date={MARCH}-15")
     for day, fires, hour in ((SPRING - 1, 1440, 7), (SPRING, 1380, 8)):
         expect(cell(day).get_by_role("button", name="Poll")).to_contain_text(str(fires))

@@ -210,6 +210,7 @@ def test_a_chosen_folder_and_access_hold_and_a_refusal_leads_to_a_fork(server, y
     expect(page.get_by_role("dialog").get_by_role("definition")).to_have_text(["Workspace"])
     button(page, "Go on in a fork").click()
     expect(card(page, "Reply")).to_have_text(["I cannot.", "Written."])
+    expect(timeline(page)).to_contain_text("Owner went on from here with the Balanced guard")
     expect(button(page, f"Access: Workspace, in {folder.name}")).to_be_visible()
     assert (folder / "note.txt").read_text() == "hello\n"
     page.get_by_role("link", name="New conversation").click()
