@@ -43,6 +43,7 @@ async def test_openrouters_key_is_tried_although_its_list_is_public(office, site
     ("page", "labels"),
     [
         ('{"object": "list", "data": null}', []),
+        ('[{"id": "a/b", "display_name": "B", "context_length": 8192}]', ["B"]),
         ('{"models": [{"name": "x"}], "data": [{"id": "model.gguf", "meta": {}}]}', ["model.gguf"]),
         ('{"data": [{"id": "a/b", "name": "A: B", "context_length": 0}]}', ["A: B"]),
     ],

@@ -23,6 +23,7 @@ from workyard.computers.codes import NewPairing, Pairing, PairingState
 from workyard.errors import Conflict, InvalidInput, NotSignedIn, WorkyardError
 from workyard.operations import PREFIX
 from workyard.policy import hosts
+from workyard.proxies import reading_network_variables
 from workyard.racing import first_of
 
 M = TypeVar("M", bound=BaseModel)
@@ -142,8 +143,10 @@ async def _state(server: str, secret: str) -> PairingState | None:
 
 
 async def _post(server: str, path: str, body: dict[str, Any]) -> httpx2.Response:
+    with reading_network_variables():
+        client = httpx2.AsyncClient(headers={"X-Workyard": "1"}, timeout=TIMEOUT_SECONDS)
     try:
-        async with httpx2.AsyncClient(headers={"X-Workyard": "1"}, timeout=TIMEOUT_SECONDS) as client:
+        async with client:
             response = await client.post(f"{server}{PREFIX}{path}", json=body)
     except httpx2.HTTPError as error:
         raise _Unreachable(f"{server} could not be reached: {str(error) or 'it took too long'}.") from None

@@ -15,6 +15,7 @@ from workyard.conversations.stream import Appended, Heartbeat, Notice, notices
 from workyard.engine.journal import POLL_SECONDS
 from workyard.errors import WorkyardError
 from workyard.operations import Caller
+from workyard.proxies import reading_network_variables
 from workyard.runs.announcing import sending
 from workyard.runs.queueing import dispatch
 from workyard.settings import load_settings
@@ -52,7 +53,9 @@ async def connect(server: str | None, environ: Mapping[str, str]) -> AsyncIterat
     agent = {"User-Agent": "workyard-cli"}
     if server:
         headers = agent | wire.remote_headers(server, environ.get("WORKYARD_TOKEN"))
-        async with httpx2.AsyncClient(base_url=server, headers=headers, timeout=wire.TIMEOUT) as http:
+        with reading_network_variables():
+            http = httpx2.AsyncClient(base_url=server, headers=headers, timeout=wire.TIMEOUT)
+        async with http:
             yield _OverHttp(http, on_this_machine=False)
         return
     settings = load_settings(environ)

@@ -9,6 +9,7 @@ from pydantic_ai.settings import ModelSettings
 from workyard.errors import InvalidInput
 from workyard.models.adapter import Adapter
 from workyard.models.endpoints import COMPATIBLE, Endpoint
+from workyard.proxies import reading_network_variables
 from workyard.values.terms import ModelChoice
 from workyard.words import Effort
 
@@ -24,8 +25,10 @@ def connect(choice: ModelChoice, endpoint: Endpoint) -> Adapter:
         raise InvalidInput(f"The model's address {endpoint.url} cannot be used: {error}.") from None
     # HTTP_PROXY and its kin apply, except to this machine, which a proxy could not reach.
     afar = url.host not in _LOOPBACK
-    tls = _authorities(afar) if afar or url.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    http = httpx2.AsyncClient(timeout=httpx2.Timeout(SILENCE_SECONDS, connect=15), trust_env=afar, verify=tls)
+    waits = httpx2.Timeout(SILENCE_SECONDS, connect=15)
+    with reading_network_variables():
+        tls = _authorities(afar) if afar or url.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        http = httpx2.AsyncClient(timeout=waits, trust_env=afar, verify=tls)
     return _ADAPTERS[endpoint.provider](choice, endpoint, http)
 
 

@@ -4,10 +4,11 @@ import asyncio
 import re
 
 import httpx2
-from pydantic import AliasChoices, BaseModel, Field, ValidationError
+from pydantic import AliasChoices, BaseModel, Field, TypeAdapter, ValidationError
 
 from workyard.errors import InvalidInput
 from workyard.models.endpoints import Endpoint
+from workyard.proxies import reading_network_variables
 
 TIMEOUT_SECONDS = 20
 MAX_REPLY_BYTES = 10_000_000
@@ -40,17 +41,19 @@ class _List(BaseModel):
     data: list[Offered] | None = Field(validation_alias=AliasChoices("data", "models"))
 
 
+_ANSWER: TypeAdapter[_List | list[Offered]] = TypeAdapter(_List | list[Offered])  # Together's list is bare
+
+
 async def offered_models(endpoint: Endpoint) -> list[Offered]:
     """Those that can hold a conversation. A failure is `InvalidInput`, and says what to check."""
     try:
         direct = httpx2.URL(endpoint.url).host in _LOOPBACK
-        async with (
-            asyncio.timeout(TIMEOUT_SECONDS),
-            httpx2.AsyncClient(headers=_headers(endpoint), timeout=None, trust_env=not direct) as http,
-        ):
+        with reading_network_variables():
+            http = httpx2.AsyncClient(headers=_headers(endpoint), timeout=None, trust_env=not direct)
+        async with asyncio.timeout(TIMEOUT_SECONDS), http:
             if endpoint.provider == "openrouter":  # its list is public, so only this tries the key
                 await _get(http, endpoint, "/key")
-            listed = _List.model_validate_json(await _get(http, endpoint, _path(endpoint))).data or []
+            found = _ANSWER.validate_json(await _get(http, endpoint, _path(endpoint)))
     except TimeoutError:
         raise InvalidInput(f"{endpoint.url} did not answer within {TIMEOUT_SECONDS} seconds.") from None
     except (httpx2.HTTPError, httpx2.InvalidURL) as error:
@@ -62,7 +65,7 @@ async def offered_models(endpoint: Endpoint) -> list[Offered]:
         raise InvalidInput(_no_list(endpoint)) from None
     return [
         model.model_copy(update={"id": model.id.removeprefix("models/")}) if model.methods else model
-        for model in listed
+        for model in (found if isinstance(found, list) else found.data or [])
         if _converses(model, endpoint)
     ][:MAX_MODELS]
 

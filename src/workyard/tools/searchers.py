@@ -9,6 +9,7 @@ import httpx2
 from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
 
 from workyard.errors import InvalidInput
+from workyard.proxies import reading_network_variables
 
 SearchKind = Literal["searxng", "brave", "tavily"]
 
@@ -111,10 +112,9 @@ def _request(searcher: Searcher, query: str) -> httpx2.Request:
 
 async def _send(searcher: Searcher, request: httpx2.Request) -> tuple[httpx2.Response, bytes]:
     """No redirect is followed, since the key would go along."""
-    async with (
-        asyncio.timeout(TIMEOUT_S),
-        httpx2.AsyncClient(timeout=None, trust_env=request.url.host not in _LOOPBACK) as http,
-    ):
+    with reading_network_variables():
+        http = httpx2.AsyncClient(timeout=None, trust_env=request.url.host not in _LOOPBACK)
+    async with asyncio.timeout(TIMEOUT_S), http:
         response, body = await http.send(request, stream=True), bytearray()
         async for chunk in response.aiter_bytes():
             body += chunk
