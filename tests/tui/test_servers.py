@@ -5,10 +5,13 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
+from typer.testing import CliRunner
+
 from tests.support.long_log import long_conversation
 from tests.support.scripted import call, hang, say
 from tests.support.server import Server
 from tests.support.yard import WORKYARD, eventually
+from workyard.cli.main import app
 
 
 async def test_a_conversation_goes_on_in_a_server_that_starts_and_here_again_when_it_dies(yard, tui):
@@ -106,3 +109,9 @@ def test_with_no_terminal_it_says_what_to_use_instead(yard):
     with yard.spawn("tui") as child:
         assert "use `workyard run`" in child.stderr.read()
     assert child.wait() == 2
+
+
+def test_a_locale_that_is_not_utf8_is_refused(yard, monkeypatch):
+    monkeypatch.setattr("os.isatty", lambda _: True)
+    refused = CliRunner("latin-1").invoke(app, ["tui"], env=yard.env)
+    assert (refused.exit_code, "needs UTF-8" in refused.stderr) == (2, True)

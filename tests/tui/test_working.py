@@ -6,6 +6,7 @@ from textual.worker import WorkerFailed
 
 from tests.support.scripted import call, hang, say
 from tests.support.yard import is_running
+from workyard.tui.session import Session
 
 HOSTILE = "[bold]x[/] [@click=app.quit]q[/] \x1b[2J\x1b]0;t\x07 \u202e"
 AS_TEXT = r"[bold]x[/] [@click=app.quit]q[/] \x1b[2J\x1b]0;t\x07 \u202e"
@@ -185,3 +186,34 @@ async def test_a_crash_prints_no_variables(yard, tui, capfd):
     printed = "".join(capfd.readouterr())
     assert "A fault" in printed
     assert yard.folder.name[::-1] not in printed
+
+
+@pytest.fixture
+def held_up(monkeypatch):
+    """Each message stays on its way until this is set."""
+    arrives, send = asyncio.Event(), Session.send
+
+    async def slowly(*arguments):
+        await arrives.wait()
+        await send(*arguments)
+
+    monkeypatch.setattr(Session, "send", slowly)
+    return arrives
+
+
+async def test_stopping_and_quitting_wait_for_a_message_that_is_on_its_way(tui, held_up):
+    async def overtakes(text, key):
+        held_up.clear()
+        person.burst(text, "enter")
+        await person.until(person.ui.sending.locked)
+        await person.press(key)
+        held_up.set()
+
+    held_up.set()
+    async with tui(say("One"), hang(), hang()) as person:
+        await person.says("First", "Done · turn 1")
+        await overtakes("Second", "escape")
+        await person.until(lambda: person.session.conversation.status == "stopped")
+        await person.says("/clear", "What should be done?")
+        await overtakes("Third", "ctrl+d")
+        await person.sees("Stop it and quit?")

@@ -1,6 +1,7 @@
 """`tui`."""
 
 import os
+import sys
 from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING, Annotated
 
@@ -36,6 +37,11 @@ async def tui(
     """
     if not (os.isatty(0) and os.isatty(2)):
         raise InvalidInput("The terminal UI needs a terminal. In a script, use `workyard run`.")
+    if sys.stderr.encoding.lower() != "utf-8":
+        raise InvalidInput(
+            f"The terminal UI needs UTF-8, but the locale has {sys.stderr.encoding}. Set LC_ALL=C.UTF-8, "
+            "or use `workyard run`."
+        )
     if continue_ is not None and (folder or agent):
         raise InvalidInput("A conversation keeps its folder and its agent. Leave out -C and --agent.")
 

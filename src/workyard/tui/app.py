@@ -47,6 +47,8 @@ class Ui(App[None]):
         self.theme, self.animation_level = "ansi-dark", "none"
         self.session, self.view, self._prompt = session, View(session, home), prompt
         self._in_order = asyncio.Lock()
+        self.sending = asyncio.Lock()
+        """Held while a message is on its way."""
 
     def compose(self) -> ComposeResult:
         yield self.view
@@ -108,9 +110,8 @@ class Ui(App[None]):
         return action not in ("page", "command", "fold", "edit", "escape") or len(self.screen_stack) == 1
 
     def action_command(self, name: str) -> None:
-        """Leaving and stopping do not wait for a summary, but a stop does wait for a start."""
-        at_once = name == "quit" or (name == "stop" and self.session.opened is not None)
-        self.act(partial(COMMANDS[name].run, self, ""), in_order=not at_once)
+        """Leaving and stopping wait only for a message that is on its way, and not for a summary."""
+        self.act(partial(COMMANDS[name].run, self, ""), in_order=name not in ("quit", "stop"))
 
     def action_page(self, pages: int) -> None:
         request, transcript = self.view.request, self.view.transcript

@@ -161,7 +161,8 @@ async def _fork(ui: "Ui", _: str) -> str:
 
 
 async def _stop(ui: "Ui", _: str) -> None:
-    session, now = ui.session, ui.session.opened.conversation if ui.session.opened else None
+    async with ui.sending:  # the turn to stop may be the one that it starts
+        session, now = ui.session, ui.session.opened.conversation if ui.session.opened else None
     if now and now.origin == "run" and session.is_busy:
         if await ui.push_screen_wait(Reading(now.title, plain("Its files are kept."), "Stop this run?")):
             await session.api(stop_run, now.id)

@@ -22,6 +22,11 @@ With `workyard serve` running, work goes on without you."""
 
 
 async def leave(ui: "Ui", _: str) -> None:
+    if ui.sending.locked():
+        with suppress(TimeoutError):
+            async with asyncio.timeout(PATIENCE_SECONDS), ui.sending:
+                if ui.view.composer.text:  # it failed, and has come back
+                    return
     if await _at_work_here(ui.session.api):
         if not await ui.push_screen_wait(Reading("Work is in progress", plain(_WHY), "Stop it and quit?")):
             return

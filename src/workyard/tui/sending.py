@@ -22,9 +22,10 @@ async def submit(ui: "Ui", text: str, *, steer: bool) -> str | None:
     if found and (command := COMMANDS.get(ALIASES.get(found[1], found[1]))):
         return await command.run(ui, text[found.end() :].strip())
     try:
-        if found and found[1] not in await skills(ui.session):
-            raise InvalidInput(f"There is no /{found[1]}. To send it as text, put a space first.")
-        await _send(ui, text, steer=steer)
+        async with ui.sending:
+            if found and found[1] not in await skills(ui.session):
+                raise InvalidInput(f"There is no /{found[1]}. To send it as text, put a space first.")
+            await _send(ui, text, steer=steer)
     except Exception:
         ui.view.composer.put(text)
         raise
