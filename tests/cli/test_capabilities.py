@@ -74,9 +74,9 @@ def test_a_permission_that_is_switched_off_takes_its_tools_and_leaves_the_others
 
 
 def test_an_init_script_is_read_as_an_editor_saved_it_and_can_be_cleared(yard):
-    (file := yard.root / "setup.sh").write_bytes("\ufeffecho é\r\ntrue\r\n".encode())
+    (file := yard.root / "setup.sh").write_bytes("\ufeffecho é\r\n\ttrue\r\n".encode())
     assert yard("agents", "init-script", "assistant", file).code == 0
-    assert yard("agents", "init-script", "assistant").out == "echo é\ntrue\n"
+    assert yard("agents", "init-script", "assistant").out == "echo é\n\ttrue\n"
     assert yard("agents", "init-script", "assistant", "--clear", "--json").json["init_script"] is None
 
 

@@ -5,6 +5,7 @@ import sys
 from itertools import takewhile
 
 from typer.main import get_command
+from typer.testing import CliRunner
 
 from tests.support.folders import fill
 from tests.support.keyboard import with_stdin
@@ -153,3 +154,27 @@ def test_doctor_tries_each_part_and_fails_if_one_does(yard):
     yard.env["WORKYARD_SANDBOX"] = "none"
     broken = yard("doctor", "-C", yard.root, "--json")
     assert (broken.code, [check["status"] for check in broken.json[:2]]) == (1, ["failed", "failed"])
+
+
+def test_a_pipe_gets_a_replys_tabs_and_an_export_whatever_the_locale(yard):
+    yard.model.then(say(reply := "all:\n\techo 日本"))
+    assert reply in yard("run", "Go", "-C", yard.root).out
+    export = ["conversations", "export", yard("conversations", "list", "--json").json[0]["id"]]
+    assert reply.encode() in CliRunner("latin-1").invoke(app, export, env=yard.env).stdout_bytes
+
+
+def test_text_that_begins_with_a_dash_is_explained(yard):
+    assert "after --" in yard("tasks", "create", "- fix it").err
+    assert "No such option: --titel" in yard("tasks", "create", "--titel=Fix it").err
+    assert yard("tasks", "create", "--json", "--", "- fix it").json["title"] == "- fix it"
+
+
+def test_a_command_for_this_machine_is_not_run_here_in_place_of_a_server(yard):
+    refused = yard("--server", yard.model.url, "backup", file := yard.folder / "backup.tar.gz")
+    assert (refused.code, "only on this machine" in refused.err, file.exists()) == (2, True, False)
+
+
+def test_a_current_folder_that_was_deleted_is_named_as_the_cause(yard, monkeypatch):
+    monkeypatch.chdir(yard.root)
+    yard.root.rmdir()
+    assert "current folder has been deleted" in yard("runs", "list").err

@@ -101,7 +101,7 @@ async def init_script(
     """Print or replace the script that sets up an agent's workspaces."""
     from workyard.agents.roster import get_agent
     from workyard.agents.studio import AgentChange, update_agent
-    from workyard.cli.output import complain, report
+    from workyard.cli.output import complain, print_file, report
     from workyard.cli.printed import InitScript
 
     if file and clear:
@@ -112,9 +112,11 @@ async def init_script(
         told = "Saved." if agent.init_script else "Cleared."
     else:
         agent = await at.api(get_agent, await at.agent(name))
-        told = (agent.init_script or "").removesuffix("\n")
+        told = ""
     if told or json:
         report(InitScript(id=agent.id, init_script=agent.init_script), told, json)
+    elif script := agent.init_script:
+        print_file(script.removesuffix("\n").encode() + b"\n")
     else:
         complain(f"{name} has no init script.", "note")
 

@@ -78,6 +78,8 @@ def _synchronous(command: Command) -> Callable[..., None]:
 
         if context.invoked_subcommand:  # this is a group's usual command, and another was named
             return
+        if "server" not in arguments and context.find_root().params.get("server"):
+            context.fail(f"`{context.command_path}` works only on this machine. Leave out --server.")
         for above in filter(None, (context.parent, context.find_root())):
             for name in arguments.keys() & above.params.keys():  # given before the command's name
                 arguments[name] = arguments[name] or above.params[name]
@@ -104,7 +106,7 @@ async def _run(command: Command, arguments: dict[str, Any]) -> int:
 
     tidy_warnings()
     try:
-        for value in [*sys.argv, os.getcwd()]:
+        for value in [*sys.argv, _current_folder()]:
             _require_utf8(value)
         if "server" not in arguments:
             return await command(**arguments) or Exit.DONE
@@ -128,6 +130,13 @@ async def _run(command: Command, arguments: dict[str, Any]) -> int:
 
 def _as_typed(field: str) -> str:
     return _TYPED_AS.get(field, f"--{field.replace('_', '-')}")
+
+
+def _current_folder() -> str:
+    try:
+        return os.getcwd()
+    except FileNotFoundError:
+        raise WorkyardError("The current folder has been deleted. Change to another with `cd`.") from None
 
 
 def _require_utf8(value: str) -> None:

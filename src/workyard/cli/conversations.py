@@ -1,6 +1,5 @@
 """`conversations`."""
 
-import sys
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -70,12 +69,11 @@ async def show(at: "Target", conversation: ConversationId, json: Json = False) -
 
 async def export(at: "Target", conversation: ConversationId, json: Json = False) -> None:
     """Print a whole conversation as Markdown or, with --json, as one JSON value."""
-    from workyard.display.text import inert
+    from workyard.cli.output import print_file
     from workyard.history.exporting import export_conversation
 
     exported = await at.api(export_conversation, conversation, format="json" if json else "markdown")
-    text = exported.content.decode()
-    print(inert(text) if sys.stdout.isatty() else text, end="")
+    print_file(exported.content)
 
 
 async def stop(at: "Target", conversation: ConversationId, json: Json = False) -> None:

@@ -1,9 +1,11 @@
 """What `--help` shows beyond Typer's own."""
 
 import inspect
+import re
 from collections import defaultdict
 from typing import Any
 
+from typer import TyperException
 from typer.core import TyperArgument, TyperCommand, TyperGroup, TyperOption
 
 
@@ -22,6 +24,15 @@ class Sectioned(TyperGroup):
 
 class Conventional(TyperCommand):
     """Writes arguments as manuals do, `ID [NAME...]`, where Typer has braces and Python's types."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        is_text = any(re.match(r"-[^=\s]*\s", word) for word in args)  # such as a Markdown list
+        try:
+            return super().parse_args(ctx, args)
+        except TyperException as error:
+            if is_text and hasattr(error, "possibilities"):  # there is no such option
+                ctx.fail("Text that begins with a dash is taken for an option. Put it last, after --.")
+            raise
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         return ["[OPTIONS]", *(_spelled(each) for each in self.params if isinstance(each, TyperArgument))]

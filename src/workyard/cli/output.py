@@ -24,7 +24,19 @@ def console() -> Console:
 
 
 def say(text: str, style: str = "") -> None:
-    console().print(plain(text, style))
+    if console().is_terminal:
+        console().print(plain(text, style))
+    else:  # where Rich would turn tabs into spaces
+        print(inert(text), flush=True)
+
+
+def print_file(content: bytes) -> None:
+    """Into a file or a pipe it goes byte for byte, whatever the locale."""
+    if sys.stdout.isatty():
+        print(inert(content.decode()), end="")
+    else:
+        sys.stdout.buffer.write(content)
+        sys.stdout.flush()
 
 
 def complain(text: str, label: str = "error") -> None:
@@ -53,7 +65,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], *, empty
     if not cells:
         print(empty, file=sys.stderr)
     elif not console().is_terminal:
-        print("\n".join("\t".join(row) for row in cells))
+        print("\n".join("\t".join(row) for row in cells), flush=True)
     else:
         table = Table(box=None, pad_edge=False, header_style="dim")
         for position, heading in enumerate(headings):

@@ -34,7 +34,12 @@ async def list_(at: "Target", json: Json = False) -> None:
         print_json(found)
         return
     rows = (
-        (t.id, t.name, f"{t.used_at:%Y-%m-%d}" if t.used_at else "never", f"{t.expires_at:%Y-%m-%d}")
+        (
+            t.id,
+            t.name,
+            f"{t.used_at.astimezone():%Y-%m-%d}" if t.used_at else "never",
+            f"{t.expires_at.astimezone():%Y-%m-%d}",
+        )
         for t in found
     )
     print_table(
