@@ -105,6 +105,8 @@ def test_commands_go_through_a_running_server_with_their_own_path_and_model(serv
         assert (waiting.code, yard("approve", waiting.decision["decision"]).out) == (3, "Recorded.\n")
         assert server.owner.at_rest(waiting.conversation)["status"] == "done"  # with no `resume`
 
+    resumed = yard.resume(waiting.conversation)
+    assert (resumed.code, resumed.outcomes, resumed.ending["outcome"]) == (0, ["ok"], "done")
     assert other.requests[-1].results == ["found\n[Exit code 0.]"]
     assert (other.requests[-1].headers["authorization"], yard.model.requests) == ("Bearer k", [])
     assert yard("undo", waiting.conversation, "--yes").code == 0

@@ -52,6 +52,18 @@ async def stored_events(api: Api, conversation: str, after: int) -> AsyncIterato
         after, more = after + len(page.events), page.more
 
 
+async def latest_answer(api: Api, conversation: str) -> int | None:
+    """The `seq` of the last answer in the latest turn, unless the turn has been resumed since."""
+    page = await api(list_events, conversation)
+    while True:
+        for event in reversed(page.events):
+            if event.type in ("decision_answered", "resume_requested", "turn_started"):
+                return event.seq if event.type == "decision_answered" else None
+        if not page.more:
+            return None
+        page = await api(list_events, conversation, before=page.events[0].seq)
+
+
 async def show_until_at_rest(api: Api, timeline: Timeline, conversation: str, after: int) -> Conversation:
     def show(notice: Notice) -> None:
         if isinstance(notice, Appended):

@@ -87,14 +87,15 @@ async def run(
 async def resume(at: "Target", conversation: ConversationId, json: Json = False) -> int:
     """Go on with a waiting or interrupted conversation.
 
-    It goes on as it was set up. After a stop, a failure or a spent budget, it takes a new turn.
+    It goes on as it was set up. After a stop, a failure or a spent budget, it takes a new turn. That holds
+    too if a running server has gone on by itself after an answer, and the turn has already ended so.
 
     \b
     Example:
       workyard approve d_8f2m4k7q9xcv && workyard resume c_k3v9x2m7q1ab
     """
     from workyard.cli import runs
-    from workyard.cli.follow import follow
+    from workyard.cli.follow import follow, latest_answer
     from workyard.cli.output import complain
     from workyard.conversations.listing import get_conversation
     from workyard.conversations.rights import is_run
@@ -105,6 +106,8 @@ async def resume(at: "Target", conversation: ConversationId, json: Json = False)
             raise InvalidInput(f"{conversation} is a run. Use `workyard runs wait {conversation} --json`.")
         return await runs.wait(at, conversation)
     seen = (await at.api(get_conversation, conversation)).seq
+    if not at.api.in_process:  # a server goes on by itself after an answer, and may be done by now
+        seen = await latest_answer(at.api, conversation) or seen
     resumed = await at.api(resume_conversation, conversation)
     if resumed.seq == seen:
         complain(f'Nothing is left to do. To go on: workyard run --continue {conversation} "…"', "note")
