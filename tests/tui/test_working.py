@@ -217,3 +217,12 @@ async def test_stopping_and_quitting_wait_for_a_message_that_is_on_its_way(tui, 
         await person.says("/clear", "What should be done?")
         await overtakes("Third", "ctrl+d")
         await person.sees("Stop it and quit?")
+
+
+async def test_ctrl_z_takes_back_a_paste_of_several_lines(tui):
+    async with tui() as person:
+        for lines in (3, 30):
+            person.ui.post_message(events.Paste("pasted\n" * lines))
+            await person.sees("pasted")
+            person.burst("", "ctrl+z")
+            await person.sees("What should be done?", but_not=["pasted"])

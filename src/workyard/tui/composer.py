@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from textual import events, work
+from textual.geometry import Offset
 from textual.message import Message
 from textual.widgets import TextArea
 
@@ -65,6 +66,12 @@ class Composer(TextArea):
             word = inert(value) + " " * (not value.endswith("/"))
             self.move_cursor(self.replace(word, (row, column - len(self._run())), (row, column)).end_location)
             self._show([])
+
+    def scroll_cursor_visible(self, center: bool = False, animate: bool = False) -> Offset:
+        """In the middle of an undo, Textual asks for this with the cursor on a line that has gone."""
+        if self.cursor_location[0] >= self.document.line_count:
+            return Offset()
+        return super().scroll_cursor_visible(center, animate)
 
     def on_paste(self, event: events.Paste) -> None:
         event.text = inert(re.sub(r"\r\n?", "\n", event.text))
