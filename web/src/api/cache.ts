@@ -7,8 +7,11 @@ declare module "@tanstack/react-query" {
   interface Register {
     /** A key begins with the topic that makes it stale, or with "fixed" if none does. */
     queryKey: readonly [Topic | "fixed", ...unknown[]];
-    /** `inline`: the screen shows this mutation's error itself, so no toast does. */
-    mutationMeta: { inline?: boolean };
+    /**
+     * `inline`: the screen shows this mutation's error itself, so a toast does only if that screen has gone.
+     * `quiet`: no toast ever does.
+     */
+    mutationMeta: { inline?: boolean; quiet?: boolean };
   }
 }
 
@@ -22,6 +25,9 @@ function leaveIfSignedOut(error: Error) {
   location.replace(next === "/" ? "/sign-in" : `/sign-in?${new URLSearchParams({ next })}`);
 }
 
+/** The mutations whose dialog or page has closed. */
+const unwatched = new WeakSet<object>();
+
 export const cache = new QueryClient({
   defaultOptions: {
     // The stream says when something is stale. The server may be on this machine, so being offline stops nothing.
@@ -32,9 +38,14 @@ export const cache = new QueryClient({
   mutationCache: new MutationCache({
     onError(error, _variables, _context, mutation) {
       leaveIfSignedOut(error);
-      if (!mutation.meta?.inline) toast(error.message, "danger");
+      const { inline, quiet } = mutation.meta ?? {};
+      if (!quiet && (!inline || unwatched.has(mutation))) toast(error.message, "danger");
     },
   }),
+});
+
+cache.getMutationCache().subscribe((event) => {
+  if (event.type === "observerRemoved") unwatched.add(event.mutation);
 });
 
 /** Reads a topic again or, given none, every topic. Resolves once what is on screen is current. */

@@ -17,7 +17,7 @@ export function useToolChanges(capabilities: Capabilities) {
   const last = useRef<Sent>(undefined);
   const [saved, tell] = useState<Pick<Capabilities, "version" | "warning">>();
   const save = useMutation({
-    meta: { inline: true },
+    meta: { quiet: true },
     mutationFn: ({ answer }: Sent) => answer,
     onSuccess: (answer) => tell(answer),
     async onSettled(_answer, _error, sent) {

@@ -44,7 +44,7 @@ export function Polish({ kept, place, options, onDone }: PolishProps) {
     },
     onMutate: () => kept.warning.set(null),
     onError: (error) => kept.warning.set(error.message),
-    meta: { inline: true },
+    meta: { quiet: true },
   });
 
   const wand = (

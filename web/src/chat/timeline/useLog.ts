@@ -45,7 +45,7 @@ export function useLog(id: string, tail: EventPage) {
         setLog((log) => (log.pages[0]?.[0]?.seq === before ? { pages: [events, ...log.pages], more } : log)),
       );
     },
-    meta: { inline: true },
+    meta: { quiet: true },
   });
   return { pages, more, draft, older, first: pages[0]?.[0]?.seq ?? 1 };
 }

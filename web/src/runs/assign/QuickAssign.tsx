@@ -10,7 +10,7 @@ export function QuickAssign({ task }: { task: string }) {
   const project = useSession().project.id;
   const profile = useQuery(profilesQuery(project)).data?.profiles.find((one) => one.default);
   const assign = useMutation({
-    meta: { inline: true },
+    meta: { quiet: true },
     mutationFn: () => assignRun(project, { task, run_profile: profile?.id }),
     onSuccess: ({ title, agent_name }) =>
       toast(`“${title}” is assigned to ${agent_name}, with ${profile?.name ?? "your default run profile"}.`),
