@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { ApiError, api, unwrap } from "@/api/client";
+import { api, isGone, unwrap } from "@/api/client";
 import { meQuery } from "@/api/queries";
 import { Failed } from "@/ui/States";
 import { AccountPage, DeadLink } from "./AccountPage";
@@ -24,8 +24,7 @@ function Invitation({ token }: { token: string }) {
     mutationFn: () => api.DELETE("/api/v1/session").then(() => session.refetch()),
   });
 
-  if (preview.error instanceof ApiError && preview.error.status === 404)
-    return <DeadLink reason={preview.error.message} />;
+  if (preview.error && isGone(preview.error)) return <DeadLink reason={preview.error.message} />;
   if (preview.error) return <Failed error={preview.error} onRetry={preview.refetch} />;
   if (!preview.data || session.isPending) return null;
 

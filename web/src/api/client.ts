@@ -11,6 +11,9 @@ export class ApiError extends Error {
   }
 }
 
+/** It was deleted, or this person may not see it. The server answers both alike. */
+export const isGone = (error: Error | null) => error instanceof ApiError && error.status === 404;
+
 /** A page on another site cannot send this header, so the server asks for it with every change. */
 export const api = createClient<paths>({ headers: { "X-Workyard": "1" } });
 

@@ -2,7 +2,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { CatchBoundary, useNavigate, useParams, useSearch } from "@tanstack/react-router";
 import { ArrowLeft } from "lucide-react";
 import { useEffect } from "react";
-import { ApiError } from "@/api/client";
+import { isGone } from "@/api/client";
 import type { Capabilities } from "@/api/schema";
 import { parsePlace } from "@/files/place";
 import { Section } from "@/settings/parts";
@@ -35,8 +35,7 @@ function Page({ agent, workspace }: { agent: string; workspace?: string }) {
     if (project) chooseProject(project);
   }, [project]);
 
-  if (query.error instanceof ApiError && query.error.status === 404)
-    return <Missing what={workspace ? "agent or workspace" : "agent"} />;
+  if (isGone(query.error)) return <Missing what={workspace ? "agent or workspace" : "agent"} />;
   const header = (
     <>
       <IconButton

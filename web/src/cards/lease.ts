@@ -1,8 +1,7 @@
 import { QueryObserver } from "@tanstack/react-query";
 import { cache } from "@/api/cache";
-import { api, unwrap } from "@/api/client";
+import { api, isGone, unwrap } from "@/api/client";
 import type { AppCall, AppResult, NewAppCall } from "@/api/schema";
-import { isGone } from "@/chat/queries";
 
 const HEARTBEAT_MS = 20_000;
 

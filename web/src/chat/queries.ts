@@ -1,6 +1,6 @@
 import { queryOptions, useMutation } from "@tanstack/react-query";
 import { cache, refresh } from "@/api/cache";
-import { ApiError, api, unwrap } from "@/api/client";
+import { api, unwrap } from "@/api/client";
 import type { Conversation, EventPage } from "@/api/schema";
 
 const LISTED = 200;
@@ -54,5 +54,3 @@ export function seed(conversation: Conversation) {
 
 export const isBusy = ({ status }: Pick<Conversation, "status">) =>
   status === "working" || status === "waiting" || status === "interrupted";
-
-export const isGone = (error: Error | null) => error instanceof ApiError && error.status === 404;

@@ -9,8 +9,9 @@ export function Command({ children }: { children: string }) {
     <div className="flex min-h-8 items-center gap-2 rounded-md bg-sunken py-1 pr-1 pl-2.5 text-left">
       <code className="min-w-0 flex-1 font-mono text-ink text-xs wrap-anywhere">
         {/* A line would otherwise break between a flag's dashes and its name. */}
-        {children.split(" ").map((word) => (
-          <span key={word} className="inline-block whitespace-pre-wrap">{`${word} `}</span>
+        {children.split(" ").map((word, index) => (
+          // biome-ignore lint/suspicious/noArrayIndexKey: a word can come twice
+          <span key={index} className="inline-block whitespace-pre-wrap">{`${word} `}</span>
         ))}
       </code>
       {/* A page has no clipboard over plain HTTP, except on localhost. */}

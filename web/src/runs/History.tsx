@@ -5,7 +5,7 @@ import { useCallback, useEffect, useState } from "react";
 import { useSession } from "@/shell/session";
 import { Button } from "@/ui/Button";
 import { Input } from "@/ui/Field";
-import { Notice } from "@/ui/Notice";
+import { More } from "@/ui/More";
 import { Select } from "@/ui/Select";
 import { Empty, Loaded } from "@/ui/States";
 import { type Filters, OUTCOMES, useFilters } from "./place";
@@ -40,11 +40,6 @@ function useSetFilters() {
 export function History({ query, filtered }: ReturnType<typeof useHistory>) {
   const setFilters = useSetFilters();
   const clear = () => setFilters({ search: undefined, outcome: undefined, tag: undefined });
-  const showOlder = async () => {
-    // Asking for a page would cancel a refresh that is under way, and its news would be lost.
-    if (query.isFetching) await query.refetch({ cancelRefetch: false });
-    await query.fetchNextPage();
-  };
   const empty = filtered ? (
     <Empty icon={SearchX} title="No run matches" action={<Button onClick={clear}>Clear filters</Button>} />
   ) : (
@@ -72,12 +67,7 @@ export function History({ query, filtered }: ReturnType<typeof useHistory>) {
           )}
         </Loaded>
       </div>
-      <Notice>{query.isFetchNextPageError && query.error?.message}</Notice>
-      {query.hasNextPage && (
-        <Button busy={query.isFetchingNextPage} onClick={showOlder} className="self-center">
-          Show older runs
-        </Button>
-      )}
+      <More query={query} label="Show older runs" />
     </section>
   );
 }

@@ -3,9 +3,8 @@ import { ScrollText } from "lucide-react";
 import { api, unwrap } from "@/api/client";
 import type { AuditEntry } from "@/api/schema";
 import { useSession } from "@/shell/session";
-import { Button } from "@/ui/Button";
 import { moment } from "@/ui/dates";
-import { Notice } from "@/ui/Notice";
+import { More } from "@/ui/More";
 import { Empty } from "@/ui/States";
 import { describeAction } from "./actions";
 import { Row, Rows, Section } from "./parts";
@@ -43,14 +42,7 @@ function Trail({ project, description }: { project?: string; description: string
         empty={<Empty icon={ScrollText} title="Nothing has happened yet" />}
         row={(entry) => <Entry key={entry.id} entry={entry} />}
       />
-      {trail.hasNextPage && (
-        <div className="grid gap-2 border-t p-2">
-          <Notice>{trail.error?.message}</Notice>
-          <Button variant="ghost" busy={trail.isFetchingNextPage} onClick={() => trail.fetchNextPage()}>
-            Show older
-          </Button>
-        </div>
-      )}
+      <More query={trail} label="Show older" className="border-t py-2" />
     </Section>
   );
 }

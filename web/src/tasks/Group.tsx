@@ -7,8 +7,8 @@ import type { TaskSummary } from "@/api/schema";
 import { useSession } from "@/shell/session";
 import { Ago } from "@/ui/Ago";
 import { Badge } from "@/ui/Badge";
+import { More } from "@/ui/More";
 import { Loaded } from "@/ui/States";
-import { More } from "./parts";
 import { tasksQuery } from "./queries";
 import { STATUSES, type Status, StatusMark, TIER_LABELS } from "./Status";
 

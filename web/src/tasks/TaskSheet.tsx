@@ -2,7 +2,7 @@ import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { Play, SearchX, Trash2 } from "lucide-react";
 import { useEffect, useState } from "react";
-import { ApiError, api } from "@/api/client";
+import { api, isGone } from "@/api/client";
 import type { Task } from "@/api/schema";
 import { AssignDialog } from "@/runs/assign/AssignDialog";
 import { QuickAssign } from "@/runs/assign/QuickAssign";
@@ -10,20 +10,21 @@ import { RunRow } from "@/runs/RunRow";
 import { chooseProject } from "@/shell/session";
 import { Button, IconButton } from "@/ui/Button";
 import { Confirm } from "@/ui/Dialog";
+import { More } from "@/ui/More";
 import { Sheet } from "@/ui/Sheet";
 import { Empty, Loaded } from "@/ui/States";
 import { Attachments, DropZone, useAttach } from "./Attachments";
 import { Properties, Title } from "./Heading";
 import { Links } from "./Links";
 import { Page } from "./Page";
-import { BOX, More, Part } from "./parts";
+import { BOX, Part } from "./parts";
 import { atTask, refreshTasks, runsQuery, taskQuery } from "./queries";
 import { Skills } from "./Skills";
 
 export function TaskSheet({ id }: { id: string }) {
   const query = useQuery(taskQuery(id));
   const navigate = useNavigate();
-  const gone = query.error instanceof ApiError && query.error.status === 404;
+  const gone = isGone(query.error);
   const project = query.data?.project;
   useEffect(() => void (project && chooseProject(project)), [project]);
   return (

@@ -1,10 +1,4 @@
-import {
-  infiniteQueryOptions,
-  keepPreviousData,
-  queryOptions,
-  type UseInfiniteQueryResult,
-  useMutation,
-} from "@tanstack/react-query";
+import { infiniteQueryOptions, keepPreviousData, queryOptions, useMutation } from "@tanstack/react-query";
 import { refresh } from "@/api/cache";
 import { api, unwrap } from "@/api/client";
 import type { Task, TaskChange } from "@/api/schema";
@@ -57,12 +51,6 @@ export const runsQuery = ({ id: task, project }: Task) =>
     getNextPageParam: ({ next }) => next,
     select: ({ pages }) => pages.flatMap(({ runs }) => runs),
   });
-
-/** Asking for a page would cancel a refresh that is under way, and its news would be lost. */
-export async function showMore(query: UseInfiniteQueryResult) {
-  if (query.isFetching) await query.refetch({ cancelRefetch: false });
-  await query.fetchNextPage();
-}
 
 /** It stays busy until the screen is current, which after a conflict shows what came first. */
 export const useChange = (task: Task, meta?: { inline: true }) =>

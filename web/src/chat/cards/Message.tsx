@@ -51,8 +51,9 @@ export function Message({ row: { key, event, waiting } }: { row: MessageRow }) {
             {open ? "Collapse" : "Expand"}
           </button>
         )}
-        {[...(brief?.added ?? []), ...skills].map(({ label, text }) => (
-          <details key={label} className="mt-1 text-xs">
+        {[...(brief?.added ?? []), ...skills].map(({ label, text }, index) => (
+          // biome-ignore lint/suspicious/noArrayIndexKey: two attachments can have one name
+          <details key={index} className="mt-1 text-xs">
             <summary className="flex cursor-pointer items-center gap-1.5 py-1 font-medium hover:underline">
               <BookOpen className="size-3" />
               <span className="truncate">{label}</span>

@@ -5,6 +5,7 @@ import { cache } from "@/api/cache";
 import { api, unwrap } from "@/api/client";
 import type { Agent, HistoryEntry } from "@/api/schema";
 import { Button } from "@/ui/Button";
+import { More } from "@/ui/More";
 import { Notice } from "@/ui/Notice";
 import { Skeleton } from "@/ui/Spinner";
 import { Empty, Failed } from "@/ui/States";
@@ -67,18 +68,12 @@ export function Panel({ agent, current, onPick, onLeave, onClose }: PanelProps) 
       <div aria-busy={history.isPlaceholderData} className="flex min-h-0 flex-1 flex-col overflow-y-auto p-1">
         {!data && (error ? <Failed error={error} onRetry={() => history.refetch()} /> : <Skeleton />)}
         {data && <Groups pages={data.pages} current={current} onPick={onPick} onDelete={setDoomed} />}
-        {data && <Notice>{error?.message}</Notice>}
+        {data && !history.isFetchNextPageError && <Notice>{error?.message}</Notice>}
         {data?.pages[0]?.entries.length === 0 ? (
           <Nothing filters={filters} action={widen} />
         ) : (
           <div className="flex justify-center p-2">
-            {history.hasNextPage ? (
-              <Button size="sm" busy={history.isFetchingNextPage} onClick={() => history.fetchNextPage()}>
-                Show more
-              </Button>
-            ) : (
-              data && widen
-            )}
+            {history.hasNextPage ? <More query={history} /> : data && widen}
           </div>
         )}
       </div>

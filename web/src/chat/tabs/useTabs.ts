@@ -1,11 +1,12 @@
 import { useQueries, useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { useEffect } from "react";
+import { isGone } from "@/api/client";
 import type { Agent } from "@/api/schema";
 import { linkToAgent } from "@/shell/places";
 import { useSession } from "@/shell/session";
 import { readStored, useStored, writeStored } from "@/ui/stored";
-import { conversationQuery, conversationsQuery, isGone } from "../queries";
+import { conversationQuery, conversationsQuery } from "../queries";
 
 const MAX_TABS = 12;
 

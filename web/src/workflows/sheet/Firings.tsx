@@ -5,7 +5,7 @@ import type { Firing } from "@/api/schema";
 import { counted } from "@/chat/words";
 import { linkToRun } from "@/runs/place";
 import { Part } from "@/runs/sheet/Part";
-import { Button } from "@/ui/Button";
+import { More } from "@/ui/More";
 import { Skeleton } from "@/ui/Spinner";
 import { Failed } from "@/ui/States";
 import { FiringMark, statusWords } from "../Block";
@@ -46,11 +46,7 @@ export function Firings({ workflow }: { workflow: string }) {
           </li>
         ))}
       </ul>
-      {query.hasNextPage && (
-        <Button size="sm" busy={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
-          Show earlier ones
-        </Button>
-      )}
+      <More query={query} label="Show earlier ones" />
     </Part>
   );
 }

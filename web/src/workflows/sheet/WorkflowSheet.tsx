@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { CalendarX2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { ApiError } from "@/api/client";
+import { isGone } from "@/api/client";
 import type { Workflow } from "@/api/schema";
 import { ACCESS_PROFILES, budgetWords, chosenOf, GIT_LEVELS, MODES, NETWORKS } from "@/runs/assign/words";
 import { Part } from "@/runs/sheet/Part";
@@ -21,7 +21,7 @@ import { Hook } from "./Hook";
 
 export function WorkflowSheet({ id, onClose }: { id: string; onClose: () => Promise<void> }) {
   const query = useQuery(workflowQuery(id));
-  const gone = query.error instanceof ApiError && query.error.status === 404;
+  const gone = isGone(query.error);
   return (
     <Sheet name="workflow" title="Workflow" onClose={onClose}>
       {gone ? (
