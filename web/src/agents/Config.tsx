@@ -1,14 +1,14 @@
 import { useMutation } from "@tanstack/react-query";
-import { useBlocker, useNavigate } from "@tanstack/react-router";
+import { useNavigate } from "@tanstack/react-router";
 import { ArrowLeft, LayoutList, RefreshCw, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { refresh, reread } from "@/api/cache";
 import type { Agent } from "@/api/schema";
 import { Hosting } from "@/hosting/Hosting";
 import { Button, IconButton } from "@/ui/Button";
-import { Confirm } from "@/ui/Dialog";
 import { Form } from "@/ui/Form";
 import { Notice } from "@/ui/Notice";
+import { Unsaved } from "@/ui/Unsaved";
 import { Widget } from "@/ui/Widget";
 import { Behaviour, Identity, Sharing } from "./ConfigSections";
 import { DeleteAgent } from "./DeleteAgent";
@@ -84,7 +84,7 @@ export function Config({ agent, onBack }: { agent: Agent; onBack: () => void }) 
         </div>
         {editable && <SaveBar editor={editor} />}
       </Form>
-      {editor.unsaved > 0 && !deleting && <AskBeforeLeaving />}
+      {editor.unsaved > 0 && !deleting && <Unsaved what="this agent" inWidget />}
       {deleting && <DeleteAgent agent={agent} onClose={() => setDeleting(false)} />}
     </Widget>
   );
@@ -109,22 +109,5 @@ function SaveBar({ editor }: { editor: Editor }) {
         </div>
       </div>
     </div>
-  );
-}
-
-const always = () => true;
-
-function AskBeforeLeaving() {
-  const { status, proceed, reset } = useBlocker({ shouldBlockFn: always, withResolver: true });
-  if (status !== "blocked") return null;
-  return (
-    <Confirm
-      title="Leave without saving?"
-      action="Discard changes"
-      onConfirm={async () => proceed()}
-      onClose={reset}
-    >
-      Your changes to this agent will be lost.
-    </Confirm>
   );
 }

@@ -9,6 +9,7 @@ import { Button } from "@/ui/Button";
 import { Textarea } from "@/ui/Field";
 import { Form } from "@/ui/Form";
 import { Notice } from "@/ui/Notice";
+import { Unsaved } from "@/ui/Unsaved";
 
 const MAX_BYTES = 16 * 1024;
 
@@ -111,6 +112,7 @@ function Editor({ agent }: { agent: Agent }) {
           {overtaken ? "Replace theirs" : "Save script"}
         </Button>
       </div>
+      {unsaved && <Unsaved what="the init script" />}
     </Form>
   );
 }

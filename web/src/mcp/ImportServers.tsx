@@ -52,6 +52,7 @@ export function ImportServers({ onClose }: { onClose: () => void }) {
   return (
     <Dialog
       wide
+      unsaved={!done && text.trim() !== ""}
       title="Import MCP servers"
       description="Paste the JSON from another program’s settings, or from a server’s README."
       onClose={onClose}

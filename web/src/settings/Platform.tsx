@@ -14,6 +14,7 @@ import { Notice } from "@/ui/Notice";
 import { Select } from "@/ui/Select";
 import { Loaded } from "@/ui/States";
 import { toast } from "@/ui/toast";
+import { Unsaved } from "@/ui/Unsaved";
 import { Section } from "./parts";
 
 const LIMITS = [
@@ -52,6 +53,7 @@ function Fields({ saved }: { saved: Saved }) {
   const edit = (more: PlatformChange) => setChange({ ...change, ...more });
   const { model, guard, ...limits } = { ...saved, ...change };
   const tiers = { ...saved.tiers, ...change.tiers };
+  const unsaved = Object.keys(change).length > 0;
   const save = useMutation({
     meta: { inline: true },
     mutationFn: () => api.PATCH("/api/v1/platform", { body: change }),
@@ -98,14 +100,10 @@ function Fields({ saved }: { saved: Saved }) {
         </Field>
       ))}
       <Notice>{save.error?.message}</Notice>
-      <Button
-        type="submit"
-        variant="primary"
-        disabled={Object.keys(change).length === 0}
-        busy={save.isPending}
-      >
+      <Button type="submit" variant="primary" disabled={!unsaved} busy={save.isPending}>
         Save
       </Button>
+      {unsaved && <Unsaved what="these settings" />}
     </Form>
   );
 }

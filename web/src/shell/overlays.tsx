@@ -16,7 +16,9 @@ export const PALETTE_KEYS = navigator.platform.startsWith("Mac") ? "⌘K" : "Ctr
 function togglePalette(event: KeyboardEvent) {
   if (event.key !== "k" || !(event.metaKey || event.ctrlKey)) return;
   event.preventDefault();
-  current.set(current.get() ? null : "palette");
+  // It would take the place of any other, and of what was typed there.
+  if (!current.get()) current.set("palette");
+  else if (current.get() === "palette") current.set(null);
 }
 
 /** The dialogs that any page can open. */

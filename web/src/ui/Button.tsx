@@ -1,6 +1,6 @@
 import { clsx } from "clsx";
 import type { LucideIcon } from "lucide-react";
-import type { ComponentProps } from "react";
+import type { ComponentProps, MouseEvent } from "react";
 import { Spinner } from "./Spinner";
 import { type Side, Tooltip } from "./Tooltip";
 
@@ -25,12 +25,20 @@ export function buttonClass({ variant = "secondary", size = "md" }: Look = {}) {
   return clsx(BASE, VARIANTS[variant], SIZES[size]);
 }
 
+/** A double click's second half would act again, or on what has taken the first one's place, such as the next approval. */
+export function ignoreSecondClick(event: MouseEvent) {
+  if (event.detail < 2) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
 type ButtonProps = ComponentProps<"button"> & Look & { icon?: LucideIcon; busy?: boolean };
 
 export function Button({ variant, size, icon: Icon, busy, className, children, ...rest }: ButtonProps) {
   return (
     <button
       type="button"
+      onClickCapture={ignoreSecondClick}
       {...rest}
       disabled={rest.disabled || busy}
       className={clsx(buttonClass({ variant, size }), className)}
@@ -51,6 +59,8 @@ export function IconButton(props: IconButtonProps) {
       <button
         type="button"
         aria-label={label}
+        // One that is never busy, such as Zoom in, is meant to be clicked in a row.
+        onClickCapture={busy === undefined ? undefined : ignoreSecondClick}
         {...rest}
         disabled={rest.disabled || busy}
         className={clsx(BASE, VARIANTS[variant], SQUARES[size], className)}

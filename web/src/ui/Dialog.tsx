@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
-import { type ComponentProps, type ReactNode, useState } from "react";
+import { type ComponentProps, type ReactNode, type SyntheticEvent, useRef, useState } from "react";
 import { Button } from "./Button";
 import { Notice } from "./Notice";
 
@@ -33,14 +33,31 @@ type DialogProps = {
   title: string;
   description?: ReactNode;
   wide?: boolean;
+  /** Whether closing would lose something. By default, whether text was typed into one of its forms. */
+  unsaved?: boolean;
   onClose: () => void;
   children: ReactNode;
 };
 
 /** Open for as long as it is rendered, so each opening starts with fresh state. */
-export function Dialog({ title, description, wide, onClose, children }: DialogProps) {
+export function Dialog({ title, description, wide, unsaved, onClose, children }: DialogProps) {
+  const box = useRef<HTMLDivElement>(null);
+  const [typedIn] = useState(new Map<TextField, HTMLFormElement>());
+  const [leaving, setLeaving] = useState(false);
+  const noteTyping = ({ target }: SyntheticEvent) => {
+    // React also passes on the events of the dialogs and menus that this one has opened.
+    if (isTextField(target) && target.form && box.current?.contains(target)) typedIn.set(target, target.form);
+  };
+  const holdsText = () => [...typedIn].some(([field, form]) => form.isConnected && field.value.trim());
   return (
-    <Modal onClose={onClose} className={clsx("flex flex-col gap-4 p-5", wide ? "max-w-2xl" : "max-w-md")}>
+    <Modal
+      ref={box}
+      onClose={() => ((unsaved ?? holdsText()) ? setLeaving(true) : onClose())}
+      onInput={noteTyping}
+      // A click that misses must not take a form away, or a secret that is shown only once.
+      onInteractOutside={(event) => box.current?.querySelector("form, textarea") && event.preventDefault()}
+      className={clsx("flex flex-col gap-4 p-5", wide ? "max-w-2xl" : "max-w-md")}
+    >
       <div className="space-y-1 wrap-anywhere">
         <ModalTitle className="pr-8 font-semibold text-lg">{title}</ModalTitle>
         {description && <div className="text-muted">{description}</div>}
@@ -52,7 +69,26 @@ export function Dialog({ title, description, wide, onClose, children }: DialogPr
       >
         <X />
       </Radix.Close>
+      {leaving && <ConfirmDiscard onDiscard={onClose} onClose={() => setLeaving(false)} />}
     </Modal>
+  );
+}
+
+type TextField = HTMLInputElement | HTMLTextAreaElement;
+
+const isTextField = (target: EventTarget): target is TextField =>
+  target instanceof Element && target.matches("textarea, input:not([type=checkbox], [type=radio])");
+
+export function ConfirmDiscard({ onDiscard, onClose }: { onDiscard: () => void; onClose: () => void }) {
+  return (
+    <Confirm
+      title="Discard your changes?"
+      action="Discard"
+      onConfirm={async () => onDiscard()}
+      onClose={onClose}
+    >
+      They have not been saved.
+    </Confirm>
   );
 }
 

@@ -3,9 +3,10 @@ import { useState } from "react";
 import { api, unwrap } from "@/api/client";
 import type { DecisionAnswer, Question } from "@/api/schema";
 import { Badge } from "@/ui/Badge";
-import { Button } from "@/ui/Button";
+import { Button, ignoreSecondClick } from "@/ui/Button";
 import { Input } from "@/ui/Field";
 import { Form } from "@/ui/Form";
+import { useUnsent } from "@/ui/unsent";
 
 /** The controls stay disabled after a success, until the answer's event takes them away. */
 function useAnswer(decision: string) {
@@ -18,32 +19,37 @@ function useAnswer(decision: string) {
 
 export function ApprovalAnswers({ decision, always }: { decision: string; always: boolean }) {
   const [answer, sent] = useAnswer(decision);
-  const [reason, setReason] = useState<string>();
+  const [reason, setReason] = useUnsent(decision);
+  const [denying, setDenying] = useState(reason !== "");
+  const back = () => {
+    setReason("");
+    setDenying(false);
+  };
   return (
-    <Form onSubmit={() => answer({ answer: "denied", text: reason?.trim() || null })}>
-      {reason === undefined ? (
+    <Form onSubmit={() => answer({ answer: "denied", text: reason.trim() || null })}>
+      {!denying ? (
         <fieldset key="choice" disabled={sent} className="flex flex-wrap gap-2 p-3">
           <Button variant="primary" onClick={() => answer({ answer: "approved" })}>
             Allow once
           </Button>
           {always && <Button onClick={() => answer({ answer: "always" })}>Always allow</Button>}
-          <Button onClick={() => setReason("")}>Deny…</Button>
+          <Button onClick={() => setDenying(true)}>Deny…</Button>
         </fieldset>
       ) : (
         <fieldset key="reason" disabled={sent} className="flex flex-wrap gap-2 p-3">
           <Input
-            autoFocus
+            autoFocus={!reason}
             aria-label="Reason"
             placeholder="Say why, or what to do instead (optional)"
             value={reason}
             onChange={({ target }) => setReason(target.value)}
-            onKeyDown={({ key }) => key === "Escape" && setReason(undefined)}
+            onKeyDown={({ key }) => key === "Escape" && back()}
             className="min-w-0 flex-1 basis-64"
           />
           <Button type="submit" variant="danger">
             Deny
           </Button>
-          <Button variant="ghost" onClick={() => setReason(undefined)}>
+          <Button variant="ghost" onClick={back}>
             Back
           </Button>
         </fieldset>
@@ -54,7 +60,7 @@ export function ApprovalAnswers({ decision, always }: { decision: string; always
 
 export function QuestionAnswers({ decision, question }: { decision: string; question: Question }) {
   const [answer, sent] = useAnswer(decision);
-  const [text, setText] = useState("");
+  const [text, setText] = useUnsent(decision);
   const { options, recommended } = question;
   const offered = [...new Set(recommended ? [...options, recommended] : options)];
   return (
@@ -64,6 +70,7 @@ export function QuestionAnswers({ decision, question }: { decision: string; ques
           <button
             key={option}
             type="button"
+            onClickCapture={ignoreSecondClick}
             onClick={() => answer({ answer: "answered", text: option })}
             className="flex min-h-8 flex-wrap items-center justify-between gap-x-2 gap-y-1 rounded-md border border-line-strong px-2.5 py-1 text-left wrap-anywhere hover:bg-hover disabled:opacity-50"
           >

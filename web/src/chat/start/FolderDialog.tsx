@@ -36,6 +36,7 @@ export function FolderDialog({
   return (
     <Dialog
       title="Choose a folder"
+      unsaved={false}
       description={`The agent works on these files in place, on ${paired?.name ?? "the server’s computer"}.`}
       onClose={onClose}
     >

@@ -7,6 +7,7 @@ import { Button, IconButton } from "@/ui/Button";
 import { Textarea } from "@/ui/Field";
 import { Form } from "@/ui/Form";
 import { Notice } from "@/ui/Notice";
+import { forgetUnsent, hasUnsent, useUnsent } from "@/ui/unsent";
 import { useLinkToRun } from "../place";
 import { atRun } from "../queries";
 import { useReviewing } from "./queries";
@@ -14,12 +15,18 @@ import { useReviewing } from "./queries";
 const MAX_COMMENT_CHARS = 2000;
 const BOX = "border-y bg-surface px-3 py-2";
 
-type NewProps = Pick<ReviewComment, "file" | "side" | "line"> & { run: string; onDone: () => void };
+type Place = Pick<ReviewComment, "file" | "side" | "line">;
+
+const unsentKey = (run: string, { file, side, line }: Place) => `${run} ${file} ${side} ${line}`;
+
+export const isHalfWritten = (run: string, place: Place) => hasUnsent(unsentKey(run, place));
+
+type NewProps = Place & { run: string; onDone: () => void };
 
 export function NewComment({ run, onDone, ...place }: NewProps) {
   const save = (text: string) =>
     api.POST("/api/v1/runs/{run}/comments", { ...atRun(run), body: { ...place, text } });
-  return <Editor run={run} action="Comment" save={save} onDone={onDone} />;
+  return <Editor id={unsentKey(run, place)} run={run} action="Comment" save={save} onDone={onDone} />;
 }
 
 export function CommentCard({
@@ -31,7 +38,7 @@ export function CommentCard({
   comment: ReviewComment;
   onDone: () => void;
 }) {
-  const [editing, setEditing] = useState(false);
+  const [editing, setEditing] = useState(hasUnsent(comment.id));
   const linkToRun = useLinkToRun();
   const at = { params: { path: { run, comment: comment.id } } };
   const remove = useReviewing(run, () =>
@@ -44,7 +51,9 @@ export function CommentCard({
       setEditing(false);
       onDone();
     };
-    return <Editor run={run} initial={comment.text} action="Save" save={save} onDone={close} />;
+    return (
+      <Editor id={comment.id} run={run} initial={comment.text} action="Save" save={save} onDone={close} />
+    );
   }
   return (
     <article className={BOX}>
@@ -78,6 +87,8 @@ export function CommentCard({
 }
 
 type EditorProps = {
+  /** Under which what is typed is kept. */
+  id: string;
   run: string;
   initial?: string;
   action: string;
@@ -85,19 +96,23 @@ type EditorProps = {
   onDone: () => void;
 };
 
-function Editor({ run, initial = "", action, save, onDone }: EditorProps) {
-  const [text, setText] = useState(initial);
-  const saving = useReviewing(run, save, true);
+function Editor({ id, run, initial = "", action, save, onDone }: EditorProps) {
+  const [text, setText] = useUnsent(id, initial);
+  const saving = useReviewing(run, (text: string) => save(text).then(() => forgetUnsent(id)), true);
+  const cancel = () => {
+    forgetUnsent(id);
+    onDone();
+  };
   const submit = () => text.trim() && !saving.isPending && saving.mutate(text, { onSuccess: onDone });
   const onKeyDown = (event: KeyboardEvent) => {
     if (event.nativeEvent.isComposing) return;
     if (event.key === "Enter" && (event.metaKey || event.ctrlKey)) submit();
-    if (event.key === "Escape") onDone();
+    if (event.key === "Escape" && text === initial) onDone();
   };
   return (
     <Form onSubmit={submit} className={`${BOX} space-y-2`}>
       <Textarea
-        autoFocus
+        autoFocus={text === initial}
         rows={2}
         aria-label="Your comment"
         placeholder="What should change here?"
@@ -110,7 +125,7 @@ function Editor({ run, initial = "", action, save, onDone }: EditorProps) {
       <Notice>{saving.error?.message}</Notice>
       <div className="flex items-center justify-end gap-2">
         <span className="mr-auto pointer-coarse:hidden text-muted text-xs">Ctrl+Enter saves</span>
-        <Button size="sm" onClick={onDone}>
+        <Button size="sm" onClick={cancel}>
           Cancel
         </Button>
         <Button type="submit" size="sm" variant="primary" disabled={!text.trim()} busy={saving.isPending}>

@@ -5,7 +5,7 @@ import type { DiffHunk, DiffLine, FileDiff, ReviewComment } from "@/api/schema";
 import { Exact } from "@/chat/cards/Exact";
 import { Badge } from "@/ui/Badge";
 import { Button } from "@/ui/Button";
-import { CommentCard, NewComment } from "./Comments";
+import { CommentCard, isHalfWritten, NewComment } from "./Comments";
 import type { Reviewed } from "./FileReview";
 import { Verdict } from "./Verdict";
 
@@ -47,9 +47,14 @@ function walk(event: KeyboardEvent<HTMLButtonElement>) {
 
 export function Hunks({ run, file, diff, rejections, comments }: Reviewed & { diff: FileDiff }) {
   const [limit, setLimit] = useState(LINES_AT_A_TIME);
-  const [drafts, setDrafts] = useState<string[]>([]);
   const body = useRef<HTMLDivElement>(null);
   const all = useMemo(() => diff.hunks.flatMap(({ lines }) => lines), [diff]);
+  const [drafts, setDrafts] = useState(() =>
+    all
+      .map(placeOf)
+      .filter((place) => isHalfWritten(run.id, { file: file.id, ...place }))
+      .map(keyOf),
+  );
   const hunks = useMemo(() => firstLines(diff.hunks, limit), [diff, limit]);
   const begin = useCallback((key: string) => setDrafts((now) => [...new Set([...now, key])]), []);
   const backTo = (key: string) => body.current?.querySelector<HTMLElement>(`[data-gutter="${key}"]`)?.focus();

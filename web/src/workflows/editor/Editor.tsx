@@ -7,7 +7,7 @@ import type { NewWorkflow, Workflow } from "@/api/schema";
 import { useCurrentAgent } from "@/shell/places";
 import { useSession } from "@/shell/session";
 import { Button } from "@/ui/Button";
-import { Confirm, Dialog, DialogActions } from "@/ui/Dialog";
+import { ConfirmDiscard, Dialog, DialogActions } from "@/ui/Dialog";
 import { Field, Fieldset, Input, Textarea } from "@/ui/Field";
 import { Form } from "@/ui/Form";
 import { Notice } from "@/ui/Notice";
@@ -31,7 +31,7 @@ type EditorProps = {
 export function Editor({ workflow: live, slot, onClose }: EditorProps) {
   const { me, project: here } = useSession();
   const agent = useCurrentAgent();
-  // As it was when the editor opened, so that a change made meanwhile is a conflict and is not overwritten.
+  // As it was when the editor opened, so that a change made meanwhile is noticed.
   const [workflow] = useState(live);
   const project = me.projects.find(({ id }) => id === workflow?.project) ?? here;
   const activates = project.can.includes("activate_workflows");
@@ -41,7 +41,7 @@ export function Editor({ workflow: live, slot, onClose }: EditorProps) {
   const [more, setMore] = useState(first.place !== "scratch" || first.toolsOff !== "");
   const change = (part: Partial<Draft>) => setDraft((now) => ({ ...now, ...part }));
   const changes = changesTo(first, draft);
-  const leave = () => (Object.keys(changes).length > 0 ? setLeaving(true) : onClose());
+  const unsaved = Object.keys(changes).length > 0;
 
   const secret = useNewSecret();
   const save = useMutation({
@@ -50,7 +50,7 @@ export function Editor({ workflow: live, slot, onClose }: EditorProps) {
         workflow
           ? api.PATCH("/api/v1/workflows/{workflow}", {
               ...atWorkflow(workflow.id),
-              body: { ...changes, version: workflow.version },
+              body: { ...changes, version: live?.version },
             })
           : api.POST("/api/v1/projects/{project}/workflows", {
               params: { path: { project: project.id } },
@@ -62,6 +62,7 @@ export function Editor({ workflow: live, slot, onClose }: EditorProps) {
       if (hook_url && !has_secret) secret.mutate(id, { onError: () => onClose(id) });
       else onClose(id);
     },
+    onError: refreshWorkflows,
     meta: { inline: true },
   });
   const saved = save.data;
@@ -69,9 +70,15 @@ export function Editor({ workflow: live, slot, onClose }: EditorProps) {
     return <SecretDialog workflow={saved} {...secret.data} onClose={() => onClose(saved.id)} />;
 
   const busy = save.isPending || save.isSuccess;
+  const overtaken = live?.version !== workflow?.version && !busy;
   const options = { project: project.id, draft, onChange: change };
   return (
-    <Dialog wide title={workflow ? "Edit workflow" : "New workflow"} onClose={leave}>
+    <Dialog
+      wide
+      title={workflow ? "Edit workflow" : "New workflow"}
+      unsaved={unsaved}
+      onClose={() => onClose()}
+    >
       <Form onSubmit={() => busy || save.mutate(activates)} className="flex flex-col gap-4">
         <div className="flex items-end gap-2">
           <Field label="Name" className="flex-1">
@@ -112,9 +119,19 @@ export function Editor({ workflow: live, slot, onClose }: EditorProps) {
             !activates &&
             "If you change what it does, it becomes a draft until a manager activates it again."}
         </Notice>
+        {overtaken && (
+          <Notice tone="warning">
+            It has been changed since you opened it. Saving replaces only what you changed here.
+            {changes.instructions && live?.instructions !== first.instructions && (
+              <p className="mt-1 max-h-40 overflow-y-auto whitespace-pre-wrap">
+                Its instructions are now: {live?.instructions}
+              </p>
+            )}
+          </Notice>
+        )}
         <Notice>{save.error?.message}</Notice>
         <DialogActions>
-          <Button variant="ghost" onClick={leave}>
+          <Button variant="ghost" onClick={() => (unsaved ? setLeaving(true) : onClose())}>
             Cancel
           </Button>
           {!workflow && activates && (
@@ -126,20 +143,11 @@ export function Editor({ workflow: live, slot, onClose }: EditorProps) {
             </Button>
           )}
           <Button type="submit" variant="primary" busy={busy}>
-            {workflow ? "Save" : activates ? "Activate" : "Save as a draft"}
+            {overtaken ? "Save anyway" : workflow ? "Save" : activates ? "Activate" : "Save as a draft"}
           </Button>
         </DialogActions>
       </Form>
-      {leaving && (
-        <Confirm
-          title="Discard your changes?"
-          action="Discard"
-          onConfirm={async () => onClose()}
-          onClose={() => setLeaving(false)}
-        >
-          They have not been saved.
-        </Confirm>
-      )}
+      {leaving && <ConfirmDiscard onDiscard={() => onClose()} onClose={() => setLeaving(false)} />}
     </Dialog>
   );
 }

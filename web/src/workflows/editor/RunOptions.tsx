@@ -12,7 +12,7 @@ import { ModelPicker } from "@/setup/ModelPicker";
 import { Button } from "@/ui/Button";
 import { Field, Input } from "@/ui/Field";
 import { CATCH_UPS } from "../words";
-import type { Draft } from "./draft";
+import { type Draft, KEPT_RUNS } from "./draft";
 
 const PLACES = [
   { value: "scratch", label: "A scratch workspace" },
@@ -108,7 +108,7 @@ export function MoreOptions({ project, draft, onChange }: OptionsProps) {
           />
         )}
         <Field label="Runs to keep" hint="Older ones are deleted, unless tagged, followed up or unpushed.">
-          <Input type="number" min={1} max={1000} placeholder="100" {...typed("keepRuns")} />
+          <Input type="number" min={1} max={1000} placeholder={String(KEPT_RUNS)} {...typed("keepRuns")} />
         </Field>
       </div>
     </>

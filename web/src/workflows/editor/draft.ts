@@ -5,6 +5,9 @@ import type { ModelChoice } from "@/setup/models";
 import { COLOURS } from "@/ui/identity";
 import { type Timing, timingAt, timingOf, triggerOf } from "./timing";
 
+/** What a workflow keeps if it is not told. */
+export const KEPT_RUNS = 100;
+
 export type Draft = Pick<Workflow, "name" | "icon" | "colour" | "instructions" | "catch_up" | "budget"> & {
   agent: string | null;
   /** With none, a new workflow takes the default one, and another keeps its settings. */
@@ -61,7 +64,7 @@ export function bodyOf({ profile, toolsOff, place, repository, folder, keepRuns,
     tools_off: entriesIn(toolsOff),
     repository: place === "repository" ? repository : null,
     folder: place === "folder" ? folder : null,
-    keep_runs: keepRuns ? Number(keepRuns) : undefined,
+    keep_runs: keepRuns ? Number(keepRuns) : KEPT_RUNS,
     trigger: triggerOf(timing),
   };
 }
