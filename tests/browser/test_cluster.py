@@ -105,7 +105,7 @@ def test_every_run_ends_once_though_one_worker_is_killed_and_another_frozen(
         script.frozen.set()
         dying.start()
         before = {run: cluster.ended(run) and other.owner.events(run) for run in (locking, late)}
-        assert freezing.id not in cluster.runs_by_process()
+        eventually(lambda: freezing.id not in cluster.runs_by_process())  # a last heartbeat may land late
         assert is_running(script.marker)  # its command did not freeze with it
     eventually(lambda: freezing.id in cluster.runs_by_process())
     eventually(lambda: not is_running(script.marker))
