@@ -142,7 +142,7 @@ async def test_stop_kills_the_process_tree_and_keeps_the_files(works):
 
 async def test_history_is_paged_and_filtered(works):
     await works(update_run_queue, works.project, RunQueueChange(paused=True))
-    made = [await works.assign(title) for title in ("100% done", "1000 done", "Third", "Still queued")]
+    made = [await works.assign(title) for title in ("100% done", "1000 done", "Élan", "Still queued")]
     for run in reversed(made[:3]):
         await works(stop_run, run.id)
     await works(update_run, made[1].id, RunChange(tags=["keep", " keep ", "later"]))
@@ -153,8 +153,9 @@ async def test_history_is_paged_and_filtered(works):
 
     latest, more = await titles(ended=True, limit=2)
     assert latest == ["100% done", "1000 done"]
-    assert await titles(ended=True, limit=2, before=more) == (["Third"], None)
+    assert await titles(ended=True, limit=2, before=more) == (["Élan"], None)
     assert (await titles(limit=1))[0] == ["Still queued"]
+    assert await titles(search="éLAN") == (["Élan"], None)
     assert await titles(search="0% DO") == (["100% done"], None)
     assert await titles(tag="keep", outcome="stopped") == (["1000 done"], None)
     assert (await works(get_run, made[1].id)).tags == ["keep", "later"]

@@ -97,6 +97,10 @@ async def test_the_list_is_paged_filtered_and_searched_and_holds_no_pages(team):
     assert await titles(before=page["next"]) == await titles(status="done") == ["Cut 50% of the logs"]
     assert await titles(search="50%") == ["Cut 50% of the logs"]
     assert await titles(search="logs mend") == ["Mend the parser"]
+    assert await titles(search=".") == ["Mend the parser"]
+    await write(team, "Été (C++)", page="ΟΔΟΣ a\\b [é] Straße")
+    for search in ("éTÉ", "οδος", "(c++)", "A\\B", "[É]", "STRAßE"):
+        assert await titles(search=search) == ["Été (C++)"]
     counts = (await listed(team, search="logs", status="done"))["counts"]
     assert counts == {"todo": 1, "in_progress": 0, "review": 0, "done": 1, "cancelled": 0}
 

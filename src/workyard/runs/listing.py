@@ -21,6 +21,7 @@ from workyard.runs.records import RUNS, RunAction, actions, reason_for
 from workyard.runs.rows import Tally
 from workyard.runs.settings import RunKind, RunSettings
 from workyard.runs.tables import run_tags, runs
+from workyard.store.matching import holds
 from workyard.store.paging import PageSize, latest_first
 from workyard.tasks.tables import tasks
 from workyard.values import Value
@@ -157,7 +158,7 @@ async def list_runs(
     if tag:
         query = query.where(runs.c.id.in_(select(run_tags.c.run).filter_by(tag=tag)))
     if search:
-        query = query.where(tasks.c.title.icontains(search, autoescape=True))
+        query = query.where(holds(tasks.c.title, search))
 
     def read(db: Connection) -> RunPage:
         member_of(db, caller, project)

@@ -7,6 +7,7 @@ from sqlalchemy import Connection, func, select
 
 from workyard.operations import Caller, Services, operation
 from workyard.projects.roles import member_of
+from workyard.store.matching import holds
 from workyard.store.paging import PageSize, latest_first
 from workyard.tasks.records import SUMMARIES, Task, TaskStatus, TaskSummary, find_task, rights
 from workyard.tasks.tables import tasks
@@ -34,7 +35,7 @@ async def list_tasks(
     """The newest first. Each word of the search must be in a task's title or in its page."""
     words, text = (search or "").split(), tasks.c.title + " " + tasks.c.page
     matches = [tasks.c.project == project, tasks.c.workflow.is_(None)]
-    matches += [text.icontains(word, autoescape=True) for word in words]
+    matches += [holds(text, word) for word in words]
 
     def read(db: Connection) -> TaskPage:
         member = member_of(db, caller, project)
