@@ -1,9 +1,10 @@
 """GitHub's REST API, on github.com or an Enterprise server, as far as one pull request needs it."""
 
+import json
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import httpx2
@@ -12,6 +13,7 @@ from pydantic import BaseModel
 from workyard.computer.git.reaching import admitting
 from workyard.computer.network import resolve
 from workyard.computer.protocol import Link
+from workyard.computer.requesting import request
 from workyard.errors import InvalidInput, WorkyardError
 from workyard.policy.remotes import Remote
 from workyard.tools.tool import clip
@@ -60,21 +62,22 @@ def api_of(remote: Remote) -> str:
 
 @dataclass(frozen=True)
 class GitHub:
-    _client: httpx2.AsyncClient
+    _headers: dict[str, str] = field(repr=False)
     _url: httpx2.URL
     _addresses: list[str]
     _owner: str
 
     async def find(self, branch: str, base: str) -> PullRequest | None:
         """The open one, or else the latest."""
-        query = {"head": f"{self._owner}:{branch}", "base": base, "state": "all", "per_page": PAGE}
-        found = map(PullRequest.model_validate, await self._ask("GET", "/pulls", params=query))
+        head = f"{self._owner}:{branch}"
+        listed = await self._ask("GET", "/pulls", head=head, base=base, state="all", per_page=PAGE)
+        found = map(PullRequest.model_validate, listed)
         ours = (pull for pull in found if (pull.head.ref, pull.base.ref) == (branch, base))
         return max(ours, key=lambda pull: (pull.state == "open", pull.number), default=None)
 
     async def open(self, branch: str, base: str, title: str, body: str) -> PullRequest:
         new = {"head": branch, "base": base, "title": title, "body": body}
-        return PullRequest.model_validate(await self._ask("POST", "/pulls", json=new))
+        return PullRequest.model_validate(await self._ask("POST", "/pulls", new))
 
     async def checks(self, commit: str) -> list[tuple[str, Outcome]]:
         """Each by name. The combined state is no use: it is `pending` too where there are no statuses."""
@@ -88,9 +91,7 @@ class GitHub:
         """Provided that `commit` is still its head. It returns the commit that the merge made."""
         settings = await self._ask("GET", "")
         method = next((name for name, key in _METHODS.items() if settings.get(key)), "merge")
-        answer = await self._ask(
-            "PUT", f"/pulls/{number}/merge", json={"sha": commit, "merge_method": method}
-        )
+        answer = await self._ask("PUT", f"/pulls/{number}/merge", {"sha": commit, "merge_method": method})
         if answer["merged"] is not True:
             raise WorkyardError(f"GitHub did not merge it: {answer['message']}")
         return str(answer["sha"])
@@ -98,31 +99,33 @@ class GitHub:
     async def _all(self, path: str, key: str) -> list[Any]:
         items: list[Any] = []
         for page in range(1, MAX_PAGES + 1):
-            answer = await self._ask("GET", path, params={"per_page": PAGE, "page": page})
+            answer = await self._ask("GET", path, per_page=PAGE, page=page)
             items += answer[key]
             if len(items) >= answer["total_count"]:
                 return items
         raise WorkyardError(f"The commit has over {MAX_PAGES * PAGE:,} checks, which is too many to read.")
 
-    async def _ask(self, method: str, path: str, **content: Any) -> Any:
-        response = await self._send(method, path, content)
+    async def _ask(
+        self, method: str, path: str, body: dict[str, str] | None = None, **query: str | int
+    ) -> Any:
+        url = self._url.copy_with(path=self._url.path + path).copy_merge_params(query)
+        response = await self._send(method, url, body)
         if response.is_redirect:
             raise WorkyardError("The repository has moved. Start the work again with its new URL.")
         if not response.is_success:
             raise WorkyardError(f"{self._url.host} answered {response.status_code}: {_complaint(response)}")
         return response.json()
 
-    async def _send(self, method: str, path: str, content: dict[str, Any]) -> httpx2.Response:
-        """To an address that was checked, while TLS and the Host header still carry the name."""
-        for address in self._addresses:
-            url = self._url.copy_with(host=address, path=self._url.path + path)
-            try:
-                return await self._client.request(
-                    method, url, extensions={"sni_hostname": self._url.host}, **content
-                )
-            except (httpx2.ConnectError, httpx2.ConnectTimeout) as error:
-                cause = str(error) or "it took too long"
-        raise WorkyardError(f"Could not connect to {self._url.host}: {cause}.")
+    async def _send(self, method: str, url: httpx2.URL, body: dict[str, str] | None) -> httpx2.Response:
+        content, waits = None if body is None else json.dumps(body).encode(), httpx2.Timeout(TIMEOUT_S)
+        try:
+            async with request(method, url, self._addresses, self._headers, waits, content) as response:
+                await response.aread()
+        except (httpx2.ConnectError, httpx2.ConnectTimeout) as error:
+            raise WorkyardError(
+                f"Could not connect to {url.host}: {str(error) or 'it took too long'}."
+            ) from None
+        return response
 
 
 @asynccontextmanager
@@ -136,17 +139,13 @@ async def github(link: Link) -> AsyncIterator[GitHub]:
     url = httpx2.URL(f"{api.url}/repos/{'/'.join(repository)}")
     addresses = await resolve(api.host, api.port, admitting(Link(api, link.operator)))
     headers = {
-        "Host": url.netloc.decode(),
         "User-Agent": "Workyard",
         "Accept": "application/vnd.github+json",
+        "Content-Type": "application/json",
         "Authorization": f"Bearer {link.login.secret}",
     }
-    tls = httpx2.create_ssl_context()
     try:
-        async with httpx2.AsyncClient(
-            headers=headers, verify=tls, trust_env=False, timeout=TIMEOUT_S
-        ) as client:
-            yield GitHub(client, url, addresses, repository[0])
+        yield GitHub(headers, url, addresses, repository[0])
     except httpx2.HTTPError as error:
         raise WorkyardError(
             f"{api.host} gave no answer ({type(error).__name__}), so the outcome is unknown."
