@@ -50,6 +50,19 @@ def test_glob_finds_by_name_and_leaves_out_what_git_ignores(search):
     ]
 
 
+def test_a_name_with_a_line_break_is_shown_whole_on_one_line(search, yard):
+    late_binary = b"pin\n" + b"hay\n" * 50_000 + b"\0"
+    fill(yard.root, {"a": "pin\n", "b\nc": "one\npin\n", "d": late_binary, "e\n--\nf": "pin\n"})
+    found, named = search(call("fs_grep", pattern="pin", context=1), call("fs_glob", pattern="b*c"))
+    assert [line for line in found if "pin" in line] == [
+        "a:1:pin",
+        r"b\nc:2:pin",
+        "d:1:pin",
+        r"e\n--\nf:1:pin",
+    ]
+    assert named == [r"b\nc"]
+
+
 def test_grep_finds_by_content(search):
     assert search(
         call("fs_grep", pattern="needle"),

@@ -21,7 +21,11 @@ _RIPGREP = ("rg", "--no-config", "--null", "--hidden", "--glob=!.git", "--sort=p
 _ENDING = re.compile(r"\.(\w+|\{\w+(,\w+)*\})\Z")
 # Slower, but on every machine that Workyard runs on.
 _GIT_GREP = ("-c", "core.fsmonitor=", "grep", "--no-index", "--exclude-standard", "--no-color", "--null")
-_MATCH = re.compile(rb"^([^\0\n]+)\0(\d+)([-:\0])(.*?)\r?$", re.MULTILINE)
+# A name may hold line breaks, so the lines with no NUL must be known: separators, and notes on binary files.
+_MATCH = re.compile(
+    rb"--\n|[^\0]*?: (?:binary file matches|WARNING: stopped searching) .*\n"
+    rb"|([^\0]+)\0(\d+)([-:\0])(.*?)\r?\n"
+)
 
 
 class LocalSearch:
@@ -61,7 +65,7 @@ class LocalSearch:
         )
 
         def lines() -> Iterator[str]:
-            for name, number, mark, text in (match.groups() for match in _MATCH.finditer(run.stdout)):
+            for name, number, mark, text in _matches(run.stdout):
                 found = os.path.join(folder, os.fsdecode(name))
                 names = (os.path.relpath(found, folder), self._shown(found), found)
                 if self._boundary.can_read(found) and any(map(wanted.match_file, names)) != negated:
@@ -94,7 +98,16 @@ class LocalSearch:
 
     def _shown(self, path: str) -> str:
         root = self._boundary.root
-        return printable(os.path.relpath(path, root) if is_within(path, root) else path)
+        return printable(os.path.relpath(path, root) if is_within(path, root) else path).replace("\n", r"\n")
+
+
+def _matches(output: bytes) -> Iterator[tuple[bytes, ...]]:
+    """A line that was cut short ends them."""
+    at = 0
+    while match := _MATCH.match(output, at):
+        at = match.end()
+        if match[1]:
+            yield match.groups()
 
 
 def _split(path: str) -> tuple[str, str]:
