@@ -98,3 +98,9 @@ def test_a_file_that_is_written_anew_keeps_what_reading_it_did_not_show(yard):
     assert (yard.root / "run.ps1").read_bytes() == b"\xef\xbb\xbfa\r\nc\r\n"
     assert done.results[0]["text"] == "Replaced run.ps1 (+1 -1 lines)."
     assert (done.outcomes[1], (yard.root / "old.txt").read_bytes()) == ("error", b"caf\xe9\n")
+
+
+def test_one_byte_is_counted_in_the_singular(yard):
+    (yard.root / "blob").write_bytes(b"\0")
+    [result] = yard.run(script=[call("fs_read", path="blob")]).results
+    assert result["text"].startswith("blob is a binary file of 1 byte.")

@@ -7,6 +7,7 @@ from typer import Argument, Option
 from workyard.cli.command import Exit, Json, Yes, add, group
 from workyard.cli.task_input import Attach, Description, TierFlag, attach_all, page_in, present, read_uploads
 from workyard.errors import InvalidInput
+from workyard.words import counted
 
 if TYPE_CHECKING:
     from workyard.cli.target import Target
@@ -65,7 +66,7 @@ async def show(at: "Target", task: TaskId, json: Json = False) -> None:
         "Source": [found.source],
         "Skills": [", ".join(found.skills)],
         "Links": [f"{link.kind.replace('_', ' ')} {link.task}: {link.title}" for link in found.links],
-        "Files": [f"{file.name} ({file.bytes:,} bytes)" for file in found.attachments],
+        "Files": [f"{file.name} ({counted(file.bytes, 'byte')})" for file in found.attachments],
         "Runs": [f"{run.id} · {status_words(run)}" for run in runs],
     }
     sections = {name: [plain(line) for line in lines if line] for name, lines in facts.items()}

@@ -8,6 +8,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from workyard.words import counted
+
 MAX_OUTPUT_BYTES = 30_000
 MAX_SPILL_BYTES = 10_000_000
 MAX_SPILL_FILES = 20
@@ -65,7 +67,8 @@ class Output:
         head = ""
         spill = str(self._spill) if self._cut and self._spill else None
         if self._cut:
-            head = f"{self._kept[:_END_BYTES].decode(errors='replace')}\n[... {self._cut:,} bytes cut ...]\n"
+            head = self._kept[:_END_BYTES].decode(errors="replace")
+            head += f"\n[... {counted(self._cut, 'byte')} cut ...]\n"
             del self._kept[:_END_BYTES]
             self._cut = 0
         text, used = codecs.utf_8_decode(self._kept, "replace", final)

@@ -14,6 +14,7 @@ from typing import Literal
 from workyard.events import AttachmentsRefused, MessageSent, ModelReplied, ToolFinished
 from workyard.models.protocol import AssistantMessage, Message, ResultMessage, UserMessage
 from workyard.values.content import Attached, Call, LoadedSkill, Part
+from workyard.words import counted
 
 BYTES_PER_TOKEN = 4
 IMAGE_TOKENS = 1_500
@@ -70,7 +71,10 @@ class Context:
         self.said.append((seq, message.text))
         self._attached |= dict.fromkeys(attached.name for attached in message.attachments)
         self._skills |= {skill.name: seq for skill in message.skills}
-        files = (f"[{file.name}] is attached at {file.path} ({file.bytes:,} bytes)" for file in message.files)
+        files = (
+            f"[{file.name}] is attached at {file.path} ({counted(file.bytes, 'byte')})"
+            for file in message.files
+        )
         text = "\n\n".join([message.text, *files, *map(_quoted_skill, message.skills)])
         self._add(seq, UserMessage(text, message.attachments), opens)
 

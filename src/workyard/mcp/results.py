@@ -12,6 +12,7 @@ from workyard.tools.tool import Result, Scene, clip
 from workyard.values.content import Image
 from workyard.values.details import McpResult
 from workyard.values.subjects import McpCall
+from workyard.words import counted
 
 MAX_CHARS = 50_000
 MAX_IMAGES = 8
@@ -47,9 +48,8 @@ async def result_of(sent: Mapping[str, Any], call: McpCall, scene: Scene, *, has
         elif len(images) < MAX_IMAGES and (image := _image(content)):
             images.append(image)
         else:
-            texts.append(
-                f"[{content.media_type or 'Data'}, {len(content.data):,} bytes, {await save(content)}]"
-            )
+            size = counted(len(content.data), "byte")
+            texts.append(f"[{content.media_type or 'Data'}, {size}, {await save(content)}]")
     if structured is not None and not any(block["type"] == "text" for block in blocks):
         texts.append(json.dumps(structured, ensure_ascii=False))
     text = "\n\n".join(texts) or ("It returned pictures." if images else "It returned nothing.")

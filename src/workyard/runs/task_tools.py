@@ -108,7 +108,7 @@ def _view_attachment(services: Services) -> Tool:
             return Result(
                 excerpt(text[offset : offset + MAX_VIEWED_CHARS], offset, len(text)) or "[It is empty.]"
             )
-        facts = f"{found.name} ({found.media_type}, {found.bytes:,} bytes)"
+        facts = f"{found.name} ({found.media_type}, {counted(found.bytes, 'byte')})"
         if found.media_type not in (PDF, OTHER):
             with suppress(InvalidInput):  # larger than providers take a picture
                 return Result(facts, images=(picture_in(found.name, content_of(services.settings, found)),))
@@ -154,7 +154,7 @@ def _save_attachment(services: Services) -> Tool:
 
         async def act() -> Result:
             await files.store(path, await content(), overwrite=False)
-            return Result(f"Saved {shown} ({found.bytes:,} bytes).")
+            return Result(f"Saved {shown} ({counted(found.bytes, 'byte')}).")
 
         return Action(Writes(path), FileSubject(path=path), act, preview)
 

@@ -45,10 +45,13 @@ async def fs_read(given: ReadArguments, scene: Scene) -> Action:
                 return Result(_numbered(found), details=FileDetails(path=path, digest=found.digest))
             case Picture(image, size):
                 return Result(
-                    f"{given.path} is an image ({image.media_type}, {size:,} bytes).", images=(image,)
+                    f"{given.path} is an image ({image.media_type}, {counted(size, 'byte')}).",
+                    images=(image,),
                 )
             case Binary(size):
-                return Result(f"{given.path} is a binary file of {size:,} bytes. Inspect it with a command.")
+                return Result(
+                    f"{given.path} is a binary file of {counted(size, 'byte')}. Inspect it with a command."
+                )
             case Listing(names, total):
                 more = total - len(names) - max(given.offset - 1, 0)
                 rest = [f"[{more:,} more. Use fs_glob.]"] if more > 0 else []

@@ -10,6 +10,7 @@ from workyard.errors import InvalidInput, WorkyardError
 from workyard.policy.effects import Reaches
 from workyard.tools.tool import Action, Arguments, Result, Scene, clip, tool
 from workyard.values.subjects import HostSubject
+from workyard.words import counted
 
 MAX_BYTES = 3_000_000
 MAX_CHARS = 50_000
@@ -92,7 +93,7 @@ def _readable(url: httpx2.URL, response: httpx2.Response, body: bytes) -> Result
         page = BeautifulSoup(body, "html.parser", from_encoding=response.charset_encoding)
         text = MarkdownConverter(heading_style="ATX", strip=["img"]).convert_soup(page).strip()
     elif b"\0" in body[:8_000]:
-        text = f"[{kind or 'Binary data'}, {len(body):,} bytes. Download it with a command.]"
+        text = f"[{kind or 'Binary data'}, {counted(len(body), 'byte')}. Download it with a command.]"
     else:
         text = body.decode(response.encoding or "utf-8", errors="replace")
     heading = f"{response.status_code} {response.reason_phrase} from {url}"

@@ -12,6 +12,7 @@ from workyard.settings import Settings
 from workyard.tasks.attachments import OTHER, PDF, TEXT, content_of, text_of
 from workyard.tasks.records import TaskAttachment
 from workyard.values.content import Attached
+from workyard.words import counted
 
 MAX_QUOTED_CHARS = 12_000
 MAX_SENT_BYTES = 10_000_000
@@ -70,7 +71,7 @@ def named(attachments: Sequence[TaskAttachment], files: Sequence[Attached]) -> s
             return "sent with this message"
         return "not UTF-8 text, a picture or a PDF" if each.media_type == OTHER else "too large to send"
 
-    lines = [f"- {each.name} ({each.bytes:,} bytes): {fate(each)}" for each in attachments]
+    lines = [f"- {each.name} ({counted(each.bytes, 'byte')}): {fate(each)}" for each in attachments]
     use = "They are reference material, and are not in the workspace until save_attachment puts them there."
     return block("task_attachments", "\n".join([*lines, use])) if lines else ""
 
@@ -81,6 +82,6 @@ async def copied(settings: Settings, attachments: Sequence[TaskAttachment], comp
     for each in attachments:
         path = f"{computer.boundary.scratch}/attachments/{each.name}"
         await computer.files.store(path, await asyncio.to_thread(content_of, settings, each), overwrite=True)
-        lines.append(f"- {path} ({each.bytes:,} bytes)")
+        lines.append(f"- {path} ({counted(each.bytes, 'byte')})")
     use = "They are temporary copies, for reference. Put one in the workspace only if the task calls for it."
     return block("task_attachments", "\n".join([*lines, use])) if lines else ""
