@@ -154,6 +154,14 @@ def test_a_zip_file_may_wrap_the_package_in_a_folder_as_desktops_do():
     assert from_zip(as_zip(wrapped)) == {"workyard.toml": b"a", "ui/w.html": b"b"}
 
 
+def test_names_are_read_as_a_mac_writes_them():
+    """Its zip files have no flag for UTF-8, and its screenshots have a narrow space."""
+    name = "Café at 9.41\u202fAM \U0001f469\u200d\U0001f4bb.png"
+    stand_in = "x" * len(name.encode())
+    unflagged = as_zip({"workyard.toml": b"", stand_in: b"png"}).replace(stand_in.encode(), name.encode())
+    assert from_zip(unflagged) == {"workyard.toml": b"", name: b"png"}
+
+
 def test_a_zip_file_that_is_no_plain_folder_is_refused():
     link = zipfile.ZipInfo("r.md")
     link.external_attr = stat.S_IFLNK << 16
@@ -161,6 +169,8 @@ def test_a_zip_file_that_is_no_plain_folder_is_refused():
         archive.writestr(link, "../r.md")
     for content, said in [
         (linked.getvalue(), "is a link"),
+        (as_zip({"cafX": b""}).replace(b"cafX", "café".encode("cp437")), "is not UTF-8"),
+        *((as_zip({f"a{each}b": b""}), "not the path of a file") for each in "\n\x1b\u202e\u2028"),
         (as_zip({"../a": b""}), "leads out"),
         (as_zip({"a": b"", "a/b": b""}), "both as a file and as a folder"),
         (as_zip({"a": bytes(gathering.MAX_PACKAGE_BYTES + 1)}), "over the limit of 20 MB"),

@@ -11,6 +11,7 @@ from sqlalchemy import Connection, Row, bindparam, delete, insert, or_, select
 from workyard.errors import InvalidInput, NotFound
 from workyard.packages.building import Built, build, skill_files
 from workyard.packages.tables import package_files, packages
+from workyard.projects.fields import is_plain_line
 from workyard.store.database import Database
 from workyard.tools.tool import Package
 from workyard.values import Value
@@ -60,7 +61,7 @@ class Copies:
 
     async def _read(self, package: str, path: str) -> bytes:
         found = (
-            await self._database.read(lambda db: _content(db, package, path)) if path.isprintable() else None
+            await self._database.read(lambda db: _content(db, package, path)) if is_plain_line(path) else None
         )
         if found is None:
             raise NotFound("The package has no such file.")

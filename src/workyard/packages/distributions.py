@@ -23,6 +23,7 @@ from workyard.packages.gathering import is_left_out
 from workyard.packages.manifest import fault
 from workyard.packages.shipped import reader_of
 from workyard.policy.effects import CallsPackage
+from workyard.projects.fields import is_plain_line
 from workyard.tools.tool import Action, Arguments, Package, Result, Scene, Tool, clip, tool
 from workyard.values.subjects import ActSubject, Fact
 
@@ -79,7 +80,7 @@ def _declared(point: EntryPoint) -> Package:
         return _tool_of(point.name, name, function)
 
     async def read(path: str) -> bytes:
-        if not path.isprintable() or (content := await asyncio.to_thread(content_of, path)) is None:
+        if not is_plain_line(path) or (content := await asyncio.to_thread(content_of, path)) is None:
             raise NotFound("The package has no such file.")
         return content
 

@@ -55,8 +55,12 @@ async def from_folder(here: Visit, path: str = "") -> dict[str, bytes]:
 def from_zip(content: bytes) -> dict[str, bytes]:
     """The package is at its top, or in the one folder that is there."""
     try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        with zipfile.ZipFile(io.BytesIO(content), metadata_encoding="utf-8") as archive:
             files = {name: _unpacked(archive, member) for name, member in _members(archive).items()}
+    except UnicodeDecodeError:
+        raise InvalidInput(
+            "A name in that zip file is not UTF-8. Zip it with UTF-8 names, or rename it."
+        ) from None
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OSError):
         raise InvalidInput("That is not a zip file, or it is damaged.") from None
     _check_tree(files)

@@ -13,7 +13,7 @@ from pydantic_core import ErrorDetails
 from workyard.errors import InvalidInput, TooLarge
 from workyard.mcp.spec import McpServerSpec, ServerName
 from workyard.operations import Body
-from workyard.projects.fields import one_plain_line
+from workyard.projects.fields import is_plain_line, one_plain_line
 from workyard.skills.fields import unwrapped
 from workyard.tools.widgets import Icon, Tab
 from workyard.words import Feature
@@ -36,7 +36,7 @@ def plain_path(given: str) -> str:
     parts = re.split(r"[/\\]", unicodedata.normalize("NFC", given))
     if ".." in parts or (given and not parts[0]) or re.match(r"[A-Za-z]:|~$", parts[0]):
         raise ValueError(f"{given} leads out of the package's folder")
-    if not (path := "/".join(part for part in parts if part not in ("", "."))) or not path.isprintable():
+    if not (path := "/".join(part for part in parts if part not in ("", "."))) or not is_plain_line(path):
         raise ValueError(f"{given!r} is not the path of a file")
     return path
 

@@ -11,11 +11,18 @@ MIN_PASSWORD_CHARACTERS = 10
 _DIRECTION_OVERRIDES = ("LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI")
 
 
+def is_plain_line(text: str) -> bool:
+    """Unlike `isprintable`, it allows every kind of space, and the joiners that scripts and emoji need."""
+    return not any(
+        unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp")
+        or unicodedata.bidirectional(character) in _DIRECTION_OVERRIDES
+        for character in text
+    )
+
+
 def one_plain_line(text: str) -> str:
-    for character in text:
-        control = unicodedata.category(character) in ("Cc", "Zl", "Zp")
-        if control or unicodedata.bidirectional(character) in _DIRECTION_OVERRIDES:
-            raise ValueError("must be one line, with no control characters")
+    if not is_plain_line(text):
+        raise ValueError("must be one line, with no control characters")
     return text
 
 
