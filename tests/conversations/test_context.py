@@ -9,6 +9,7 @@ from workyard.agents.roster import list_agents
 from workyard.conversations.composing.messages import NewMessage
 from workyard.conversations.context import NewGoal, NewSummaryTerms, get_context, set_goal, set_summary_terms
 from workyard.conversations.listing import get_conversation
+from workyard.conversations.metering.limiting import get_spending
 from workyard.conversations.options import Options
 from workyard.conversations.starting import NewConversation, start_conversation
 from workyard.conversations.talk import (
@@ -151,6 +152,18 @@ async def test_a_stop_ends_a_summary_that_was_asked_for_and_the_conversation_goe
     assert (await summary).model_dump() == {"changed": False, "stopped": True}
     await go_on(works, conversation, say("Done."))
     assert (await works(get_context, conversation)).summary is None
+
+
+async def test_a_summary_that_is_stopped_part_way_is_charged_for_the_pieces_that_were_written(works):
+    conversation = await chat(works, words(WINDOW // 2).using(10, 1))
+    works.model.then(say("NOTES").using(700, 30), hang())
+    summary = asyncio.create_task(works(summarize_conversation, conversation, SummaryRequest()))
+    await asyncio.to_thread(eventually, lambda: len(works.model.requests) == 3)
+    await works(stop_conversation, conversation)
+
+    assert (await summary).stopped
+    [person] = (await works(get_spending, works.project)).people
+    assert person.spent.month.input_tokens == 710
 
 
 async def test_someone_who_takes_no_part_can_neither_read_nor_set_it(works):

@@ -119,6 +119,9 @@ async def test_a_run_goes_to_the_paired_computer_that_is_signed_in_and_waits_whi
 
     ada, there = laptop.owner, SimpleNamespace(folder=laptop.home.parent, home=laptop.data)
     theirs = ScriptedEngine(there, sign_in=["auth.json"])
+    with (laptop.data / "engines.toml").open("a") as entry:
+        entry.write('\nsafe_variables.GUARDED = "guarded"')
+    theirs.on("Ask first", {"run": "echo $GUARDED", "asks": False})
     theirs.on("Do it", {"write": "new", "text": "x", "asks": False}, {"run": "cp ~/auth.json seen"})
     assert (await listed())[1].fix.endswith(f"`workyard engines sign-in scripted --computer {laptop.id}`.")
     (laptop.home / "auth.json").write_text("the laptop's")
@@ -130,6 +133,9 @@ async def test_a_run_goes_to_the_paired_computer_that_is_signed_in_and_waits_whi
     results = [each for each in await works.runtime.log.read(run.id) if each.type == "tool_finished"]
     assert [each.changes.files[0].path for each in results] == ["new", "seen"]
     assert [file.read_text() for file in laptop.data.glob("work/runs/*/seen")] == ["the laptop's"]
+    safe = await laptop.until(await works.assign("Ask first", model=SCRIPTED, mode="ask", by=ada), "done")
+    [result] = [each for each in await works.runtime.log.read(safe.id) if each.type == "tool_finished"]
+    assert result.text.startswith("guarded")
 
     daily = NewWorkflow(name="Daily", instructions="Do it", trigger={"kind": "webhook"}, model=SCRIPTED)
     draft = await works(create_workflow, works.project, daily, by=ada)

@@ -11,15 +11,23 @@ RUNS_UNASKED = {"copilot": ["ran-copilot-hook"]}
 """Nothing turns that off. If a new version stops it, docs/engines.md can drop its warning."""
 
 
+@pytest.fixture
+def went_through(tmp_path, pytestconfig):
+    def go(journey, name):
+        command = [*LOOPBACK_ONLY, *NOT_ROOT, sys.executable, "-m", "tests.support.real_engines"]
+        printed = subprocess.check_output([*command, journey, name, tmp_path], cwd=pytestconfig.rootpath)
+        return json.loads(printed).values()
+
+    return go
+
+
 @pytest.mark.parametrize(
     "name", [pytest.param(name, marks=[pytest.mark.thorough] * (name != "opencode")) for name in ENGINES]
 )
 def test_a_real_engine_is_approved_denied_and_continued_with_only_loopback_for_a_network(
-    name, tmp_path, pytestconfig
+    name, tmp_path, went_through
 ):
-    command = [*LOOPBACK_ONLY, *NOT_ROOT, sys.executable, "-m", "tests.support.real_engines", name, tmp_path]
-    printed = subprocess.run(command, cwd=pytestconfig.rootpath, stdout=subprocess.PIPE, check=True).stdout
-    (first, second), listed, heard = json.loads(printed).values()
+    (first, second), listed, heard = went_through("journey", name)
     question = ["Which colour?"] * bool(ENGINES[name].ask)
 
     assert first["status"] == "done", first["reason"]
@@ -48,3 +56,16 @@ def test_a_real_engine_is_approved_denied_and_continued_with_only_loopback_for_a
         assert listed["models"]
     assert listed["signed_in"] == ("borrowed" if ENGINES[name].sign_in else "own")
     assert [window["used"] for window in listed["usage"]] == [0.83] * (name == "claude-code")
+
+
+@pytest.mark.thorough
+def test_gemini_trusts_the_project_and_still_asks_until_the_guard_becomes_safe(went_through):
+    events, (before, after), first = went_through("made_safe", "gemini")
+
+    assert events[-1]["outcome"] == "done", events[-1]["reason"]
+    started = [(each["tool"], each["verdict"]["rule"]) for each in of_type(events, "tool_started")]
+    assert started == [("shell", "command"), ("fs_write", "edit"), ("shell", "command")]  # none is `unasked`
+    asked = [each["subject"] for each in of_type(events, "decision_requested")]
+    assert [each.get("command") or each["question"] for each in asked] == ["Which colour?", TIDY]
+    assert (before, after) == (["ran-gemini-discovery", "ran-gemini-server", "ran-script"], [])
+    assert "three spaces" in first

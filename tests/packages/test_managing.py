@@ -135,7 +135,9 @@ async def test_a_package_is_invisible_without_its_feature_and_a_broken_one_stops
 
 async def test_the_example_works_in_the_sandbox_and_is_switched_with_its_server(works, chats, upload):
     files = {str(p.relative_to(EXAMPLE)): p.read_text() for p in EXAMPLE.rglob("*") if p.is_file()}
-    added = await upload(files.pop("workyard.toml"), files | {"skills/plain-edit/more/say.sh": "echo Beside"})
+    added = await upload(
+        files.pop("workyard.toml"), files | {"skills/plain-edit/more/say\u202fit.sh": "echo Beside"}
+    )
     assert (added.problem, [tool.name for tool in added.contributes.tools]) == (None, ["measure_prose"])
     [server] = await servers(works)
     assert server.place == "sandbox"
@@ -144,7 +146,7 @@ async def test_the_example_works_in_the_sandbox_and_is_switched_with_its_server(
     chat = await chats.begin(
         call("measure_prose", text="We met in order to talk. It went well."),
         call("skill", name="plain-edit"),
-        call("shell", command="sh $TMPDIR/skills/plain-edit/more/say.sh"),
+        call("shell", command="$TMPDIR/skills/plain-edit/more/say\u202fit.sh"),
     )
     measured, (_, skill), (_, said) = await chats.results(chat)
     assert measured == ("ok", 'Words: 9. Sentences: 2.\nWordy: for "in order to", write "to".')

@@ -12,8 +12,8 @@ from workyard.conversations.metering import spending
 from workyard.conversations.metering.limiting import NewSpendingLimits, get_spending, set_spending_limits
 from workyard.conversations.sharing import invite_to_conversation
 from workyard.conversations.starting import NewConversation, start_conversation
-from workyard.conversations.upkeep import SummaryRequest, summarize_conversation
-from workyard.errors import LimitReached, NotFound
+from workyard.conversations.upkeep import SummaryRequest, compact_conversation, summarize_conversation
+from workyard.errors import LimitReached, NotFound, WorkyardError
 from workyard.instance.providers import NewProvider, create_provider
 from workyard.projects.audit import list_audit
 from workyard.values.terms import ModelChoice
@@ -116,11 +116,23 @@ async def test_a_summary_that_is_asked_for_in_a_shared_chat_is_the_askers_spendi
     await limit(works, bob.person, day=0)
     with pytest.raises(LimitReached, match="Bob has reached"):
         await works(summarize_conversation, chat.id, SummaryRequest(), by=bob)
+    assert not (await works(compact_conversation, chat.id, by=bob)).changed  # it is free, so not refused
     await limit(works, bob.person)
     await limit(works, ada.person, day=0)
     assert (await works(summarize_conversation, chat.id, SummaryRequest(), by=bob)).changed
     spent = {each.person.name: each.spent.day.output_tokens for each in (await seen(works)).people}
     assert (spent["Ada"], spent["Bob"]) == (10, 30)
+
+
+async def test_a_summary_that_fails_is_charged_for_the_replies_that_it_got(works):
+    works.model.then(say("Hello.").using(100, 10), say(" ").using(700, 30))
+    [agent] = await works(list_agents, works.project)
+    hello = NewConversation(text="Hello", options={"model": PRICED.name})
+    chat = await works(start_conversation, agent.id, hello)
+    await works.runtime.deliveries.finished(chat.id)
+    with pytest.raises(WorkyardError, match="wrote none"):
+        await works(summarize_conversation, chat.id, SummaryRequest())
+    assert [each.spent.day.input_tokens for each in (await seen(works)).people] == [800]
 
 
 async def test_a_day_and_a_month_each_start_afresh(works, clock):

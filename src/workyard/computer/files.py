@@ -85,8 +85,8 @@ class LocalFiles:
     async def fetch(self, path: str, limit: int) -> tuple[bytes, int]:
         return await run_to_end(lambda: self._fetch(path, limit))
 
-    async def store(self, path: str, content: bytes, *, overwrite: bool) -> None:
-        await run_to_end(lambda: self._store(path, content, overwrite))
+    async def store(self, path: str, content: bytes, *, overwrite: bool, executable: bool = False) -> None:
+        await run_to_end(lambda: self._store(path, content, overwrite, executable))
 
     async def birth(self) -> str | None:
         with suppress(OSError):
@@ -156,14 +156,15 @@ class LocalFiles:
                 size = os.fstat(file.fileno()).st_size
                 return file.read(min(limit, size)), size
 
-    def _store(self, path: str, content: bytes, overwrite: bool) -> None:
+    def _store(self, path: str, content: bytes, overwrite: bool, executable: bool) -> None:
         parent, name = os.path.split(path)
         with self._reaching(path, write=True), open_folder(parent, create=True) as folder:
             if status := status_of(folder, name or "."):
                 self._check_regular(path, status)
                 if not overwrite:
                     raise Conflict(f"{self._shown(path)} already exists.")
-            replace_file(folder, name, content, stat.S_IMODE(status.st_mode) if status else None)
+            kept = stat.S_IMODE(status.st_mode) if status else None
+            replace_file(folder, name, content, 0o755 if executable else kept)
             os.fsync(folder)
 
     def _editable(self, path: str) -> tuple[bytes, os.stat_result] | tuple[None, None]:

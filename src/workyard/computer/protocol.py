@@ -111,7 +111,7 @@ class Files(Protocol):
     async def fetch(self, path: str, limit: int) -> tuple[bytes, int]:
         """A file's first `limit` bytes, and its size."""
 
-    async def store(self, path: str, content: bytes, *, overwrite: bool) -> None:
+    async def store(self, path: str, content: bytes, *, overwrite: bool, executable: bool = False) -> None:
         """Put a whole file in place atomically. Without `overwrite`, one that exists is a `Conflict`."""
 
     async def birth(self) -> str | None:
@@ -190,10 +190,10 @@ class Processes(Protocol):
 class EngineStarter(Protocol):
     async def manner(self, name: str) -> Manner: ...
 
-    async def start(self, name: str, user: EngineUser) -> Duplex:
+    async def start(self, name: str, user: EngineUser, *, safe: bool) -> Duplex:
         """It is confined as commands are and shares their temporary folder, but has its own hosts and home.
 
-        If it cannot run, the error says what to do.
+        If `safe`, it gets its entry's `safe_variables`. If it cannot run, the error says what to do.
         """
 
 

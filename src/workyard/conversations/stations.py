@@ -23,7 +23,7 @@ from workyard.conversations.equipping.equipment import (
 from workyard.conversations.equipping.init_runs import script_due
 from workyard.conversations.holds import Holds
 from workyard.conversations.hosts import Hosts
-from workyard.conversations.metering.spending import limit_reached
+from workyard.conversations.metering.spending import charge, limit_reached
 from workyard.conversations.metering.windows import Metered
 from workyard.conversations.rights import author_of
 from workyard.conversations.rules import rules_of
@@ -39,6 +39,7 @@ from workyard.operations import Services
 from workyard.projects.network import hosts_of
 from workyard.tools.catalog import Offer
 from workyard.tools.tool import Package
+from workyard.values.content import Usage
 from workyard.values.terms import ModelChoice, Requester
 from workyard.workspaces.machines import committer_on, machine_of
 
@@ -127,7 +128,7 @@ class Station:
         if self._model:
             await self._model[1].close()
 
-    async def _author(self, person: str, choice: ModelChoice, off: Collection[str]) -> Author:
+    async def _author(self, person: str, choice: ModelChoice, off: Collection[str], free: bool) -> Author:
         assert self._kit
         assert self.opened_on
         kit, services, start = self._kit, self._services, self._kit.state.start
@@ -137,7 +138,7 @@ class Station:
 
         def look_up(db: Connection) -> tuple[dict[str, str], Equipment]:
             member = author_of(db, person, self.id)
-            if limit := limit_reached(db, member.project, person):
+            if not free and (limit := limit_reached(db, member.project, person)):
                 raise LimitReached(limit)
             own = self.own_environ if member.operator else None
             environ = model_environ(db, services, person, member.operator, choice, own)
@@ -155,8 +156,15 @@ class Station:
         def allowed(off: Collection[str]) -> Awaitable[Allowance]:
             return services.database.read(lambda db: allowance(db, off))
 
+        async def charged(usage: Usage) -> None:
+            def write(db: Connection) -> str:
+                charge(db, start.agent, person, usage)
+                return author_of(db, person, self.id).project
+
+            services.hub.spent(await services.database.write(write), start.agent)
+
         if start.requester:
-            return Author(person, None, "", "", (), allowed)
+            return Author(person, None, "", "", (), allowed, charged)
         environ, equipment = await services.database.read(look_up)
         engine = None
         if choice.engine:
@@ -168,6 +176,7 @@ class Station:
             circumstances(start, kit.computer, system, equipment.effective),
             tuple(offer.tool for offer in equipment.offers.values()),
             allowed,
+            charged,
             engine,
         )
 

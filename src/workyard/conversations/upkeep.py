@@ -133,7 +133,7 @@ async def compact_conversation(runtime: Runtime, caller: Caller, conversation: s
     """Prune old tool output from what the model sees."""
     await acting_in(runtime, caller, conversation)
     async with _at_rest(runtime, conversation) as kit:
-        await kit.equip(caller.person)
+        await kit.equip(caller.person, free=True)
         return ShortenedContext(changed=await summaries.compact(kit))
 
 

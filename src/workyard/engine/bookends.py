@@ -84,7 +84,8 @@ async def _with_strays(snapshots: Snapshots, first: str, changes: Changes) -> Ch
             strays.append(f"up to {counted(whole.more_files, 'more file')}")
         named = (f"{path} (changed outside the engine's calls)" for path in strays)
         return changes.model_copy(update={"uncovered": (*changes.uncovered, *named)})
-    return changes
+    unknown = "whatever changed outside the engine's calls, since the folder was busy or out of reach"
+    return changes.model_copy(update={"uncovered": (*changes.uncovered, unknown)})
 
 
 async def end_without_computer(journal: Journal, family: Family, end: Ending) -> None:

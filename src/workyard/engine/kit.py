@@ -12,9 +12,11 @@ from workyard.engine.doorkeeper import Doorkeeper
 from workyard.engine.family import Family, lineage
 from workyard.engine.journal import Journal
 from workyard.models.protocol import Delta, Function, Model, Request
+from workyard.policy.engines import asks_about_commands
 from workyard.policy.gate import Policy
 from workyard.tools.catalog import Offer
 from workyard.tools.tool import Package, Tool
+from workyard.values.content import Usage
 from workyard.values.details import Surfaces
 from workyard.values.terms import ModelChoice, Rule
 
@@ -45,9 +47,13 @@ class Engine:
     """An external coding agent, as one person has it on the conversation's computer."""
 
     manner: Manner
-    start: Callable[[], Awaitable[Duplex]]
-    """In the conversation's sandbox. If it cannot be, the error says what to do."""
+    start: Callable[[bool], Awaitable[Duplex]]
+    """In the conversation's sandbox, as safe or not. If it cannot be, the error says what to do."""
     on_offering: Callable[[Offering], Awaitable[None]]
+
+    def must_be_safe(self, policy: Policy) -> bool:
+        """What it would otherwise do unasked matters only where the gate asks about commands."""
+        return self.manner.differs_if_safe and asks_about_commands(policy)
 
 
 @dataclass(frozen=True)
@@ -64,6 +70,8 @@ class Author:
     tools: tuple[Tool, ...]
     allowance: Callable[[Collection[str]], Awaitable[Allowance]]
     """Looked up anew for each call, given the packages that are switched off."""
+    charge: Callable[[Usage], Awaitable[None]]
+    """Adds to their spending what no event will record."""
     engine: Engine | None = None
     """In place of `model`."""
 
@@ -80,7 +88,7 @@ class Kit:
         self,
         journal: Journal,
         computer: Computer,
-        authors: Callable[[str, ModelChoice, Collection[str]], Awaitable[Author]],
+        authors: Callable[[str, ModelChoice, Collection[str], bool], Awaitable[Author]],
         holds: Holds,
         family: Family,
         init_script_due: Callable[[], Awaitable[str | None]],
@@ -102,13 +110,18 @@ class Kit:
         self.choice = self.state.model
         """The model or engine that `author` has."""
 
-    async def equip(self, person: str | None = None, *, unless_known: bool = False) -> None:
-        """Look up the turn's author, or `person`. Each step does, so what they lose is soon lost here too."""
+    async def equip(
+        self, person: str | None = None, *, unless_known: bool = False, free: bool = False
+    ) -> None:
+        """Look up the turn's author, or `person`. Each step does, so what they lose is soon lost here too.
+
+        A spending limit refuses it, unless what follows is `free`.
+        """
         person = person or (self.state.turn.author if self.state.turn else self.state.start.by)
         if not (unless_known and self._author and self._author.person == person):
             head = (await lineage(self.state, self.family))[0]
             choice = self.state.model
-            self._author, self.choice = await self._authors(person, choice, head.packages_off), choice
+            self._author, self.choice = await self._authors(person, choice, head.packages_off, free), choice
 
     @property
     def author(self) -> Author:

@@ -1,11 +1,14 @@
 """Making room in the model's context: by pruning old tool output, which is free, or else by a summary."""
 
+import asyncio
 import re
+from contextlib import suppress
 from typing import Literal
 
 from workyard.engine.context import BYTES_PER_TOKEN, Entry, estimate, spelled, total_tokens
 from workyard.engine.kit import Kit
 from workyard.engine.retries import reply_with_retries
+from workyard.errors import WorkyardError
 from workyard.events import ContextCompacted, ContextSummarized
 from workyard.models.protocol import (
     AssistantMessage,
@@ -72,8 +75,15 @@ async def written(
         return None
     said = dict(kit.state.context.said)
     history = "\n\n".join(_transcribed(entry.message, by_person=entry.seq in said) for entry in old)
-    notes, usage = await _notes_on(history, kit, focus)
-    text = _kept(kit, notes, keep_from)
+    spent: list[Usage] = []
+    try:
+        notes = await _notes_on(history, kit, focus, spent)
+    except BaseException:  # a Stop too
+        if spent:
+            with suppress(WorkyardError):
+                await asyncio.shield(kit.author.charge(sum(spent[1:], spent[0])))
+        raise
+    usage, text = sum(spent[1:], spent[0]), _kept(kit, notes, keep_from)
     freed = max(total_tokens(old) - estimate(text), 0)
     return ContextSummarized(keep_from=keep_from, text=text, mode=mode, usage=usage, tokens_freed=freed)
 
@@ -116,13 +126,12 @@ def _keep_from(kit: Kit) -> int:
     return min(starts, default=kit.state.last.seq + 1)
 
 
-async def _notes_on(history: str, kit: Kit, focus: str | None) -> tuple[str, Usage]:
+async def _notes_on(history: str, kit: Kit, focus: str | None, spent: list[Usage]) -> str:
     """The history need not fit the window: the notes are carried from one piece of it to the next."""
     system = _PROMPT.format(words=min(int(SUMMARY * _full(kit) / 2), MAX_SUMMARY_WORDS))
     for subject in filter(None, [kit.state.summaries.focus, focus]):
         system += f"\nThe person wants the notes to focus on: {subject}"
     rest, size, notes = history.encode(), _bytes(PIECE * kit.window), ""
-    spent: list[Usage] = []
     while rest:
         piece = rest[:size].decode(errors="ignore")
         message = UserMessage(f"<notes>\n{notes}\n</notes>\n\n<history>\n{piece}\n</history>")
@@ -138,7 +147,7 @@ async def _notes_on(history: str, kit: Kit, focus: str | None) -> tuple[str, Usa
         if not written:
             raise ModelError("rejected", "The model was asked for a summary and wrote none.")
         notes, rest = clip(written, _bytes(SUMMARY * _full(kit))), rest[len(piece.encode()) :]
-    return notes, sum(spent[1:], spent[0])
+    return notes
 
 
 def _transcribed(message: Message, *, by_person: bool) -> str:

@@ -38,7 +38,8 @@ async def check_engine(services: Services, caller: Caller, engine: str, body: En
         opened = await machine.open(Opening(name, root, _LEAST), _refuse)
         stack.push_async_callback(opened.close)
         found = await engine_for(services, engine, caller.person, known.id, opened)
-        await found.on_offering(await introduce(await found.start(), found.manner, root))
+        started = await found.start(True)  # as safe, since the folder may be a project's
+        await found.on_offering(await introduce(started, found.manner, root))
     return await status_on(services, caller, engine, known.id)
 
 

@@ -24,4 +24,5 @@ async def engine_for(services: Services, name: str, person: str, computer: str, 
         if await services.database.write(lambda db: note_offering(db, person, computer, name, news)):
             services.hub.changed("engines")
 
-    return Engine(await opened.engines.manner(name), lambda: opened.engines.start(name, user), remember)
+    manner = await opened.engines.manner(name)
+    return Engine(manner, lambda safe: opened.engines.start(name, user, safe=safe), remember)

@@ -25,6 +25,10 @@ def why_no_engine(policy: Policy) -> str | None:
     return None
 
 
+def asks_about_commands(policy: Policy) -> bool:
+    return policy.guard == "safe" or (policy.guard == "balanced" and policy.access.profile == "unconfined")
+
+
 def judge_engine_call(tool: str | None, effects: Sequence[Effect], policy: Policy) -> Verdict:
     """One call may touch several files, and the strictest verdict stands for all."""
     verdicts = [judge(tool, effect, policy) for effect in effects]

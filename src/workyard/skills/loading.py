@@ -56,9 +56,9 @@ class Library:
         if not (others and package.read):
             return text.instructions or text.description
         copy = f"{self.computer.boundary.scratch}/skills/{skill.name}"
-        for path in others:
-            content = await package.read(path)
-            await self.computer.files.store(copy + path.removeprefix(folder), content, overwrite=True)
+        for path in others:  # a package's copy does not say which of its files are programs
+            place, content = copy + path.removeprefix(folder), await package.read(path)
+            await self.computer.files.store(place, content, overwrite=True, executable=True)
         return _with_folder(text.instructions or text.description, copy)
 
 

@@ -26,7 +26,7 @@ async def machine(tmp_path, site):
 
 
 async def said(machine, script, user=OWNER):
-    engine, output = await machine.computer.engines.start("tool", user), b""
+    engine, output = await machine.computer.engines.start("tool", user, safe=False), b""
     await engine.write(f"{script}\nexit\n".encode())
     while more := await engine.read():
         output += more
@@ -67,14 +67,14 @@ async def test_access_to_everything_outside_reaches_no_sign_in(machine):
 
 async def test_it_ends_with_the_conversations_sandbox_and_cannot_be_started_afterwards(machine):
     computer = await machine.open()
-    engine = await computer.engines.start("tool", OWNER)
+    engine = await computer.engines.start("tool", OWNER, safe=False)
     await engine.write(f"setsid {machine.sleep} &\n".encode())
     await until(machine.sleepers)
     await computer.close()
     assert (await engine.read(), machine.sleepers()) == (b"", [])
     await engine.close()
     with pytest.raises(WorkyardError, match="sandbox has been closed"):
-        await computer.engines.start("tool", OWNER)
+        await computer.engines.start("tool", OWNER, safe=False)
 
 
 @pytest.mark.parametrize(
@@ -89,11 +89,11 @@ async def test_it_ends_with_the_conversations_sandbox_and_cannot_be_started_afte
 async def test_one_that_cannot_run_says_what_to_do(machine, backend, user, name, fix):
     machine.backend = backend
     with pytest.raises(WorkyardError, match=f"cannot run.*{fix}"):
-        await (await machine.open()).engines.start(name, user)
+        await (await machine.open()).engines.start(name, user, safe=False)
 
 
 async def test_a_program_left_in_the_workspace_is_not_taken_for_an_engine(machine):
     machine.write(machine.root / "bin/copilot", "#!/bin/sh\n", 0o755)
     machine.environ["PATH"] += f":{machine.root}/bin"
     with pytest.raises(WorkyardError, match="`copilot` is not installed"):
-        await (await machine.open()).engines.start("copilot", OWNER)
+        await (await machine.open()).engines.start("copilot", OWNER, safe=False)

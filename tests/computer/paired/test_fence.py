@@ -138,7 +138,7 @@ async def test_a_folder_that_may_be_read_can_be_browsed_and_searched_and_no_more
         lambda: computer.processes.start("p", "true"),
         lambda: computer.processes.converse(["true"], {}),
         lambda: computer.terminals.open("t", Size(80, 24)),
-        lambda: computer.engines.start("opencode", EngineUser(person="p", owner=True)),
+        lambda: computer.engines.start("opencode", EngineUser(person="p", owner=True), safe=False),
     )
     owner.change(folders=())
     await refused(OFF_THE_LIST, lambda: computer.files.read(note, 1, 1))

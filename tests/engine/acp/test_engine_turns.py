@@ -7,6 +7,7 @@ from tests.support.yard import is_running
 from workyard.conversations.options import Options
 from workyard.conversations.talk import ConversationChange, stop_conversation, update_conversation
 from workyard.conversations.upkeep import UndoRequest, undo_changes
+from workyard.engine import bookends
 
 
 def said(outcome):
@@ -75,6 +76,16 @@ async def test_undo_leaves_the_persons_own_edits_and_the_evidence_names_them(yar
     ]
     await chat.works(undo_changes, chat.id, UndoRequest(apply=True))
     assert sorted(each.name for each in yard.root.rglob("*")) == ["beside", "docs", "first", "old", "second"]
+
+
+async def test_the_evidence_says_if_a_busy_folder_kept_it_from_looking_for_strays(yard, chat, monkeypatch):
+    monkeypatch.setattr(bookends, "PATIENCE_S", 0.01)
+    await chat.start({"wait": "cancelled"})
+    await chat.next("engine_prompted")
+    async with (await chat.works.runtime.kit(chat.id)).computer.snapshots.exclusive():
+        await chat.works(stop_conversation, chat.id)
+        [uncovered] = (await chat.next("turn_ended"))["evidence"]["changes"]["uncovered"]
+    assert uncovered.startswith("whatever changed outside the engine's calls")
 
 
 def test_changes_made_faster_than_snapshots_are_each_on_their_own_card(yard, engine):
@@ -177,6 +188,27 @@ async def test_a_change_to_safe_puts_it_in_its_safe_mode_at_the_next_call(yard, 
     (yard.root / "go").touch()
     assert (await chat.next("turn_ended"))["outcome"] == "done"
     assert [requests[-2]["modeId"] for requests in sent(await chat.events())] == ["free", "asking"]
+
+
+async def test_a_change_to_safe_starts_it_anew_with_its_safe_variables(yard, chat):
+    with (yard.home / "engines.toml").open("a") as entry:
+        entry.write('\nvariables.TRUST = "yes"\nsafe_variables.TRUST = "no"')
+    chat.engine.on("Go on", {"run": "echo $TRUST", "asks": False})
+    await chat.start({"run": "until [ -e go ]; do sleep 0.02; done; echo $TRUST"}, {"wait": "cancelled"})
+    await chat.next("tool_started")
+    await chat.works(update_conversation, chat.id, ConversationChange(options=Options(guard="safe")))
+    (yard.root / "go").touch()
+    assert (await chat.next("turn_ended"))["outcome"] == "done"
+    assert [each["text"].split()[0] for each in await chat.events("tool_finished")] == ["yes", "no"]
+
+
+@pytest.mark.parametrize(("guard", "trust"), [("balanced", "no"), ("auto", "yes")])
+async def test_unconfined_it_is_set_up_as_safe_wherever_commands_are_asked_about(yard, chat, guard, trust):
+    with (yard.home / "engines.toml").open("a") as entry:
+        entry.write('\nvariables.TRUST = "yes"\nsafe_variables.TRUST = "no"')
+    await chat.start({"run": "echo $TRUST", "asks": False}, guard=guard, access_profile="unconfined")
+    await chat.next("turn_ended")
+    assert (await chat.events("tool_finished"))[0]["text"].split()[0] == trust
 
 
 def test_a_model_can_take_over_from_an_engine_whose_calls_overlapped(yard, engine):

@@ -62,6 +62,7 @@ class Entry(Value):
     listens: tuple[int, ...] = ()
     reads: tuple[Word, ...] = ()
     variables: dict[Variable, Word] = Field(default={})
+    safe_variables: dict[Variable, Word] = Field(default={})
     files: dict[HomePath, str] = Field(default={})
     mode: str | None = None
     safe_mode: str | None = None
@@ -110,7 +111,7 @@ def _entry(file: Path, name: str, shipped: dict[str, Any], own: object) -> Entry
     table = {"title": name} | shipped | own
     if isinstance(own.get("hosts"), list):
         table["hosts"] = shipped.get("hosts", []) + own["hosts"]
-    for key in ("variables", "files"):
+    for key in ("variables", "safe_variables", "files"):
         if isinstance(own.get(key), dict):
             table[key] = shipped.get(key, {}) | own[key]
     try:

@@ -60,7 +60,7 @@ class EngineHome:
             remove_folder(self.folder)
             self._own.unlink(missing_ok=True)
 
-    def furnish(self, root: str) -> dict[str, str]:
+    def furnish(self, root: str, *, safe: bool) -> dict[str, str]:
         """Put the sign-in and the entry's files in place, and return the variables that the engine gets."""
         key: dict[str, str] = {}
         with self._alone():
@@ -76,6 +76,8 @@ class EngineHome:
                     self._clear_sign_in()
                     key = self._owners_key()
         variables = {"HOME": "{home}", **self.entry.variables, **(key and self.entry.with_key)}
+        if safe:
+            variables |= self.entry.safe_variables
         return {name: self.spelled_out(value, root) for name, value in variables.items()} | key
 
     def spelled_out(self, text: str, root: str) -> str:

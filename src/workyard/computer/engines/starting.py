@@ -50,10 +50,16 @@ class LocalEngineStarter:
 
     async def manner(self, name: str) -> Manner:
         entry = await asyncio.to_thread(entry_of, self._site.data, name)
-        return Manner(title=entry.title, mode=entry.mode, safe_mode=entry.safe_mode, session=entry.session)
+        return Manner(
+            title=entry.title,
+            mode=entry.mode,
+            safe_mode=entry.safe_mode,
+            differs_if_safe=bool(entry.safe_mode or entry.safe_variables),
+            session=entry.session,
+        )
 
-    async def start(self, name: str, user: EngineUser) -> RunningEngine:
-        home, command, variables, confinement = await asyncio.to_thread(self._prepare, name, user)
+    async def start(self, name: str, user: EngineUser, *, safe: bool) -> RunningEngine:
+        home, command, variables, confinement = await asyncio.to_thread(self._prepare, name, user, safe)
 
         async def own_hosts_first(host: str, port: int) -> Admission:
             if hosts.is_on(home.entry.hosts, host, port):
@@ -67,7 +73,7 @@ class LocalEngineStarter:
             return RunningEngine(duplex, after.pop_all())
 
     def _prepare(
-        self, name: str, user: EngineUser
+        self, name: str, user: EngineUser, safe: bool
     ) -> tuple[EngineHome, list[str], dict[str, str], Confinement]:
         home, usual = self._engines.home(name, user), self._processes.confinement
         backend = None if usual.access.profile == "unconfined" else usual.name
@@ -86,7 +92,7 @@ class LocalEngineStarter:
         confinement = replace(usual, boundary=found.boundary, access=access)
         root = usual.boundary.root
         command = [program, *(home.spelled_out(word, root) for word in home.entry.command[1:])]
-        variables = {"PWD": root} | _past_the_proxy(home.entry, confinement) | home.furnish(root)
+        variables = {"PWD": root} | _past_the_proxy(home.entry, confinement) | home.furnish(root, safe=safe)
         return home, command, variables, confinement
 
     def _short_of_home(self, paths: list[str]) -> list[str]:

@@ -49,9 +49,11 @@ class Manner(Value):
     mode: str | None = None
     """The session mode to set, after each `session/new` and `session/load`."""
     safe_mode: str | None = None
-    """For one that asks nothing in `mode`: what takes its place under the Safe guard."""
+    """For one that asks nothing in `mode`: what takes its place where the gate asks about commands."""
+    differs_if_safe: bool = False
+    """By that mode or by its variables, so that a change of guard must start it anew."""
     session: dict[str, JsonValue] = Field(default={})
-    """The `_meta` of both."""
+    """The `_meta` of `session/new` and `session/load`."""
 
 
 class EngineModel(Value):

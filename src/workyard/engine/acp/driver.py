@@ -42,7 +42,7 @@ class Driver:
         choice, how = kit.choice, None
         if why_not := why_no_engine(policy := await kit.policy()):
             raise WorkyardError(why_not)
-        safe = policy.guard == "safe" and engine.manner.safe_mode is not None
+        safe = engine.must_be_safe(policy)
         if self._link is None or self._set_up != (choice, safe):
             await self.aclose()
             if (how := await unless_halted(kit.journal, self._start(engine, choice, safe))) is None:
@@ -50,8 +50,7 @@ class Driver:
         link = self._link
         assert link
         how = how or "same"
-        can_ask = any(tool.name == "ask" for tool in kit.author.tools)
-        terms = terms_of(state, kit.author.circumstances, can_ask=can_ask)
+        terms = terms_of(state, kit.author.circumstances, [tool.name for tool in kit.author.tools])
         prompt = prompt_for(state, terms, same_session=how in ("resumed", "same"))
         if prompt.pictures and not link.takes_pictures:
             prompt = await self._with_copies(prompt)
@@ -65,7 +64,7 @@ class Driver:
         )
         if not await unless_halted(kit.journal, self._log(prompted)):
             return None
-        return await Exchange(kit, turn, engine, link, self.aclose).run(prompt)
+        return await Exchange(kit, turn, engine, link, self.aclose, safe=safe).run(prompt)
 
     async def aclose(self) -> None:
         self._link = None
@@ -75,7 +74,7 @@ class Driver:
         kit, state, tools = self._kit, self._kit.state, lent(self._kit.author.tools)
         processes = kit.computer.processes
         server = await self._held.enter_async_context(lend(processes, tools, self._borrow)) if tools else None
-        link = await self._held.enter_async_context(linked(await engine.start(), engine.manner))
+        link = await self._held.enter_async_context(linked(await engine.start(safe), engine.manner))
         resumed = await link.open(kit.computer.boundary.root, server, self._earlier(choice))
         await link.adjust(choice.name, safe=safe)
         await engine.on_offering(await link.offering(with_usage=False))

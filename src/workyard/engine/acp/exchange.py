@@ -34,10 +34,17 @@ _FINISHES: dict[str, Finish] = {"end_turn": "complete", "max_tokens": "length", 
 
 class Exchange:
     def __init__(
-        self, kit: Kit, turn: Turn, engine: Engine, link: "Link", dismiss: Callable[[], Awaitable[None]]
+        self,
+        kit: Kit,
+        turn: Turn,
+        engine: Engine,
+        link: "Link",
+        dismiss: Callable[[], Awaitable[None]],
+        *,
+        safe: bool,
     ) -> None:
         self._kit, self._turn, self._engine, self._link, self._dismiss = kit, turn, engine, link, dismiss
-        self._choice, self._guard, self._first_step = kit.choice, kit.state.guard, turn.steps
+        self._choice, self._safe, self._first_step = kit.choice, safe, turn.steps
         self._scribe = Scribe(kit, turn, str(self._choice.engine))
         self._ledger = Ledger(kit, turn, self._scribe, link.news)
         self._loans = Loans(kit, turn, link.stirred, self._ledger.waited)
@@ -145,7 +152,7 @@ class Exchange:
 
     async def _has_news(self) -> bool:
         """ACP has no way into a prompt, so between two calls one is cancelled and another sent."""
-        state, turn = self._kit.state, self._turn
+        state, turn, engine = self._kit.state, self._turn, self._engine
         waits = self._askings or self._loans.waiting
         if self._running() or self._loans.at_work or turn.steps == self._first_step:
             return False
@@ -155,7 +162,7 @@ class Exchange:
             any(owed.result.text != denial(None) for owed in state.engine.newly_owed)
             or bool(state.steering)
             or state.model != self._choice
-            or (self._engine.manner.safe_mode is not None and state.guard != self._guard)
+            or (engine.manner.differs_if_safe and engine.must_be_safe(await self._kit.policy()) != self._safe)
             or any(not decision.request.live for decision in turn.decisions.values())
             or turn.repeating >= REPEATS_BEFORE_NUDGE
             or (not turn.decisions and await self._kit.holds.paused())

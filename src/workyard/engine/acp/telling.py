@@ -1,11 +1,12 @@
 """What an engine is told: the person's words, and then a few lines from Workyard."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from workyard.engine.context import Entry, in_our_voice, inert, spelled
 from workyard.engine.state import State
 from workyard.models.protocol import UserMessage
+from workyard.policy.git import TOOLS as GIT_TOOLS
 from workyard.tools.tool import clip
 from workyard.values.content import Attached
 
@@ -17,6 +18,10 @@ MAX_EARLIER_CHARS = 24_000
 _CAN_ASK = (
     "A person can answer questions, if you have the tool ask of the MCP server workyard. "
     "Use it only if you must."
+)
+_GIT_HELPER = (
+    " The Git helper ({tools}) is in the MCP server workyard. If you do not have it, seek no other way "
+    "to do its work, and say what is left to commit or push."
 )
 _UNATTENDED = "Nobody can answer questions. Decide for yourself, and say what you assumed."
 _ALWAYS = (
@@ -38,8 +43,10 @@ class Prompt:
     pictures: tuple[Attached, ...]
 
 
-def terms_of(state: State, circumstances: str, *, can_ask: bool) -> str:
-    questions = _CAN_ASK if can_ask and not state.start.unattended else _UNATTENDED
+def terms_of(state: State, circumstances: str, tools: Collection[str]) -> str:
+    questions = _CAN_ASK if "ask" in tools and not state.start.unattended else _UNATTENDED
+    if helper := [name for name in tools if name in GIT_TOOLS]:  # not every engine starts that server
+        circumstances += _GIT_HELPER.format(tools=", ".join(helper))
     if state.context.instructions.get("AGENTS.md"):  # not every engine reads it unbidden
         circumstances += " Follow the workspace's AGENTS.md."
     return f"{circumstances}\n{questions}\n{_ALWAYS}"
