@@ -75,7 +75,7 @@ def test_on_a_server_with_no_sandbox_a_member_pairs_a_computer_works_there_and_r
     page.get_by_role("option", name=re.compile("Scripted.s default")).click()
     expect(dialog.get_by_label("Runs on").locator("option:checked")).to_have_text("<b>desk")
     expect(dialog.get_by_role("option", name="This server (no Scripted)")).to_be_disabled()
-    page.keyboard.press("Escape")
+    dialog.get_by_role("button", name="Cancel").click()
 
     dialog = assign(page, "Tidy up")
     dialog.get_by_label("Runs on").select_option(label="<b>desk")
