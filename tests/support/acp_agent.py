@@ -67,7 +67,8 @@ class Agent:
 
     def initialize(self, request, **_):
         can = {"loadSession": True, "quota": {}} | SCRIPT.get("can", {})
-        self.reply(request, protocolVersion=SCRIPT.get("version", 1), agentCapabilities=can)
+        about = {"name": SCRIPT.get("name", "scripted"), "version": "1"}
+        self.reply(request, protocolVersion=SCRIPT.get("version", 1), agentCapabilities=can, agentInfo=about)
 
     def session_new(self, request, **given):
         self.session, self.servers = uuid.uuid4().hex, given["mcpServers"]

@@ -2,6 +2,7 @@ import pytest
 
 from tests.support.engines import ScriptedEngine, prompts, sent
 from tests.support.folders import fill
+from tests.support.githost import git
 from tests.support.works import soon
 from tests.support.yard import is_running
 from workyard.conversations.options import Options
@@ -163,6 +164,32 @@ async def test_a_message_steers_between_two_calls_and_a_queued_one_waits_for_its
     assert not (yard.root / "never").exists()
     assert prompts(await chat.events())[1:] == ["Change course", "Afterwards"]
     assert [each["how"] for each in await chat.events("engine_prompted")] == ["new", "same", "resumed"]
+
+
+async def test_gemini_cli_is_told_again_what_it_drops_with_a_cancelled_prompt(yard, chat):
+    chat.engine.set(echo=True, name="gemini-cli")
+    chat.engine.on("Second", {"run": "until [ -e go ]; do sleep 0.02; done"}, {"wait": "cancelled"})
+    chat.engine.on("Change course", {"say": "Changed."})
+    await chat.start({"say": "Done."})
+    await chat.next("turn_ended")
+    await chat.send("Second")
+    await chat.next("tool_started")
+    await chat.send("Change course")
+    (yard.root / "go").touch()
+    await chat.next("turn_ended")
+    await chat.send("Third")
+    await chat.next("turn_ended")
+    _, second, steered, third = prompts(await chat.events())
+    assert (second, third) == ("Second", "Third")
+    assert steered.startswith("Second\n\nChange course\n\n<workyard>\nYou were interrupted")
+
+
+async def test_it_is_told_what_to_do_if_the_git_helper_does_not_reach_it(yard, chat):
+    git(yard.root, "init")
+    await chat.start(approve_commits=True)
+    await chat.next("turn_ended")
+    [prompted] = await chat.events("engine_prompted")
+    assert "The Git helper (git_commit) is in the MCP server workyard. If you do not" in prompted["terms"]
 
 
 def test_it_is_put_in_its_asking_mode_and_given_the_chosen_model(yard):

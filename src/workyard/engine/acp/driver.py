@@ -35,6 +35,7 @@ class Driver:
         self._held = AsyncExitStack()
         self._link: Link | None = None
         self._set_up: tuple[ModelChoice, bool] | None = None
+        self._exchange: Exchange | None = None
 
     async def prompt(self, engine: Engine, turn: Turn) -> Ending | None:
         """It stands in for a step, though the engine may take many."""
@@ -51,7 +52,9 @@ class Driver:
         assert link
         how = how or "same"
         terms = terms_of(state, kit.author.circumstances, [tool.name for tool in kit.author.tools])
-        prompt = prompt_for(state, terms, same_session=how in ("resumed", "same"))
+        maybe_cancelled = how == "resumed" or bool(self._exchange and self._exchange.cancelled)
+        forgot = link.forgets_cancelled and maybe_cancelled
+        prompt = prompt_for(state, terms, same_session=how in ("resumed", "same"), forgot=forgot)
         if prompt.pictures and not link.takes_pictures:
             prompt = await self._with_copies(prompt)
         prompted = EnginePrompted(
@@ -64,7 +67,8 @@ class Driver:
         )
         if not await unless_halted(kit.journal, self._log(prompted)):
             return None
-        return await Exchange(kit, turn, engine, link, self.aclose, safe=safe).run(prompt)
+        self._exchange = Exchange(kit, turn, engine, link, self.aclose, safe=safe)
+        return await self._exchange.run(prompt)
 
     async def aclose(self) -> None:
         self._link = None

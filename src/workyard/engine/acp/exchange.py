@@ -54,6 +54,10 @@ class Exchange:
         self._cancelled_at: float | None = None
         self._end: Ending | None = None
 
+    @property
+    def cancelled(self) -> bool:
+        return self._cancelled_at is not None
+
     async def run(self, prompt: Prompt) -> Ending | None:
         """With no ending, the log says how the turn goes on."""
         link, answer = self._link, None

@@ -23,6 +23,8 @@ class Memory:
         """The latest, unless one of Workyard's own models has worked since."""
         self.heard: ev.EnginePrompted | None = None
         """The latest that was replied to."""
+        self.kept: ev.EnginePrompted | None = None
+        """The last of a turn that this session saw through. No cancelling can have taken that from it."""
         self.owed: list[Owed] = []
         self.approved: list[Subject] = []
         """What a person said yes to in this turn, when the engine no longer waited. Each holds once."""
@@ -43,7 +45,8 @@ class Memory:
         """Before the turn folds it."""
         match event:
             case ev.EnginePrompted():
-                self.heard = self.heard if event.how in ("resumed", "same") else None
+                if event.how not in ("resumed", "same"):
+                    self.heard = self.kept = None
                 self.prompted, self.snapshot, self.cut_off = event, event.snapshot, False
                 self.first_snapshot = self.first_snapshot or event.snapshot
             case ev.TurnResumed():
@@ -51,7 +54,7 @@ class Memory:
             case ev.SettingsChanged() if event.guard:
                 self.guard_set = event.seq
             case ev.ModelReplied() if event.engine is None:
-                self.prompted, self.heard, self.owed = None, None, []
+                self.prompted, self.heard, self.kept, self.owed = None, None, None, []
             case ev.ModelReplied() if event.parts or event.finish == "complete":
                 self.heard = self.prompted
                 self.owed = [each for each in self.newly_owed if each.result.text != denial(None)]
@@ -62,6 +65,7 @@ class Memory:
             case ev.ToolFinished() if self.prompted:
                 self._note_result(turn.calls[event.call], event)
             case ev.TurnEnded():
+                self.kept = self.heard if event.outcome == "done" else self.kept
                 self.approved, self.snapshot, self.first_snapshot, self.cut_off = [], None, None, False
 
     def _note_result(self, pending: PendingCall, result: ev.ToolFinished) -> None:

@@ -34,6 +34,10 @@ _AFRESH = (
     "files before you repeat anything."
 )
 _CUT_OFF = "You were stopped in the middle of this work, and whatever you had running has ended."
+_REPEATED = (
+    "You were interrupted, and may have lost the earlier of these messages, so they are repeated. Look at "
+    "the files before you repeat any work."
+)
 _GO_ON = "Go on with the work."
 
 
@@ -52,8 +56,10 @@ def terms_of(state: State, circumstances: str, tools: Collection[str]) -> str:
     return f"{circumstances}\n{questions}\n{_ALWAYS}"
 
 
-def prompt_for(state: State, terms: str, *, same_session: bool) -> Prompt:
-    heard, entries = state.engine.heard if same_session else None, state.context.entries
+def prompt_for(state: State, terms: str, *, same_session: bool, forgot: bool) -> Prompt:
+    """One that `forgot` what was cancelled is told again all since the last turn that it saw through."""
+    memory, entries = state.engine, state.context.entries
+    heard = (memory.kept if forgot else memory.heard) if same_session else None
     replies = [at for at, entry in enumerate(entries) if not isinstance(entry.message, UserMessage)]
     earlier: list[str] = []
     if heard:
@@ -66,6 +72,7 @@ def prompt_for(state: State, terms: str, *, same_session: bool) -> Prompt:
         new = _said(entries)
     ours = [
         *_results(state),
+        _REPEATED if heard and heard is not memory.heard else "",
         _CUT_OFF if state.engine.cut_off else "",
         "" if new else _GO_ON,
         "" if heard and heard.terms == terms else terms,

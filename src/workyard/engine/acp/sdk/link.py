@@ -39,6 +39,8 @@ class Link:
         self.session = ""
         self.listening = False
         """Otherwise updates are dropped, as those with which a loaded session replays its history."""
+        self.forgets_cancelled = False
+        """Whether a prompt that is cancelled may be dropped from the session, with all that followed it."""
         self.news: deque[News] = deque()
         self.stirred = asyncio.Event()
         self.heard_at = time.monotonic()
@@ -70,6 +72,7 @@ class Link:
                 f"speaks version {greeting.protocol_version} of ACP, and Workyard {PROTOCOL_VERSION}."
             )
         self._can = greeting.agent_capabilities or self._can
+        self.forgets_cancelled = bool(greeting.agent_info and greeting.agent_info.name == "gemini-cli")
 
     async def open(self, folder: str, server: StdioServer | None = None, earlier: str | None = None) -> bool:
         """Whether the `earlier` session was taken up again. If not, a new one is open."""
