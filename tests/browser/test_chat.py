@@ -1,16 +1,13 @@
 """These share one server, so each keeps to conversations of its own and changes no setting."""
 
-import os
-
-import pytest
 from playwright.sync_api import expect
 
+from tests.browser import sharing
 from tests.browser.chatting import button, card, composer, mark, send, start, timeline, visit
 from tests.browser.settling import settled
 from tests.support.long_log import long_conversation
-from tests.support.scripted import ScriptedModel, call, hang, say, think
-from tests.support.server import Server
-from tests.support.yard import Yard, eventually
+from tests.support.scripted import call, hang, say, think
+from tests.support.yard import eventually
 
 # Returns the most that a row on screen ever moved by more or less than was scrolled.
 SCROLL_TO_THE_TOP = """async (box, pixels) => {
@@ -31,25 +28,7 @@ SCROLL_TO_THE_TOP = """async (box, pixels) => {
   return { worst, compared };
 }"""
 
-
-@pytest.fixture(scope="module")
-def model():
-    with ScriptedModel() as scripted:
-        yield scripted
-    assert scripted.refused == []
-
-
-@pytest.fixture(scope="module")
-def yard(tmp_path_factory, model):
-    yard = Yard(tmp_path_factory.mktemp("chat"), model)
-    yard.env["WORKYARD_WEB_DIR"] = os.environ.get("WORKYARD_WEB_DIR")
-    return yard
-
-
-@pytest.fixture(scope="module")
-def server(yard):
-    with Server(yard) as running:
-        yield running
+model, yard, server = sharing.model, sharing.yard, sharing.server
 
 
 def test_scrolling_up_fast_never_jumps_and_new_text_moves_only_a_reader_at_the_end(server, model, page):

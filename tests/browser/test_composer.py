@@ -1,48 +1,33 @@
 """Real key presses, pastes and commands. These share one server, each in a conversation of its own."""
 
-import os
 import re
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser import sharing
 from tests.browser.chatting import button, card, composer, editor_is_up, send, start, timeline, visit
 from tests.browser.conftest import DESKTOP
 from tests.browser.settling import settled
 from tests.browser.test_agents import png
-from tests.support.scripted import ScriptedModel, call, hang, say
-from tests.support.server import Server
-from tests.support.yard import Yard, eventually, of_type
+from tests.support.scripted import call, hang, say
+from tests.support.yard import eventually, of_type
 
 COPY = """(kinds) => navigator.clipboard.write([new ClipboardItem(Object.fromEntries(
   Object.entries(kinds).map(([type, content]) =>
     [type, new Blob([Array.isArray(content) ? new Uint8Array(content) : content], { type })])))])"""
 LOG = "\n".join(f"line {number}" for number in range(8))
 
-
-@pytest.fixture(scope="module")
-def model():
-    with ScriptedModel() as scripted:
-        yield scripted
-    assert scripted.refused == []
+model, yard, server = sharing.model, sharing.yard, sharing.server
 
 
-@pytest.fixture(scope="module")
-def yard(tmp_path_factory, model):
-    yard = Yard(tmp_path_factory.mktemp("composer"), model)
-    yard.env["WORKYARD_WEB_DIR"] = os.environ.get("WORKYARD_WEB_DIR")
+@pytest.fixture(scope="module", autouse=True)
+def things_to_complete(server, yard):
     (yard.root / "src").mkdir()
     for name in ("src/app.py", "src/apple.py", "my notes.md"):
         (yard.root / name).touch()
-    return yard
-
-
-@pytest.fixture(scope="module")
-def server(yard):
-    with Server(yard) as running:
-        skill = {"name": "review", "description": "Read it twice.", "instructions": "Look."}
-        running.owner.ok("POST", f"/agents/{running.assistant}/skills", skill)
-        yield running
+    skill = {"name": "review", "description": "Read it twice.", "instructions": "Look."}
+    server.owner.ok("POST", f"/agents/{server.assistant}/skills", skill)
 
 
 @pytest.fixture

@@ -1,36 +1,16 @@
 """A stray key, a click too many or a look elsewhere loses nothing, and does nothing twice."""
 
-import os
-
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser import sharing
 from tests.browser.chatting import button, card, start, visit
 from tests.browser.test_assigning import open_dialog
 from tests.support.reviews import LINES, fill
-from tests.support.scripted import ScriptedModel, call, say
-from tests.support.server import Server
-from tests.support.yard import Yard, eventually
+from tests.support.scripted import call, say
+from tests.support.yard import eventually
 
-
-@pytest.fixture(scope="module")
-def model():
-    with ScriptedModel() as scripted:
-        yield scripted
-    assert scripted.refused == []
-
-
-@pytest.fixture(scope="module")
-def yard(tmp_path_factory, model):
-    yard = Yard(tmp_path_factory.mktemp("slips"), model)
-    yard.env["WORKYARD_WEB_DIR"] = os.environ.get("WORKYARD_WEB_DIR")
-    return yard
-
-
-@pytest.fixture(scope="module")
-def server(yard):
-    with Server(yard) as running:
-        yield running
+model, yard, server = sharing.model, sharing.yard, sharing.server
 
 
 def second_click(control):
