@@ -37,12 +37,12 @@ async def test_a_long_conversation_on_another_machine_opens_at_its_end_and_scrol
     yard, server, tui, monkeypatch
 ):
     monkeypatch.setattr("workyard.tui.session.PAGE_EVENTS", 30)
-    conversation, turns = await asyncio.to_thread(long_conversation, server, 100)
+    conversation, turns = await asyncio.to_thread(long_conversation, server, 200)
     created = await asyncio.to_thread(yard, "tokens", "create", "laptop", "--json")
     yard.env["WORKYARD_TOKEN"] = created.json["token"]
     async with tui(opening=conversation, server=server.url) as person:
         await person.sees(f"Done · turn {turns}", "WORKSPACE")
-        assert person.session.opened.events[0].seq > 50
+        assert person.session.opened.events[0].seq > 50  # it reads ahead by two screens, some 90 events
 
         def at_the_start():
             person.burst("", "pageup", "pageup")
