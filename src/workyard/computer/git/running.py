@@ -87,7 +87,8 @@ class Runner:
         if not ran.complete:
             raise InvalidInput(f"Git took over the limit of {GIT_SECONDS} seconds.")
         if ran.exit_code not in (0, allow):
-            raise GitFailed(f"{ran.stderr} {ran.stdout[-_LONGEST_QUOTE:].decode(errors='replace')}")
+            said = f"{ran.stderr} {ran.stdout[-_LONGEST_QUOTE:].decode(errors='replace')}"
+            raise GitFailed(said.strip() or f"nothing, and ended with the exit code {ran.exit_code}.")
         return os.fsdecode(ran.stdout).rstrip("\n")
 
     async def refs(self, prefix: str = "refs/") -> dict[str, str]:
