@@ -44,5 +44,5 @@ def test_output_survives_a_spill_that_cannot_be_written(tmp_path):
     output = Output(tmp_path / "missing" / "spills")
     output.add(b"x" * (MAX_OUTPUT_BYTES + 1))
     text, spill = output.take(final=True)
-    assert "bytes cut" in text
+    assert "[... 1 byte cut ...]" in text
     assert spill is None
