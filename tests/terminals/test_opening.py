@@ -121,7 +121,7 @@ async def test_a_persons_terminals_share_a_sandbox_and_are_bounded(desk, monkeyp
     first, second = await desk.open(), await desk.open()
     with pytest.raises(Conflict, match="2 terminals"):
         await desk.open()
-    await desk.run(first, "echo shared $((1 + 1)) | tee /tmp/note", "shared 2")
+    await desk.run(first, "echo shared $((1 + 1)) >/tmp/note; cat /tmp/note", "shared 2")
     await desk.works(close_terminal, first.id)
     await desk.run(second, "cat /tmp/note", "shared 2")
     assert (await desk.open()).number == 1
