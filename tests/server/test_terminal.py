@@ -49,6 +49,7 @@ def test_the_socket_is_its_persons_own_for_as_long_as_they_have_access(server):
     tokens = [member.ok("POST", "/tokens", {"name": name}) for name in ("revoked", "kept")]
     revoked, kept = ({"Authorization": f"Bearer {token['token']}"} for token in tokens)
     with dial(server, terminal, **browser) as first:
+        see(first, b"\x1b[34m")  # the prompt, just before which Bash reads the size and writes it back
         first.send(json.dumps({"kind": "resized", "columns": 71, "rows": 19}))
         first.send(b"stty size\n")
         see(first, b"19 71")

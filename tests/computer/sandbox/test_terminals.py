@@ -49,6 +49,7 @@ async def keys(machine):
 
 async def test_a_terminal_has_a_size_signals_and_job_control(keys):
     await keys.run("stty size </dev/tty", "30 100")
+    await keys.see(PROMPT)  # just before it, Bash reads the size and writes it back
     await keys.terminals.resize("t", Size(61, 17))
     await keys.run("stty size", "17 61")
     await keys.start("while True: print(input().upper())")
