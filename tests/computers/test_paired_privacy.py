@@ -215,8 +215,15 @@ def test_someone_invited_to_a_chat_there_can_read_it_and_no_more(world):
 
 
 def test_it_stays_private_once_the_computer_is_revoked(world):
-    world.server.owner.ok("DELETE", f"/computers/{world.laptop.id}")
-    assert world.author.ok("GET", f"/runs/{world.done['id']}")["can"] == ["inspect", "tag", "delete"]
-    for path in (f"/runs/{world.done['id']}", f"/conversations/{world.done['id']}/events"):
+    """It has a computer of its own, since the other tests may come after it."""
+    with Laptop(world.server, world.author, "desk") as desk:
+        desk.allow(desk.root, "--write", "--run")
+        there = {"task": {"title": "Tidy more"}, "computer": desk.id, "folder": str(desk.root)}
+        script = call("fs_write", path="made.txt", content=CANARY), say(CANARY)
+        run = run_on(world, *script, mode="unattended", **there)["id"]
+        world.server.owner.ok("DELETE", f"/computers/{desk.id}")
+        desk.child.wait()
+    assert world.author.ok("GET", f"/runs/{run}")["can"] == ["inspect", "tag", "delete"]
+    for path in (f"/runs/{run}", f"/conversations/{run}/events"):
         assert CANARY in world.author.get(path).text
         assert CANARY not in world.server.owner.get(path).text
