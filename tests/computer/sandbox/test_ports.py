@@ -9,7 +9,11 @@ from workyard.errors import NotFound
 
 ECHO = """python3 -c '
 import socket
-server = socket.create_server(("{0}", {1}), family=socket.AF_INET6 if ":" in "{0}" else socket.AF_INET)
+address, port, six = "{0}", {1}, ":" in "{0}"
+if six and not port:  # it must be free for IPv4 too, since a shared port does not count
+    (reserved := socket.socket()).bind(("127.0.0.1", 0))
+    port = reserved.getsockname()[1]
+server = socket.create_server((address, port), family=socket.AF_INET6 if six else socket.AF_INET)
 print(server.getsockname()[1], flush=True)
 while client := server.accept()[0]:
     client.sendall(client.recv(99).upper())
@@ -58,7 +62,9 @@ async def test_only_the_commands_own_servers_are_listed_and_reached(machine):
 
     for process, _ in own:
         await machine.computer.processes.kill(process)
-    with socket.create_server(("127.0.0.1", 0)) as hosts:
+    while (hosts := socket.create_server(("127.0.0.1", 0))).getsockname()[1] == proxy:
+        hosts.close()  # in a network of its own, the proxy can have the same number
+    with hosts:
         taken = hosts.getsockname()[1]
         await listen(machine, "::1" if has_ipv6() else "127.0.0.2", taken)
         if machine.backend != "bubblewrap":
