@@ -35,7 +35,8 @@ async def test_root_can_work_in_a_folder_that_another_user_owns(machine):
 def within_anyones_reach(folder, spare):
     if all(each.stat().st_mode & 0o005 == 0o005 for each in (folder, *folder.parents)):
         return folder
-    copy = shutil.copytree(folder, spare / folder.name, ignore=shutil.ignore_patterns(".*", "node_modules"))
+    ignored = shutil.ignore_patterns(".*", "node_modules", "*.pyc.*")  # bytecode that is being written
+    copy = shutil.copytree(folder, spare / folder.name, ignore=ignored)
     copy.chmod(0o755)
     return copy
 
