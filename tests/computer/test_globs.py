@@ -4,11 +4,17 @@ from hypothesis import strategies as st
 from pathspec import GitIgnoreSpec
 
 from tests.support.folders import boundary_of, fill
+from tests.support.yard import PATIENCE_S
 from workyard.computer.globs import MAX_DOUBLE_STARS, MAX_IGNORE_BYTES, matcher
 from workyard.computer.walking import walk
 from workyard.errors import InvalidInput
 
 STARRY, LONG = "*a" * 30 + "*b", "a" * 200  # tried every way, these would never end
+
+
+@pytest.fixture(autouse=True)
+def unhurried(monkeypatch):
+    monkeypatch.setattr("workyard.computer.walking.SECONDS", PATIENCE_S)
 
 
 def joined(pieces):

@@ -15,6 +15,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from tests.support.yard import PATIENCE_S
 from workyard.computer import proxy
 from workyard.computer.network import Refused, resolve
 from workyard.computer.protocol import Admission
@@ -76,6 +77,12 @@ def new_site():
 @pytest.fixture
 def site(new_site):
     return new_site()
+
+
+@pytest.fixture(autouse=True)
+def unhurried(monkeypatch):
+    """A client that is still sending when it is answered is not cut off for being slow."""
+    monkeypatch.setattr(proxy, "LINGER_SECONDS", PATIENCE_S)
 
 
 async def allow(host, port):

@@ -3,8 +3,10 @@ from uuid import uuid4
 
 import pytest
 
+from tests.support.computers import until
 from tests.support.scripted import call
 from tests.support.yard import is_running
+from workyard.computer.processes import LocalProcesses
 
 
 @pytest.fixture(params=["bubblewrap", "landlock"], autouse=True)
@@ -16,8 +18,14 @@ def sandbox(request, yard):
         pytest.skip(probe["detail"])
 
 
-def test_a_timeout_keeps_the_output(yard):
-    (result,) = yard.run(script=[call("shell", command="echo so far; sleep 600", timeout_s=2)]).results
+def test_a_timeout_keeps_the_output(yard, monkeypatch):
+    async def start_and_let_it_speak(*arguments, start=LocalProcesses.start):
+        await start(*arguments)
+        await until((yard.root / "spoke").exists)
+
+    monkeypatch.setattr(LocalProcesses, "start", start_and_let_it_speak)
+    slow = call("shell", command="echo so far; touch spoke; sleep 600", timeout_s=0.1)
+    (result,) = yard.run(script=[slow]).results
     assert (result["outcome"], result["details"]["timed_out"]) == ("error", True)
     assert result["text"].startswith("so far\n[Timed out")
 

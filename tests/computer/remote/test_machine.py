@@ -9,6 +9,7 @@ import pytest
 
 from tests.support.computers import until
 from tests.support.wires import Wire
+from tests.support.yard import PATIENCE_S
 from workyard.computer.machine import Opening
 from workyard.computer.protocol import Admission, Binary, Lines, Listing, Replace, Size
 from workyard.computer.remote.line import Line
@@ -89,7 +90,8 @@ async def test_a_lock_that_is_given_up_on_is_not_left_held(wire, local, person):
         assert holding.cancelled()
 
 
-async def test_streams_terminals_ports_and_the_callback_cross_two_wires_in_a_row(wire, person):
+async def test_streams_terminals_ports_and_the_callback_cross_two_wires_in_a_row(wire, person, monkeypatch):
+    monkeypatch.setattr("workyard.computer.duplex.GRACE_SECONDS", PATIENCE_S)
     async with Wire(wire.machine) as second:
         computer = await opened(second.machine, person)
         assert "Not docs.example." in await person.output("curl -s http://docs.example/")
