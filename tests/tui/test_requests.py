@@ -1,3 +1,7 @@
+import asyncio
+import time
+from types import SimpleNamespace
+
 from tests.support.scripted import call
 
 LONG = "\n".join([*(f"true {number}" for number in range(45)), "touch made"])
@@ -52,6 +56,23 @@ async def test_keys_typed_ahead_never_approve_and_words_reach_the_message_whole(
         await person.says(" test too", "Queued    a test too")
         await person.says("/deny too risky", "Denied: too risky")
     assert not (yard.root / "made").exists()
+
+
+async def test_an_answer_is_given_though_the_process_stalls_as_each_pause_begins(yard, tui, monkeypatch):
+    timers = set()
+
+    def clock():
+        """A second passes between a timer's first two looks at it."""
+        is_first = asyncio.current_task() not in timers
+        timers.add(asyncio.current_task())
+        return time.perf_counter() - is_first
+
+    monkeypatch.setattr("textual.timer._time", SimpleNamespace(get_time=clock))
+    async with tui(call("shell", command="touch made"), guard="safe") as person:
+        await person.says("Go", "touch made", "y allow")
+        person.burst("y")
+        await person.sees("Done · turn 1")
+    assert (yard.root / "made").exists()
 
 
 async def test_a_live_request_and_questions_are_answered(yard, tui, public_site):

@@ -1,5 +1,6 @@
 """A decision on screen. A key answers it only if it was pressed, alone, after all of it could be read."""
 
+import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
 from time import monotonic
@@ -7,7 +8,6 @@ from time import monotonic
 from rich.text import Text
 from textual import events
 from textual.message import Message
-from textual.timer import Timer
 
 from workyard.conversations.decisions import Decision
 from workyard.tui.pager import Pager
@@ -34,7 +34,7 @@ class Request(Pager):
         self._letter = ""
         """A y, a or n that the next key may yet make the start of a word."""
         self._armed_at: float | None = None
-        self._pause: Timer | None = None
+        self._pause: asyncio.TimerHandle | None = None
 
     @property
     def is_ready(self) -> bool:
@@ -92,6 +92,9 @@ class Request(Pager):
     def on_request_answered(self) -> None:
         self._after(PAUSE_SECONDS, self._arm)  # so that it can be answered again, should this one not arrive
 
+    def on_unmount(self) -> None:
+        self._disarm()
+
     def _press(self, letter: str, at: float) -> None:
         assert self.decision
         self._letter, self._was_too_soon = letter, not (self.is_ready and at > (self._armed_at or 0))
@@ -102,14 +105,14 @@ class Request(Pager):
             self._after(PAUSE_SECONDS / 2, lambda: self.post_message(answered))
 
     def _after(self, seconds: float, then: Callable[[], object]) -> None:
-        """In place of whatever was to come."""
+        """In place of whatever was to come. Textual's timers never fire if held up as they start."""
         self._disarm()
-        self._pause = self.set_timer(seconds, then) if self.decision else None
+        self._pause = asyncio.get_running_loop().call_later(seconds, then) if self.decision else None
 
     def _disarm(self) -> None:
         self._armed_at = None
         if self._pause:
-            self._pause.stop()
+            self._pause.cancel()
 
     def _arm(self) -> None:
         if self.screen.is_active:
