@@ -78,8 +78,11 @@ def test_undo_reaches_past_the_last_turn_only_when_told_to(yard):
 
 def test_what_a_job_changes_while_it_is_waited_for_is_undone_and_the_rest_is_disclaimed(yard):
     fill(yard.root, {"keep": "x"})
-    job = call("shell", command="sleep 4; rm keep", background=True)
-    done = yard.run(script=[job, call("shell_job", job=1, wait_s=60)])
+    job = call("shell", command="until rm go; do sleep 0.05; done; rm keep", background=True)
+    with yard.process(script=[job, call("shell_job", job=1, wait_s=60)]) as running:
+        assert [running.until("tool_started")["tool"] for _ in range(2)] == ["shell", "shell_job"]
+        (yard.root / "go").touch()
+        done = running.end()
     assert done.ending["evidence"]["changes"]["uncovered"] == ["what background job 1 changes between calls"]
     yard("undo", done.conversation, "--yes")
     assert sorted(contents_of(yard.root)) == ["keep"]

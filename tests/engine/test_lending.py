@@ -7,6 +7,7 @@ import pytest
 from mcp import Client, MCPError
 
 from tests.support.computers import Machine
+from tests.support.yard import PATIENCE_S
 from workyard.engine.lending import answering
 from workyard.engine.lending.hatch import CREDENTIAL
 from workyard.engine.lending.serving import lend
@@ -74,7 +75,8 @@ async def test_only_lent_tools_are_reached_from_a_sandbox_with_no_network_that_c
                     await client.call_tool("todos", {"steps": []})
 
 
-async def test_a_credential_ends_with_its_lending_and_opens_no_later_one(processes):
+async def test_a_credential_ends_with_its_lending_and_opens_no_later_one(processes, monkeypatch):
+    monkeypatch.setattr("workyard.computer.duplex.GRACE_SECONDS", PATIENCE_S)  # if killed, none hangs up
     async with lend(processes, TOOLS, echo) as first:
         pass
     late = await start(processes, first)

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support.yard import PATIENCE_S
+
 CHUNK = '{"jsonrpc":"2.0","method":"session/update","params":{"update":%s}}'
 
 
@@ -8,7 +10,8 @@ def failure(outcome):
     return outcome.ending["reason"]
 
 
-def test_a_dead_engine_fails_with_its_stderr_and_keeps_what_it_had_said_and_done(yard, engine):
+def test_a_dead_engine_fails_with_its_stderr_and_keeps_what_it_had_said_and_done(yard, engine, monkeypatch):
+    monkeypatch.setattr("workyard.computer.duplex.GRACE_SECONDS", PATIENCE_S)  # for its exit code
     begun = {"tell": "tool_call", "toolCallId": "t", "title": "Build", "status": "in_progress"}
     dead = engine.run(
         moves=[{"write": "kept", "text": "x"}, begun, {"say": "Half"}, {"die": "out of memory"}]

@@ -3,6 +3,7 @@ import json
 from base64 import b64decode
 from functools import partial
 
+from tests.engine.test_interruptions import has_pulsed_since
 from tests.support.engines import prompts, sent
 from tests.support.works import soon
 from tests.support.yard import eventually, is_running
@@ -107,7 +108,8 @@ def test_after_a_crash_the_session_is_resumed_and_told_and_nothing_runs_twice(ya
     engine.on("Do it", {"run": "echo x >> count; sleep 7352", "asks": False})
     with yard.process("--engine", engine.name) as running:
         running.until("model_replied")
-        eventually((yard.root / "count").exists)
+        eventually(lambda: (yard.root / "count").exists() and (yard.root / "count").read_text())
+        eventually(lambda: has_pulsed_since(yard, yard.root / "count"))
         eventually(lambda: is_running("sleep 7352"))
     eventually(lambda: not is_running("sleep 7352"))
     done = yard.resume(running.conversation)
