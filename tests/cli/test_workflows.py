@@ -34,6 +34,7 @@ def test_a_bad_schedule_is_wrong_usage(yard):
 
 
 def test_a_workflow_from_creation_to_deletion_with_no_server(yard):
+    began = datetime.now(UTC)
     made = yard(
         "workflows", "create", "Triage", *NINE, "--prompt", "Sort.", "--tool-off", "web_*", "--json"
     ).json
@@ -46,7 +47,7 @@ def test_a_workflow_from_creation_to_deletion_with_no_server(yard):
     [listed] = yard("workflows", "list", "--json").json
     assert (listed["state"], listed["tools_off"]) == ("active", ["web_*"])
     assert listed["settings"] == made["settings"]
-    assert datetime.fromisoformat(listed["next_fires"][0]) > datetime.now(UTC)
+    assert datetime.fromisoformat(listed["next_fires"][0]) > began
 
     yard.model.then(say("Sorted."))
     queued = yard("workflows", "run", "Triage", "--json")

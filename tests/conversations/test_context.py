@@ -1,4 +1,5 @@
 import asyncio
+from datetime import date
 
 import pytest
 from pydantic import ValidationError
@@ -9,7 +10,7 @@ from workyard.agents.roster import list_agents
 from workyard.conversations.composing.messages import NewMessage
 from workyard.conversations.context import NewGoal, NewSummaryTerms, get_context, set_goal, set_summary_terms
 from workyard.conversations.listing import get_conversation
-from workyard.conversations.metering.limiting import get_spending
+from workyard.conversations.metering.usage import get_usage
 from workyard.conversations.options import Options
 from workyard.conversations.starting import NewConversation, start_conversation
 from workyard.conversations.talk import (
@@ -162,8 +163,8 @@ async def test_a_summary_that_is_stopped_part_way_is_charged_for_the_pieces_that
     await works(stop_conversation, conversation)
 
     assert (await summary).stopped
-    [person] = (await works(get_spending, works.project)).people
-    assert person.spent.month.input_tokens == 710
+    [person] = (await works(get_usage, works.project, since=date.min)).people
+    assert person.input_tokens == 710
 
 
 async def test_someone_who_takes_no_part_can_neither_read_nor_set_it(works):

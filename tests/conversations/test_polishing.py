@@ -1,5 +1,7 @@
 """Prompt Polish."""
 
+from datetime import date
+
 import pytest
 
 from tests.conversations.composing import agent_of, chat, scripted
@@ -29,7 +31,7 @@ async def test_one_request_with_no_tools_rewrites_a_draft_and_is_charged_to_its_
     assert DRAFT in request.text
     assert DRAFT not in request.system
     await polish(works, member, options=scripted(works))
-    [line] = (await works(get_usage, works.project)).people
+    [line] = (await works(get_usage, works.project, since=date.min)).people
     assert (line.id, line.input_tokens, line.output_tokens) == ("member", 150, 15)
 
     await works(set_spending_limits, works.project, "member", NewSpendingLimits(day=0))

@@ -32,7 +32,8 @@ class Desk:
 
 
 @pytest.fixture
-async def desk(team, tmp_path):  # noqa: F811
+async def desk(team, tmp_path, monkeypatch):  # noqa: F811
+    monkeypatch.setattr("workyard.surfaces.passes.PERIOD_SECONDS", 10**12)  # as each ends, all URLs change
     [agent] = ok(await team.owner.get(f"/projects/{team.project}/agents"))
     (folder := tmp_path / "folder").mkdir()
     return Desk(
