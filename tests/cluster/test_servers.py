@@ -30,6 +30,14 @@ def send(server, chat, *script):
     return server.owner.events(chat)[before:]
 
 
+def last_words_after(server, chat, *script):
+    """For a turn that a lost connection may leave in nobody's hands for a moment."""
+    server.yard.model.then(*script)
+    server.owner.ok("POST", f"/conversations/{chat}/messages", {"text": "Go on"})
+    eventually(lambda: server.owner.ok("GET", f"/conversations/{chat}")["status"] == "done")
+    return of_type(server.owner.events(chat), "model_replied")[-1]["parts"][0]["text"]
+
+
 def decide(server, answer):
     (decision,) = eventually(lambda: server.owner.ok("GET", "/decisions"))
     server.owner.ok("POST", f"/decisions/{decision['id']}/answer", {"answer": answer})
@@ -43,6 +51,7 @@ def steer_a_chat_from_either_and_lose_its_own(home, other):
     started = chat_on(home)
     chat, workspace = started["id"], started["workspace"]
     home.owner.at_rest(chat)
+    eventually(lambda: is_running(marker))
 
     # Its sandbox stays where it is, and is told of a tab at the other server.
     tab = {"workspace": workspace, "conversation": chat, "open": ["a.md"]}
@@ -69,13 +78,10 @@ def steer_a_chat_from_either_and_lose_its_own(home, other):
             "WHERE datname = current_database() AND pid != pg_backend_pid()"
         )
         assert next_of(stream, kind="changed", topic="platform")
-    assert of_type(send(other, chat, say("Still here.")), "turn_ended")[0]["outcome"] == "done"
+    assert last_words_after(other, chat, say("Still here.")) == "Still here."
 
     drop_a_commit(yard.env["WORKYARD_DATABASE_URL"], "events", "NEW.type = 'model_replied'")
-    model.then(say("Lost."), say("Said again."))
-    other.owner.ok("POST", f"/conversations/{chat}/messages", {"text": "Go on"})
-    eventually(lambda: other.owner.ok("GET", f"/conversations/{chat}")["status"] == "done")
-    assert of_type(other.owner.events(chat), "model_replied")[-1]["parts"][0]["text"] == "Said again."
+    assert last_words_after(other, chat, say("Lost."), say("Said again.")) == "Said again."
 
     model.hanging.clear()
     model.then(hang(), say("Taken over."))
@@ -142,7 +148,8 @@ def fire_workflows_once(first, second):
 def share_passes_and_failed_sign_ins(first, second):
     servers, yard = (first, second), first.yard
     (yard.root / "page.html").write_text("<h1>Shared</h1>")
-    url = first.owner.ok("GET", f"/workspaces/{chat_on(first)['workspace']}/artifact?path=page.html")["url"]
+    chat = first.owner.at_rest(chat_on(first)["id"])  # or it might take a later chat's reply
+    url = first.owner.ok("GET", f"/workspaces/{chat['workspace']}/artifact?path=page.html")["url"]
     assert "Shared" in second.stranger().get(second.url + url.partition("?")[0]).text
 
     guess = {"email": first.owner.email, "password": "not the password"}
