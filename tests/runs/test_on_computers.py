@@ -45,7 +45,7 @@ async def mid_command(laptop):
     run = await laptop.assign(folder="~/app", script=script)
 
     async def begun():
-        return (laptop.folder / "count").exists()
+        return (count := laptop.folder / "count").exists() and count.read_text()
 
     await soon(begun)
     return run
@@ -290,6 +290,7 @@ async def test_a_stopped_run_whose_diff_can_never_be_taken_is_settled_and_says_w
 async def test_no_page_waits_out_the_lease_of_a_computer_that_is_silent_or_refuses(
     works, laptop, monkeypatch
 ):
+    await works(update_run_queue, works.project, RunQueueChange(slots=1))  # so that a second run stays queued
     run, unknown = await mid_command(laptop), ["its changes, for as long as its folder cannot be reached"]
     assert (await works(get_run, run.id)).uncovered == []
     laptop.tell(folders=())

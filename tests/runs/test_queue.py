@@ -1,5 +1,6 @@
 import asyncio
 from datetime import timedelta
+from uuid import uuid4
 
 import pytest
 from sqlalchemy import update
@@ -129,13 +130,14 @@ async def test_pause_halts_a_run_before_its_next_call_and_starts_no_other(works)
 
 
 async def test_stop_kills_the_process_tree_and_keeps_the_files(works):
-    command = "echo kept > kept.txt; setsid sleep 6001.5 & sleep 6001.5"
+    sleep = f"sleep 600.{uuid4().int}"
+    command = f"echo kept > kept.txt; setsid {sleep} & {sleep}"
     run = await works.assign(folder=str(works.yard.root), script=[call("shell", command=command)])
     await asyncio.to_thread(eventually, (works.yard.root / "kept.txt").exists)
     await works(stop_run, run.id)
     stopped = await works.until(run, "stopped")
     assert [file.path for file in stopped.changed_files] == ["kept.txt"]
-    assert not is_running("sleep 6001.5")
+    assert not is_running(sleep)
     with pytest.raises(Conflict, match="has ended"):
         await works(resume_run, run.id)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.scripted import ScriptedModel, call, say
+from tests.support.scripted import ScriptedModel, call, hang, say
 from tests.support.server import Server
 from tests.support.works import git, repository
 from tests.support.yard import THOROUGH, Yard, eventually, of_type
@@ -40,6 +40,7 @@ def test_queued_runs_each_end_once_however_often_the_server_is_killed(tmp_path):
             owner.ok(
                 "POST", f"{project}/runs", {"task": {"title": f"Job {number}"}} | places.get(number % 10, {})
             )
+        model.then(hang())  # so that the first kill cuts a run off, even if the others are between turns
         owner.ok("PATCH", f"{project}/queue", {"paused": False})
 
         kills = chance.sample(range(1, 2 * RUNS - 2 * SLOTS), KILLS)

@@ -19,7 +19,7 @@ BEFORE = {
     "turns": b"1\n",
 }
 EVERY_KIND = r"""sed -i 's/line 2$/two/' a.txt; printf 'caf\xe9' >> dos
-    head -c 300 /dev/urandom >> x.bin
+    printf "$(printf '\\x%02x' {0..255})" >> x.bin
     rm 'go ne' turns; chmod +x 'run it'; ln -s a.txt turns; mkdir new; touch new/empty
     printf '\0' > new/y.bin
     echo 1 | tee $'caf\xe9' 'é "q" \b' $'line\nbreak' ./-dash"""
