@@ -23,6 +23,13 @@ DAILY = {"kind": "cron", "expression": "0 9 * * *", "zone": "Asia/Tokyo"}
 REMOTE = "https://git.example/team/app.git"
 
 
+@pytest.fixture(autouse=True)
+def same_next_fires(monkeypatch):
+    """Or a workflow would differ from itself once its time of day had passed."""
+    began = datetime.now(UTC)
+    monkeypatch.setattr("workyard.workflows.records.now", lambda: began)
+
+
 def workflow(action, name="Digest", **arguments):
     return call("workflow", action=action, name=name, **arguments)
 
