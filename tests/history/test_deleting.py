@@ -56,7 +56,7 @@ async def test_an_admin_keeps_files_for_their_owner_but_gets_none_from_the_opera
 
 
 async def test_the_next_page_holds_though_the_last_of_the_one_before_is_deleted(desk, works):
-    oldest, middle, latest = [(await desk.start(text, "Done.")).id for text in "ABC"]
+    oldest, middle, latest = [(await desk.start(text)).id for text in "ABC"]
     first = await works(list_conversations, works.project, limit=2)
     await works(delete_conversation, middle)
     second = await works(list_conversations, works.project, before=first.next, limit=2)

@@ -90,7 +90,7 @@ async def test_a_run_starts_from_the_profile_that_it_names_and_keeps_its_setting
     with pytest.raises(InvalidInput, match=r"no run profile 'Tea'\. You have: Quick, Café noir"):
         await planned(works, run_profile="Tea")
 
-    run = await works.assign(script=["Done."])
+    run = await works.assign()
     await works(delete_run_profile, works.project, saved.id)
     assert (await works.until(run, "done")).settings.network == "none"
 
