@@ -22,8 +22,7 @@ from workyard.computer.remote.line import LEASE_SECONDS
 from workyard.computers.codes import NewPairing, Pairing, PairingState
 from workyard.errors import Conflict, InvalidInput, NotSignedIn, WorkyardError
 from workyard.operations import PREFIX
-from workyard.policy import hosts
-from workyard.proxies import reading_network_variables
+from workyard.proxies import client_for, is_on_loopback
 from workyard.racing import first_of
 
 M = TypeVar("M", bound=BaseModel)
@@ -122,7 +121,7 @@ def _address(typed: str) -> str:
     url = httpx2.URL(typed.strip())
     if url.userinfo:
         raise InvalidInput("The server's address cannot hold a name or a password.")
-    if url.scheme == "http" and hosts.canonical(url.host) not in ("localhost", "127.0.0.1", "::1"):
+    if url.scheme == "http" and not is_on_loopback(url):
         complain(
             "Without https, anyone on the network between can read files and act as the server.", "warning"
         )
@@ -143,11 +142,10 @@ async def _state(server: str, secret: str) -> PairingState | None:
 
 
 async def _post(server: str, path: str, body: dict[str, Any]) -> httpx2.Response:
-    with reading_network_variables():
-        client = httpx2.AsyncClient(headers={"X-Workyard": "1"}, timeout=TIMEOUT_SECONDS)
+    client = client_for(httpx2.AsyncClient, server, TIMEOUT_SECONDS, {"X-Workyard": "1"})
     try:
         async with client:
-            response = await client.post(f"{server}{PREFIX}{path}", json=body)
+            response = await client.post(f"{PREFIX}{path}", json=body)
     except httpx2.HTTPError as error:
         raise _Unreachable(f"{server} could not be reached: {str(error) or 'it took too long'}.") from None
     if response.is_server_error:

@@ -1,21 +1,17 @@
 """Sets up each provider's client. An SDK is imported only when its provider is used."""
 
-import ssl
-from functools import cache
-
 import httpx2
 from pydantic_ai.settings import ModelSettings
 
 from workyard.errors import InvalidInput
 from workyard.models.adapter import Adapter
 from workyard.models.endpoints import COMPATIBLE, Endpoint
-from workyard.proxies import reading_network_variables
+from workyard.proxies import client_for
 from workyard.values.terms import ModelChoice
 from workyard.words import Effort
 
 # A model that thinks unseen, or a local one that reads a long prompt, is silent for minutes.
 SILENCE_SECONDS = 600
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 def connect(choice: ModelChoice, endpoint: Endpoint) -> Adapter:
@@ -23,19 +19,8 @@ def connect(choice: ModelChoice, endpoint: Endpoint) -> Adapter:
         url = httpx2.URL(endpoint.url)
     except httpx2.InvalidURL as error:
         raise InvalidInput(f"The model's address {endpoint.url} cannot be used: {error}.") from None
-    # HTTP_PROXY and its kin apply, except to this machine, which a proxy could not reach.
-    afar = url.host not in _LOOPBACK
-    waits = httpx2.Timeout(SILENCE_SECONDS, connect=15)
-    with reading_network_variables():
-        tls = _authorities(afar) if afar or url.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        http = httpx2.AsyncClient(timeout=waits, trust_env=afar, verify=tls)
+    http = client_for(httpx2.AsyncClient, url, httpx2.Timeout(SILENCE_SECONDS, connect=15))
     return _ADAPTERS[endpoint.provider](choice, endpoint, http)
-
-
-@cache
-def _authorities(trust_env: bool) -> ssl.SSLContext:
-    """Loading them takes as long as a step, and a megabyte for each conversation."""
-    return httpx2.create_ssl_context(trust_env=trust_env)
 
 
 def _anthropic(choice: ModelChoice, endpoint: Endpoint, http: httpx2.AsyncClient) -> Adapter:

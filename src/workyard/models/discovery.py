@@ -8,14 +8,13 @@ from pydantic import AliasChoices, BaseModel, Field, TypeAdapter, ValidationErro
 
 from workyard.errors import InvalidInput
 from workyard.models.endpoints import Endpoint
-from workyard.proxies import reading_network_variables
+from workyard.proxies import client_for
 
 TIMEOUT_SECONDS = 20
 MAX_REPLY_BYTES = 10_000_000
 MAX_MODELS = 1_000
 """Also the largest page that Anthropic and Google give."""
 
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _LONGEST_QUOTE = 300
 # OpenAI's list does not say what a model is for.
 _NOT_FOR_CHAT = re.compile(
@@ -47,9 +46,7 @@ _ANSWER: TypeAdapter[_List | list[Offered]] = TypeAdapter(_List | list[Offered])
 async def offered_models(endpoint: Endpoint) -> list[Offered]:
     """Those that can hold a conversation. A failure is `InvalidInput`, and says what to check."""
     try:
-        direct = httpx2.URL(endpoint.url).host in _LOOPBACK
-        with reading_network_variables():
-            http = httpx2.AsyncClient(headers=_headers(endpoint), timeout=None, trust_env=not direct)
+        http = client_for(httpx2.AsyncClient, endpoint.url, timeout=None, headers=_headers(endpoint))
         async with asyncio.timeout(TIMEOUT_SECONDS), http:
             if endpoint.provider == "openrouter":  # its list is public, so only this tries the key
                 await _get(http, endpoint, "/key")

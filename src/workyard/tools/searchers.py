@@ -9,7 +9,7 @@ import httpx2
 from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
 
 from workyard.errors import InvalidInput
-from workyard.proxies import reading_network_variables
+from workyard.proxies import client_for
 
 SearchKind = Literal["searxng", "brave", "tavily"]
 
@@ -22,7 +22,6 @@ MAX_SNIPPET_CHARS = 600
 MAX_URL_CHARS = 2_000
 
 _USUAL_URLS = {"brave": "https://api.search.brave.com", "tavily": "https://api.tavily.com"}
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _OUT_OF_QUOTA = (402, 429, 432, 433)  # the last two are Tavily's own
 _LONGEST_QUOTE = 300
 
@@ -112,8 +111,7 @@ def _request(searcher: Searcher, query: str) -> httpx2.Request:
 
 async def _send(searcher: Searcher, request: httpx2.Request) -> tuple[httpx2.Response, bytes]:
     """No redirect is followed, since the key would go along."""
-    with reading_network_variables():
-        http = httpx2.AsyncClient(timeout=None, trust_env=request.url.host not in _LOOPBACK)
+    http = client_for(httpx2.AsyncClient, request.url, timeout=None)
     async with asyncio.timeout(TIMEOUT_S), http:
         response, body = await http.send(request, stream=True), bytearray()
         async for chunk in response.aiter_bytes():

@@ -15,6 +15,7 @@ from workyard.computer.remote.channel import MAX_FRAME_BYTES, REPLACED, REVOKED,
 from workyard.computer.remote.host import Host
 from workyard.computer.remote.line import Garbled
 from workyard.errors import Conflict, NotSignedIn, WorkyardError
+from workyard.proxies import is_on_loopback
 
 FIRST_PAUSE_SECONDS = 0.25
 LONGEST_PAUSE_SECONDS = 5.0
@@ -82,6 +83,7 @@ class Dialler:
             async with _Direct(
                 self._url,
                 additional_headers={"Authorization": f"Bearer {self._secret}"},
+                proxy=None if is_on_loopback(self._url) else True,
                 compression=None,
                 ping_interval=None,  # the line has its own beat
                 close_timeout=_GOODBYE_SECONDS,
