@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from workyard.policy.effects import Effect
+from workyard.policy.effects import CallsEngine, Effect
 from workyard.policy.gate import Policy, judge
 from workyard.values.terms import Verdict
 
@@ -26,7 +26,7 @@ def why_no_engine(policy: Policy) -> str | None:
 
 
 def asks_about_commands(policy: Policy) -> bool:
-    return policy.guard == "safe" or (policy.guard == "balanced" and policy.access.profile == "unconfined")
+    return judge(None, CallsEngine(), policy).action != "run"
 
 
 def judge_engine_call(tool: str | None, effects: Sequence[Effect], policy: Policy) -> Verdict:
