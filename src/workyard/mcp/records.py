@@ -138,25 +138,19 @@ def servers_in(db: Connection, project: str) -> list[Server]:
     return [*map(Server.of, db.execute(select(servers).filter_by(project=project).order_by(servers.c.name)))]
 
 
-def find_server(db: Connection, caller: Caller, server: str, action: McpServerAction) -> Server:
+def find_server(
+    db: Connection, caller: Caller, server: str, action: McpServerAction | Literal["sign_out"]
+) -> Server:
     found = stored_server(db, server)
     member = memberships(db, caller.person).get(found.project) if found else None
-    if found and member and offered(db, member, found):
-        if action in (allowed := actions(member, found)):
+    if found and member and (shown := offered(db, member, found)):
+        if action in (allowed := actions(member, found)) or (action == "sign_out" and "sign_in" in shown):
             return found
-        if action in ("check", "sign_in") and not found.enabled:
+        if action in ("check", "sign_in", "sign_out") and not found.enabled:
             raise Conflict(f"{found.name} is switched off.")
-        if action == "sign_in" and "use" in allowed:
+        if action in ("sign_in", "sign_out") and "use" in allowed:
             raise Conflict(f"{found.name} has not asked for a sign-in, so nobody is signed in to it.")
     raise NotFound("There is no such MCP server, or you may not do this with it.")
-
-
-def find_to_sign_out(db: Connection, caller: Caller, server: str) -> Server:
-    found = stored_server(db, server)
-    member = memberships(db, caller.person).get(found.project) if found else None
-    if found and member and "sign_in" in offered(db, member, found):
-        return found
-    return find_server(db, caller, server, "sign_in")  # which says why not
 
 
 def _is_signed_in(db: Connection, server: str, person: str) -> bool:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, select
 from workyard.conversations.runtime import Runtime
 from workyard.errors import NotFound
 from workyard.mcp.pool import load_sdk, pool_of
-from workyard.mcp.records import McpServer, Server, find_server, find_to_sign_out, note_account, shown
+from workyard.mcp.records import McpServer, Server, find_server, note_account, shown
 from workyard.mcp.servers import checked
 from workyard.mcp.tables import accounts
 from workyard.operations import Body, Caller, operation
@@ -88,7 +88,7 @@ async def sign_out_of_mcp_server(runtime: Runtime, caller: Caller, server: str) 
         record(db, caller, found.project, "mcp_server.signed_out", found.name)
         return shown(db, runtime.settings, caller, server)
 
-    found = await runtime.database.read(lambda db: find_to_sign_out(db, caller, server))
+    found = await runtime.database.read(lambda db: find_server(db, caller, server, "sign_out"))
     await pool_of(runtime).end(server, caller.person)
     await load_sdk()
     from workyard.mcp.sdk.oauth import Account
