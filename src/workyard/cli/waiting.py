@@ -28,10 +28,11 @@ async def wait_for(api: Api, run: RunReport, *, as_json: bool) -> int:
     if not run.ended_at:
         on_interrupt(lambda: api(stop_run, run.id))
         run = await _until_begun(api, run, as_json=as_json)
-    if run.conversation and "inspect" in run.can:
+    goes_on = run.status in (*_UNDER_WAY, "waiting")
+    if run.conversation and "inspect" in run.can and (goes_on or not as_json):
         conversation = await api(get_conversation, run.id)
         with Timeline(conversation, animate=not as_json, endings=False) as timeline:
-            if run.status in (*_UNDER_WAY, "waiting"):
+            if goes_on:
                 run = await _follow(api, run, timeline, as_json=as_json)
             if not as_json:  # it may have ended before it could be followed
                 async for event in stored_events(api, run.id, max(run.traces_after, timeline.seen)):
