@@ -7,13 +7,16 @@ import re
 import shutil
 from pathlib import Path
 from types import SimpleNamespace
+from uuid import uuid4
 
 import pytest
+from mcp.shared.message import SessionMessage
+from mcp_types import JSONRPCRequest
 
 from tests.mcp.odd_server import CHANGING, LONG, READING
 from tests.support.scripted import call, say
 from tests.support.works import soon
-from tests.support.yard import is_running
+from tests.support.yard import PATIENCE_S, is_running
 from workyard.conversations.decisions import list_decisions
 from workyard.conversations.rules import list_rules
 from workyard.conversations.talk import stop_conversation
@@ -23,6 +26,7 @@ from workyard.mcp.pool import pool_of, read_resource
 from workyard.mcp.sdk.calls import Call, asker_among
 from workyard.mcp.servers import McpServerChange, remove_mcp_server, update_mcp_server
 from workyard.packages.managing import upload_package
+from workyard.tools.sdk import stdio
 
 
 async def noted(desk, *lines):
@@ -47,7 +51,8 @@ async def test_awkward_names_and_schemas_are_fitted_and_a_new_tool_is_offered_at
     assert "look" not in desk.model.requests[0].tools
 
 
-async def test_a_server_that_exits_is_restarted_and_no_write_is_replayed(desk):
+async def test_a_server_that_exits_is_restarted_and_no_write_is_replayed(desk, monkeypatch):
+    monkeypatch.setattr("workyard.computer.duplex.GRACE_SECONDS", PATIENCE_S)
     await desk.add_odd(env={"ODD_TOKEN": "hunter2-hunter2", "ODD_STRICT": "1"})
     results = await desk.chat(
         call("write_then_exit", text="one"),
@@ -64,6 +69,20 @@ async def test_a_server_that_exits_is_restarted_and_no_write_is_replayed(desk):
     assert (await desk.chat(call("write", text="four")))[0].outcome == "ok"
     assert desk.noted == ["probed", "one", "two", "three", "four"], "the way that works is remembered"
     assert (await desk.server()).health == "ok"
+
+
+async def test_an_answer_that_a_server_left_behind_arrives_although_the_next_request_cannot_be_sent():
+    output = asyncio.StreamReader()
+
+    async def write(_):
+        output.feed_data(b'{"jsonrpc": "2.0", "id": 1, "result": {}}\n')
+        output.feed_eof()
+        raise BrokenPipeError
+
+    gone = SimpleNamespace(read=output.readline, write=write)
+    async with stdio.over(gone, strayed=lambda _: None, ended=lambda _: None) as (incoming, outgoing):
+        await outgoing.send(SessionMessage(JSONRPCRequest(jsonrpc="2.0", id=2, method="ping")))
+        assert [each.message.id async for each in incoming] == [1]
 
 
 async def test_a_call_is_cancelled_at_the_server_by_stop_or_by_its_silence(desk):
@@ -126,7 +145,7 @@ async def test_no_junk_leaves_a_call_waiting_and_a_flood_is_cut(desk, monkeypatc
 
 async def test_a_host_command_gets_no_keys_and_nothing_outlives_an_idle_server(desk, monkeypatch):
     await desk.add_odd(env={"ODD_TOKEN": "hunter2-hunter2", "MODE": "production"})
-    marker = f"600.{os.getpid()}"
+    marker = f"600.{uuid4().int}"
     seen, _ = await desk.chat(call("getenv"), call("detach", seconds=marker))
     assert "canary" not in seen.text
     assert {"ODD_TOKEN": "•••", "MODE": "production"}.items() <= json.loads(seen.text).items()

@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from tests.mcp.desk import ODD
+from tests.support.yard import PATIENCE_S
 from workyard.errors import InvalidInput
 from workyard.mcp.configs import entries_in, spec_of
 from workyard.mcp.importing import McpConfig, import_mcp_servers
@@ -84,6 +85,7 @@ async def test_each_entry_stands_alone_and_a_member_cannot_borrow_the_servers_va
 
 
 def test_the_command_line_with_no_server_running(yard, monkeypatch):
+    monkeypatch.setattr("workyard.computer.duplex.GRACE_SECONDS", PATIENCE_S)
     monkeypatch.chdir(ODD.parent)
     added = yard("mcp", "add", "odd", "--env", "A_TOKEN=hunter2", "--", sys.executable, "-S", ODD.name)
     assert added.out == "Added odd. Tools: 14, prompts: 0, resources: 0.\n"

@@ -15,6 +15,8 @@ from workyard.computer.protocol import Duplex
 
 MAX_MESSAGE_BYTES = 40_000_000
 MAX_MESSAGES_PER_SECOND = 1_000
+LAST_WORDS_SECONDS = 5
+"""How long the output of a program that takes no more input is still read."""
 TOO_LARGE = f"It sent a message over the limit of {MAX_MESSAGE_BYTES // 10**6} MB."
 
 Streams = tuple[MemoryObjectReceiveStream[SessionMessage | Exception], MemoryObjectSendStream[SessionMessage]]
@@ -55,16 +57,17 @@ async def over(
                     f"{each.message.model_dump_json(by_alias=True, exclude_unset=True)}\n".encode()
                 )
             except OSError:
+                await asyncio.wait([reading], timeout=LAST_WORDS_SECONDS)  # an answer may lie in the pipe
                 ended("")
                 arrived.close()
 
-    tasks = asyncio.create_task(read()), asyncio.create_task(write())
+    reading, writing = asyncio.create_task(read()), asyncio.create_task(write())
     with arrived, incoming, outgoing, leaving:
         try:
             yield incoming, outgoing
         finally:
-            for task in tasks:
-                task.cancel()
+            reading.cancel()
+            writing.cancel()
 
 
 async def pace(messages: int) -> None:
