@@ -10,6 +10,7 @@ from tests.mcp.conformance import run
 from tests.support.programs import PROGRAMS
 from tests.support.scripted import call, say
 from tests.support.works import soon
+from workyard.conversations.talk import stop_conversation
 from workyard.errors import InvalidInput, NotFound
 from workyard.mcp import offers
 from workyard.mcp.offers import McpPromptChoice, McpResourceChoice
@@ -26,19 +27,17 @@ async def test_tools_resources_prompts_and_forms_of_the_reference_server(desk, m
         + call("get-tiny-image")
         + call("get-structured-content", location="Chicago"),
         call("get-sum", a="two"),
-        call("trigger-long-running-operation", duration=0.6, steps=6),
         call("trigger-elicitation-request"),
         say("Done"),
     )
     await desk.reply("Ada")
     assert "dark and stormy" in (await desk.reply("Send it")).subject.question
-    total, picture, weather, wrong, _, form = await desk.results(chat)
+    total, picture, weather, wrong, form = await desk.results(chat)
     assert total.text == "The sum of 2 and 3 is 5."
     assert [image.media_type for image in picture.images] == ["image/png"]
     assert weather.details.structured == json.loads(weather.text)
     assert (wrong.outcome, "Name: Ada" in form.text) == ("error", True)
     assert '"firstLine": "It was a dark and stormy night."' in form.text, "defaults are sent"
-    assert {event.total for event in await desk.events(chat, "tool_progressed")} == {6}
 
     [found] = await desk(offers.list_mcp_resources, desk.project, "everything architecture")
     choice = McpResourceChoice(server=server.id, uri=found.uri)
@@ -67,6 +66,11 @@ async def test_tools_resources_prompts_and_forms_of_the_reference_server(desk, m
     monkeypatch.setattr(offers, "MAX_PROMPT_CHARS", 5)
     with pytest.raises(InvalidInput, match="limit of 5 characters"):
         await render("args-prompt", city="Oslo")
+
+    chat = await desk.start(call("trigger-long-running-operation", duration=600, steps=6_000))
+    assert {event.total for event in await soon(lambda: desk.events(chat, "tool_progressed"))} == {6_000}
+    await desk(stop_conversation, chat)
+    assert [result.outcome for result in await desk.results(chat)] == ["stopped"]
 
 
 MODERN = """
