@@ -3,6 +3,7 @@ import json
 import signal
 from datetime import timedelta
 from functools import partial
+from uuid import uuid4
 
 import pytest
 from mcp import MCPError
@@ -34,16 +35,16 @@ async def names(client):
     return {tool.name for tool in (await client.list_tools(cache_mode="bypass")).tools}
 
 
-async def told_to_wait(client):
+async def told_to_wait(client, tool="fs_write", arguments=NOTE):
     reports = asyncio.Queue()
 
     async def on_progress(progress, total, message):
         reports.put_nowait(message)
 
-    writing = asyncio.create_task(client.call_tool("fs_write", NOTE, progress_callback=on_progress))
+    calling = asyncio.create_task(client.call_tool(tool, arguments, progress_callback=on_progress))
     while "Needs you" not in await reports.get():
         pass
-    return writing
+    return calling
 
 
 async def test_a_key_has_the_chosen_tools_and_only_reads_unless_it_allows_changes(host, works):
@@ -156,16 +157,16 @@ async def test_side_conversations_share_what_the_key_saw_and_go_after_a_month(ho
         assert bool((await works(list_hosted_keys, host.agent))[0].logs) == kept
 
 
-async def test_revoking_a_key_ends_its_running_and_its_waiting_calls(host, works):
+async def test_revoking_a_key_ends_its_running_and_its_waiting_calls(host, works, monkeypatch):
+    monkeypatch.setattr(direct, "RENEW_EVERY", timedelta(hours=1))  # or a call may notice by itself first
     await host.serve("shell")
-    key = await host.key(allow_changes=True)
+    key, marker = await host.key(allow_changes=True), f"600.{uuid4().int}"
     async with host.client(key) as client:
-        running = asyncio.create_task(client.call_tool("shell", {"command": "sleep 60731"}))
-        waiting = asyncio.create_task(client.call_tool("assign_task", {"title": "Tidy"}))
-        await host.asked()
-        await soon(lambda: asyncio.to_thread(is_running, "60731"))
+        running = asyncio.create_task(client.call_tool("shell", {"command": f"sleep {marker}"}))
+        waiting = await told_to_wait(client, "assign_task", {"title": "Tidy"})
+        await soon(lambda: asyncio.to_thread(is_running, marker))
         await works(revoke_hosted_key, key.id)
-        assert not is_running("60731")
+        assert not is_running(marker)
         assert (await running).is_error
         assert text_of(await waiting) == "Not run. Its key was revoked."
     await host.nothing_waits()

@@ -2,6 +2,7 @@ import json
 import signal
 import socket
 from pathlib import Path
+from uuid import uuid4
 
 import httpx2
 import pytest
@@ -231,7 +232,7 @@ def test_a_second_turn_has_the_edited_prompt_says_if_it_cannot_fit_and_outdates_
 def test_deleting_an_agent_ends_its_work_and_takes_its_files_but_never_a_persons_folder(server):
     owner, agent, root = server.owner, server.assistant, server.yard.root
     owner.at_rest(start(server, owner, call("shell", command="touch mine"), folder=str(root)))
-    marker = f"600.{server.port}"
+    marker = f"600.{uuid4().int}"
     running = owner.ok(
         "GET", f"/conversations/{start(server, owner, call('shell', command=f'sleep {marker}'))}"
     )
