@@ -8,7 +8,7 @@ from tests.support.postgres import on_postgres
 from tests.support.scripted import call, say
 from tests.support.yard import eventually
 
-HELD = "echo began >> count; until [ -e go ]; do sleep 0.05; done"
+HELD = "echo began >> count; touch begun; until [ -e go ]; do sleep 0.05; done"
 
 
 def reply(request):
@@ -32,14 +32,14 @@ def test_a_server_and_its_workers_are_backed_up_at_work_and_go_on_from_the_backu
         held = [cluster.assign("Hold here")]
         cluster.worker("builder")
         held.append(cluster.assign("Hold there", computer="builder"))
-        counts = [Path(eventually(lambda run=run: cluster.run(run)["folder"]), "count") for run in held]
-        eventually(lambda: all(count.exists() for count in counts))
+        marks = [Path(eventually(lambda run=run: cluster.run(run)["folder"]), "begun") for run in held]
+        eventually(lambda: all(mark.exists() for mark in marks))
         queued = cluster.assign("Make later")
 
         taken = yard("backup", file, "--json")
         assert (taken.code, taken.json["left_out"]) == (0, [])
-        for count in counts:
-            count.with_name("go").touch()
+        for mark in marks:
+            mark.with_name("go").touch()
         assert {cluster.ended(run)["status"] for run in (*held, queued)} == {"done"}
         server.stop()
         yard.env["WORKYARD_DATABASE_URL"] = postgres.fresh("template0")

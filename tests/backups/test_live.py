@@ -19,7 +19,7 @@ from workyard.runs.evidence import get_run
 from workyard.runs.queueing.dispatch import sweep
 from workyard.settings import load_settings
 
-HELD = "echo first >> count; until [ -e go ]; do sleep 0.05; done"
+HELD = "echo first >> count; touch begun; until [ -e go ]; do sleep 0.05; done"
 
 
 @on_both
@@ -48,7 +48,7 @@ async def test_a_backup_taken_at_work_is_restored_elsewhere_and_nothing_runs_twi
 
     async def has_begun():
         folder = (await works(get_run, working.id)).folder
-        return folder and Path(folder, "count").exists() and Path(folder)
+        return folder and Path(folder, "begun").exists() and Path(folder)
 
     folder = await soon(has_begun)
     before = (await works(list_events, done.id)).model_dump(mode="json")["events"]
