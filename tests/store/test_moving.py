@@ -19,7 +19,8 @@ def test_an_installation_moves_whole_and_goes_on_where_it_was(yard, url):
     waiting = yard.run("--guard", "safe", script=[call("fs_write", path="b", content="2")])
     yard("agents", "create", "helper")
     yard("tasks", "create", "Plan it")
-    yard("workflows", "create", "Daily", "--cron", "0 9 * * *", "--tz", "UTC", "--prompt", "Look")
+    leap_days = "0 9 29 2 *"  # so that no listed time passes during the test
+    yard("workflows", "create", "Rare", "--cron", leap_days, "--tz", "UTC", "--prompt", "Look")
     (package := yard.folder / "kit/skills/greet").mkdir(parents=True)
     (package / "SKILL.md").write_text("---\nname: greet\ndescription: Greets\n---\nSay hello")
     (package / "logo.bin").write_bytes(bytes(range(256)))
