@@ -125,19 +125,23 @@ class ScriptedModel:
             each.clear()
 
     def _answer(self, request: Request) -> Reply | Failure:
+        """A request is listed only once it has its reply, so a test that sees it may add to the script."""
         is_naming = request.system.startswith(NAMING)
+        reply = self._take_reply(request, is_naming)
         (self.namings if is_naming else self.requests).append(request)
+        return reply(request) if callable(reply) else reply
+
+    def _take_reply(self, request: Request, is_naming: bool) -> Reply | Failure | Script:
         try:
             request.dialect.check(request.body)
         except Refused as fault:
             self.refused.append(str(fault))
             return fail(400, str(fault))
         if is_naming:
-            return self.naming(request) if callable(self.naming) else self.naming
+            return self.naming
         if self.window and (tokens := request.size // BYTES_PER_TOKEN) > self.window:
             return request.dialect.overflow(tokens, self.window)
-        reply = self._replies.popleft() if self._replies else self._afterwards
-        return reply(request) if callable(reply) else reply
+        return self._replies.popleft() if self._replies else self._afterwards
 
 
 class _Server(ThreadingHTTPServer):
