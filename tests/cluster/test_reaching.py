@@ -38,8 +38,9 @@ def chat_on(server, worker, *script):
 
 
 def sleeper():
-    marker = f"sleeper-{uuid4().hex}"
-    return marker, call("shell", command=f"echo began >> log; exec -a {marker} sleep 600")
+    """Its marker is not in the shell's own command line, and so shows only once the log is written."""
+    name = f"sleeper-{uuid4().hex}"
+    return f"{name} 600", call("shell", command=f"echo began >> log; exec -a {name} sleep 600")
 
 
 def outcomes(server, conversation):
