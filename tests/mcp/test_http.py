@@ -16,6 +16,7 @@ import pytest
 
 from tests.mcp import odd_server
 from tests.mcp.conformance import sign_in
+from tests.support.folders import bytes_under
 from tests.support.scripted import call, say
 from workyard.errors import Conflict, InvalidInput, NotFound, WorkyardError
 from workyard.mcp import signing_in
@@ -118,7 +119,7 @@ def names(monkeypatch):
 
 
 def stored(desk):
-    return b"".join(path.read_bytes() for path in desk.yard.home.rglob("*") if path.is_file())
+    return bytes_under(desk.yard.home)
 
 
 async def test_headers_are_sent_and_never_stored_or_shown_in_the_clear(desk, remote):

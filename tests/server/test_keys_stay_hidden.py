@@ -3,6 +3,7 @@
 from collections import Counter
 from functools import partial
 
+from tests.support.folders import bytes_under
 from tests.support.scripted import Failure, call, chunks, cut, fail
 from tests.support.server import Server
 from tests.support.yard import eventually, of_type
@@ -60,6 +61,6 @@ def test_no_log_event_export_trace_error_or_audit_entry_holds_a_key(yard, site):
 
     assert tried.keys() == {STORED, EXPORTED}
     assert any("Incorrect API key: $" in text for text in shown)
-    kept = [path.read_bytes().decode("latin-1") for path in yard.folder.rglob("*") if path.is_file()]
+    kept = bytes_under(yard.folder).decode("latin-1").splitlines()
     asked = [request.raw.decode() for request in yard.model.requests]
     assert [text[:200] for text in [*shown, *kept, *asked, *site.posts] if "canary" in text] == []

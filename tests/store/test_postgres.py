@@ -5,6 +5,7 @@ import pytest
 from sqlalchemy.exc import IntegrityError
 
 from tests.support import postgres
+from tests.support.folders import bytes_under
 from tests.support.postgres import on_postgres, sql
 from tests.support.rows import add_log, held_up, log_names
 from tests.support.scripted import call, say
@@ -112,6 +113,5 @@ def test_the_password_is_in_no_sandbox_no_file_and_no_report(yard):
     assert (check["status"], check["fix"]) == ("reduced", "Turn on fsync.")
     assert "answers: PostgreSQL" in check["detail"]
 
-    files = b"".join(path.read_bytes() for path in yard.home.rglob("*") if path.is_file())
-    assert b"canary" not in files + (looked.out + doctor.out).encode()
+    assert b"canary" not in bytes_under(yard.home) + (looked.out + doctor.out).encode()
     assert not (yard.home / "state/workyard.db").exists()

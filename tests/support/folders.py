@@ -36,6 +36,13 @@ def contents_of(root):
     return found
 
 
+def bytes_under(folder):
+    """Of a data folder in use, whose files may go. Closing a database's file here would drop its locks."""
+    read = subprocess.run(["find", folder, "-type", "f", "-exec", "cat", "{}", "+"], capture_output=True)
+    assert read.stdout, read.stderr
+    return read.stdout
+
+
 @contextmanager
 def bound_by_permissions():
     """Root's powers are set aside, in this thread and in those that it starts, so that modes count."""

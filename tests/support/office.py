@@ -5,6 +5,7 @@ import os
 from sqlalchemy import insert, select
 
 from tests.support import postgres
+from tests.support.folders import bytes_under
 from workyard.agents.studio import NewAgent, NewAgents, create_agents
 from workyard.operations import Caller, Services
 from workyard.projects.people import create_operator
@@ -54,8 +55,7 @@ class Office(Services):
         return await self.database.read(lambda db: [tuple(row) for row in db.execute(query)])
 
     def stored_bytes(self):
-        """All that lies in the data folder."""
-        return b"".join(path.read_bytes() for path in self.settings.home.rglob("*") if path.is_file())
+        return bytes_under(self.settings.home)
 
 
 async def open_office(tmp_path):

@@ -2,6 +2,7 @@
 
 import json
 
+from tests.support.folders import bytes_under
 from tests.support.scripted import call, calls, say
 from tests.support.wires import Laptop, Relay
 from tests.support.yard import eventually, is_running, of_type
@@ -47,7 +48,7 @@ def test_a_computer_is_cut_mid_command_reconnected_held_to_its_list_and_revoked(
         assert "The paired computer's list does not allow" in assign(diary.parent).json()["error"]
 
         secret = json.loads((laptop.home / "state/pairing.json").read_text())["secret"].encode()
-        assert not any(secret in file.read_bytes() for file in server.yard.home.rglob("*") if file.is_file())
+        assert secret not in bytes_under(server.yard.home)
         assert "already running" in laptop("pair").err
         owner.ok("PATCH", f"/computers/{laptop.id}", {"name": "desk"})
         assert f"Paired with {network.url} as desk, by Owner" in laptop("paired", "show").out

@@ -1,6 +1,7 @@
 import pytest
 from sqlalchemy import insert
 
+from tests.support.folders import bytes_under
 from tests.support.githost import TOKEN, git
 from tests.support.gitwork import commits, outcomes, shell
 from tests.support.scripted import call
@@ -24,8 +25,7 @@ async def test_only_the_helper_has_the_token_and_a_push_in_the_shell_points_to_i
     assert pushed.text == f"Pushed workyard/fix at {head[:7]} to {host.url}."
     assert host.bare.branches["workyard/fix"] == work.git("rev-parse", "origin/workyard/fix") == head
     assert searched.text.splitlines()[-2] == "0"
-    stored = (file for file in work.runtime.settings.home.rglob("*") if file.is_file())
-    assert not any(TOKEN.encode() in file.read_bytes() for file in stored)
+    assert TOKEN.encode() not in bytes_under(work.runtime.settings.home)
 
 
 async def test_push_keeps_to_branches_that_the_conversation_made(work, bare):
