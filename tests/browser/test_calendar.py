@@ -86,7 +86,9 @@ def test_a_workflow_is_written_moved_run_and_found_again_in_the_calendar(server,
     assert f"24 March {YEAR} at 09:00" in moved["schedule"]
 
     server.yard.model.then(hang())
+    today = datetime.now(UTC).date()
     page.keyboard.press("Enter")
+    expect(sheet).to_contain_text(moved["schedule"])  # it opens on the version that it last showed
     button(sheet, "Run now").click()
     expect(sheet.get_by_role("region", name="Latest firings")).to_contain_text("Working")
     button(sheet, "Close").click()
@@ -110,7 +112,7 @@ def test_a_workflow_is_written_moved_run_and_found_again_in_the_calendar(server,
     expect(sheet).to_contain_text("Owner paused it.")
 
     phone = open_page(server.invite("viewer"), phone=True, dark=True)
-    phone.goto("/calendar")
+    phone.goto(f"/calendar?date={today}")  # midnight may have passed since the firing
     expect(phone.get_by_role("button", name="Launch")).to_contain_text("Stopped")
     axe(phone)
     phone.get_by_label("Show").select_option("workflows")
