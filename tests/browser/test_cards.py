@@ -148,7 +148,8 @@ def test_a_hostile_package_gets_nothing(server, yard, page, site, listener):  # 
     foreign, own = (region(page, "Card from Gadget").nth(index) for index in (0, 1))
 
     def run(place, script, argument=None):
-        return inside(place).locator("body").evaluate(script, argument)
+        """Not in the blank page that a frame holds until its own arrives."""
+        return inside(place).locator("body:has(script)").evaluate(script, argument)
 
     for place in (foreign, app, widget):
         enter(place).get_by_role("button", name="Try everything").click()
