@@ -106,7 +106,7 @@ def test_delegates_are_watched_answered_after_kill_9_and_stopped_in_a_chat_and_a
     def delegate(task, **more):
         return call("delegate", task=task, **more)
 
-    page.expected_errors.append("net::ERR_")
+    page.expected_errors += ["net::ERR_", "Failed to fetch dynamically imported module"]
     looks = calls(*(call("fs_glob", pattern=f"secret{number}") for number in range(7)))
     cast(
         model,

@@ -13,7 +13,7 @@ def test_an_approval_outlives_kill_9_and_a_turn_that_is_cut_off_says_so(server, 
         server.stop(signal.SIGKILL)
         server.start()
 
-    page.expected_errors.append("net::ERR_")
+    page.expected_errors += ["net::ERR_", "Failed to fetch dynamically imported module: .*/gauges-"]
     command = "echo once >> log\u202e\u200b"
     visit(page, server, conversation := start(server, call("shell", command=command), guard="safe"))
     approval = card(page, "Approval")
@@ -26,7 +26,8 @@ def test_an_approval_outlives_kill_9_and_a_turn_that_is_cut_off_says_so(server, 
     crash()
     page.reload()
     model.then(say("Before the cut") + hang(), say("After the cut") + hang(), say("All done."))
-    button(approval, "Allow once").click()
+    with page.expect_request("**/ports"):  # the page has the code that it fetches after a first command
+        button(approval, "Allow once").click()
     expect(mark(card(page, "Run echo once"), "Done")).to_be_visible()
     expect(timeline(page)).to_contain_text("Before the cut")
 
