@@ -56,6 +56,12 @@ def write(path, content):
     return call("fs_write", path=path, content=content)
 
 
+def replace(file, content):
+    """In one step, since a file that is seen empty has no place to keep."""
+    file.with_name("next").write_text(content)
+    file.with_name("next").replace(file)
+
+
 def show(path):
     return call("surface_open", path=path)
 
@@ -225,8 +231,7 @@ def test_each_kind_keeps_its_place_as_it_changes_and_no_opening_is_replayed(
     third = pane(phone, "Pages").get_by_role("figure", name="Page 3")
     third.scroll_into_view_if_needed()
     expect(third).to_have_text("Third page")
-    (yard.root / "next").write_text(pdf("First page", "Second page", "A new ending"))
-    (yard.root / "next").rename(yard.root / "paper.pdf")
+    replace(yard.root / "paper.pdf", pdf("First page", "Second page", "A new ending"))
     expect(third).to_have_text("A new ending")
     expect(third).to_be_in_viewport()
     settled(phone)
@@ -248,8 +253,7 @@ def test_each_kind_keeps_its_place_as_it_changes_and_no_opening_is_replayed(
     expect(contents.get_by_role("cell", name="row 1", exact=True)).to_have_count(0)
     (yard.root / "figures.csv").unlink()
     expect(widget(page).get_by_text("figures.csv is not here")).to_be_visible()
-    (yard.root / "next").write_text(files["figures.csv"].replace("row", "line"))
-    (yard.root / "next").rename(yard.root / "figures.csv")
+    replace(yard.root / "figures.csv", files["figures.csv"].replace("row", "line"))
     expect(contents.get_by_role("cell", name="line 1005", exact=True)).to_be_in_viewport()
     axe(page)
 
@@ -269,7 +273,7 @@ def test_each_kind_keeps_its_place_as_it_changes_and_no_opening_is_replayed(
     running = pane(page, "Page").frame_locator("iframe").frame_locator("iframe").get_by_text("Running")
     running.scroll_into_view_if_needed()
     running.evaluate("() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
-    (yard.root / "page.html").write_text(TALL.format("Running again"))
+    replace(yard.root / "page.html", TALL.format("Running again"))
     expect(running).to_have_text("Running again")
     expect(running).to_be_in_viewport()
     axe(page)
