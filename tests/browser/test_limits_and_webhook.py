@@ -10,6 +10,7 @@ def test_an_owner_sets_a_limit_and_tries_a_webhook(server, page, open_page, axe)
     server.owner.at_rest(
         server.owner.ok("POST", f"/agents/{server.assistant}/conversations", {"text": "Hi"})["id"]
     )
+    server.yard.sql("UPDATE spending SET day = '9999-12-31'")  # so that it counts even if the month ends now
     page.goto("/settings/spending")
     expect(page.get_by_role("listitem", name="The whole project")).to_contain_text("This monthUnknown")
     page.get_by_role("button", name="Change the limits for each member").click()

@@ -24,7 +24,8 @@ test.each([
 );
 
 test("a slot in the past is not offered, and a field left empty makes no trigger", () => {
-  expect(Date.parse(timingAt(new Date(2020, 0)).at)).toBeGreaterThan(Date.now());
+  const before = Date.now();
+  expect(Date.parse(timingAt(new Date(2020, 0)).at)).toBeGreaterThan(before);
   expect(triggerOf({ ...timingAt(), time: "" })).toBeUndefined();
   expect(triggerOf({ ...timingAt(), kind: "once", at: "" })).toBeUndefined();
 });
