@@ -13,7 +13,7 @@ def test_an_approval_outlives_kill_9_and_a_turn_that_is_cut_off_says_so(server, 
         server.stop(signal.SIGKILL)
         server.start()
 
-    page.expected_errors += ["net::ERR_", "Failed to fetch dynamically imported module: .*/gauges-"]
+    page.expected_errors.append("net::ERR_")
     command = "echo once >> log\u202e\u200b"
     visit(page, server, conversation := start(server, call("shell", command=command), guard="safe"))
     approval = card(page, "Approval")

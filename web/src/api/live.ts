@@ -1,3 +1,4 @@
+import { takeGauge } from "@/agents/gauges";
 import { createStore } from "@/ui/store";
 import { refresh, reread } from "./cache";
 import { Stream } from "./stream";
@@ -21,7 +22,7 @@ export const stream = new Stream({
   // What an agent can do is made of packages.
   onChanged: (topic) => Promise.all([refresh(topic), topic === "packages" && refresh("agents")]),
   onArtifact: (workspace, path) => reread({ queryKey: ["fixed", "artifact", workspace, path] }),
-  onGauge: async (gauge) => (await import("@/agents/gauges")).takeGauge(gauge),
+  onGauge: takeGauge,
   onDown() {
     down.set(true);
     // An EventSource does not say why it failed. If the session has ended, this finds out.
