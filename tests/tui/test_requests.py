@@ -53,6 +53,7 @@ async def test_keys_typed_ahead_never_approve_and_words_reach_the_message_whole(
         pause(3_600)
         person.burst("a")
         await person.sees("Always allowing")
+        person.ui.view.request._pause._run()  # after a stall, the timer comes before the keys that wait
         await person.says(" test too", "Queued    a test too")
         await person.says("/deny too risky", "Denied: too risky")
     assert not (yard.root / "made").exists()

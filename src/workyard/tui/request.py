@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from time import monotonic
 
 from rich.text import Text
@@ -101,8 +102,9 @@ class Request(Pager):
         if self._was_too_soon:
             self._after(PAUSE_SECONDS, self._arm)
         else:
-            answered = self.Answered(self.decision, _KEYS[letter.lower()])
-            self._after(PAUSE_SECONDS / 2, lambda: self.post_message(answered))
+            give = partial(self.post_message, self.Answered(self.decision, _KEYS[letter.lower()]))
+            # In two parts, so that a key pressed while the process stood still is heard before the end.
+            self._after(PAUSE_SECONDS * 0.4, partial(self._after, PAUSE_SECONDS * 0.1, give))
 
     def _after(self, seconds: float, then: Callable[[], object]) -> None:
         """In place of whatever was to come. Textual's timers never fire if held up as they start."""
