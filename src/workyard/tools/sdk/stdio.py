@@ -58,6 +58,7 @@ async def over(
                 )
             except OSError:
                 await asyncio.wait([reading], timeout=LAST_WORDS_SECONDS)  # an answer may lie in the pipe
+                reading.cancel()
                 ended("")
                 arrived.close()
 
