@@ -22,7 +22,7 @@ from workyard.computer.remote.line import LEASE_SECONDS
 from workyard.computers.codes import NewPairing, Pairing, PairingState
 from workyard.errors import Conflict, InvalidInput, NotSignedIn, WorkyardError
 from workyard.operations import PREFIX
-from workyard.proxies import client_for, is_on_loopback
+from workyard.proxies import AsyncHttp, client_for, is_on_loopback
 from workyard.racing import first_of
 
 M = TypeVar("M", bound=BaseModel)
@@ -142,7 +142,7 @@ async def _state(server: str, secret: str) -> PairingState | None:
 
 
 async def _post(server: str, path: str, body: dict[str, Any]) -> httpx2.Response:
-    client = client_for(httpx2.AsyncClient, server, TIMEOUT_SECONDS, {"X-Workyard": "1"})
+    client = client_for(AsyncHttp, server, TIMEOUT_SECONDS, {"X-Workyard": "1"})
     try:
         async with client:
             response = await client.post(f"{PREFIX}{path}", json=body)

@@ -15,7 +15,7 @@ from workyard.conversations.stream import Appended, Heartbeat, Notice, notices
 from workyard.engine.journal import POLL_SECONDS
 from workyard.errors import WorkyardError
 from workyard.operations import Caller
-from workyard.proxies import client_for
+from workyard.proxies import AsyncHttp, client_for
 from workyard.runs.announcing import sending
 from workyard.runs.queueing import dispatch
 from workyard.settings import load_settings
@@ -53,7 +53,7 @@ async def connect(server: str | None, environ: Mapping[str, str]) -> AsyncIterat
     agent = {"User-Agent": "workyard-cli"}
     if server:
         headers = agent | wire.remote_headers(server, environ.get("WORKYARD_TOKEN"))
-        async with client_for(httpx2.AsyncClient, server, wire.TIMEOUT, headers) as http:
+        async with client_for(AsyncHttp, server, wire.TIMEOUT, headers) as http:
             yield _OverHttp(http, on_this_machine=False)
         return
     settings = load_settings(environ)

@@ -49,7 +49,7 @@ from workyard.packages import listing as package_listing
 from workyard.packages import managing
 from workyard.ports import opening as port_opening
 from workyard.projects import accounts, audit, directory, invitations, members, network, tokens
-from workyard.proxies import client_for
+from workyard.proxies import Http, client_for
 from workyard.runs import control, evidence
 from workyard.runs import deleting as run_deleting
 from workyard.runs import listing as run_listing
@@ -104,7 +104,7 @@ class Client:
         self._opened = ExitStack()
         if url:
             headers = wire.remote_headers(url, token or os.environ.get("WORKYARD_TOKEN"))
-            self._http = client_for(httpx2.Client, url, wire.TIMEOUT, headers)
+            self._http: httpx2.Client = client_for(Http, url, wire.TIMEOUT, headers)
         else:
             address = self._opened.enter_context(address_of(load_settings(os.environ).socket))
             transport, headers = (

@@ -6,7 +6,7 @@ from pydantic_ai.settings import ModelSettings
 from workyard.errors import InvalidInput
 from workyard.models.adapter import Adapter
 from workyard.models.endpoints import COMPATIBLE, Endpoint
-from workyard.proxies import client_for
+from workyard.proxies import AsyncHttp, client_for
 from workyard.values.terms import ModelChoice
 from workyard.words import Effort
 
@@ -19,7 +19,7 @@ def connect(choice: ModelChoice, endpoint: Endpoint) -> Adapter:
         url = httpx2.URL(endpoint.url)
     except httpx2.InvalidURL as error:
         raise InvalidInput(f"The model's address {endpoint.url} cannot be used: {error}.") from None
-    http = client_for(httpx2.AsyncClient, url, httpx2.Timeout(SILENCE_SECONDS, connect=15))
+    http = client_for(AsyncHttp, url, httpx2.Timeout(SILENCE_SECONDS, connect=15))
     return _ADAPTERS[endpoint.provider](choice, endpoint, http)
 
 

@@ -8,7 +8,7 @@ from pydantic import AliasChoices, BaseModel, Field, TypeAdapter, ValidationErro
 
 from workyard.errors import InvalidInput
 from workyard.models.endpoints import Endpoint
-from workyard.proxies import client_for
+from workyard.proxies import AsyncHttp, client_for
 
 TIMEOUT_SECONDS = 20
 MAX_REPLY_BYTES = 10_000_000
@@ -46,7 +46,7 @@ _ANSWER: TypeAdapter[_List | list[Offered]] = TypeAdapter(_List | list[Offered])
 async def offered_models(endpoint: Endpoint) -> list[Offered]:
     """Those that can hold a conversation. A failure is `InvalidInput`, and says what to check."""
     try:
-        http = client_for(httpx2.AsyncClient, endpoint.url, timeout=None, headers=_headers(endpoint))
+        http = client_for(AsyncHttp, endpoint.url, timeout=None, headers=_headers(endpoint))
         async with asyncio.timeout(TIMEOUT_SECONDS), http:
             if endpoint.provider == "openrouter":  # its list is public, so only this tries the key
                 await _get(http, endpoint, "/key")

@@ -9,7 +9,7 @@ import httpx2
 from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
 
 from workyard.errors import InvalidInput
-from workyard.proxies import client_for
+from workyard.proxies import AsyncHttp, client_for
 
 SearchKind = Literal["searxng", "brave", "tavily"]
 
@@ -111,7 +111,7 @@ def _request(searcher: Searcher, query: str) -> httpx2.Request:
 
 async def _send(searcher: Searcher, request: httpx2.Request) -> tuple[httpx2.Response, bytes]:
     """No redirect is followed, since the key would go along."""
-    http = client_for(httpx2.AsyncClient, request.url, timeout=None)
+    http = client_for(AsyncHttp, request.url, timeout=None)
     async with asyncio.timeout(TIMEOUT_S), http:
         response, body = await http.send(request, stream=True), bytearray()
         async for chunk in response.aiter_bytes():

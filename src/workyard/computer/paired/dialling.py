@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from websockets.asyncio.client import ClientConnection, connect
-from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
+from websockets.exceptions import ConnectionClosed, InvalidProxy, InvalidStatus, WebSocketException
 
 from workyard.computer.remote.channel import MAX_FRAME_BYTES, REPLACED, REVOKED, SOCKET
 from workyard.computer.remote.host import Host
 from workyard.computer.remote.line import Garbled
 from workyard.errors import Conflict, NotSignedIn, WorkyardError
-from workyard.proxies import is_on_loopback
+from workyard.proxies import UNUSABLE_PROXY, websocket_proxy_for
 
 FIRST_PAUSE_SECONDS = 0.25
 LONGEST_PAUSE_SECONDS = 5.0
@@ -52,6 +52,7 @@ class Dialler:
         """`on_state` hears of each change, and of its cause if there is one."""
         self._host, self._secret, self._on_state = host, secret, on_state
         self._url = f"ws{server.removeprefix('http')}{SOCKET}"
+        self._proxy = websocket_proxy_for(server)
         self._pause, self._trouble = FIRST_PAUSE_SECONDS, ""
 
     async def stay(self) -> None:
@@ -83,13 +84,15 @@ class Dialler:
             async with _Direct(
                 self._url,
                 additional_headers={"Authorization": f"Bearer {self._secret}"},
-                proxy=None if is_on_loopback(self._url) else True,
+                proxy=self._proxy,
                 compression=None,
                 ping_interval=None,  # the line has its own beat
                 close_timeout=_GOODBYE_SECONDS,
                 max_size=MAX_FRAME_BYTES,
             ) as connection:
                 await self._host.attach(_Socket(connection), self._attached)
+        except InvalidProxy:
+            return UNUSABLE_PROXY
         except InvalidStatus as error:
             _raise_if_refused(error)
             return f"The server answered {error.response.status_code} {error.response.reason_phrase}."
